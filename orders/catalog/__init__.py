@@ -1,0 +1,1 @@
+"""The names for sale: their rules, prices, discounts, import, export and search."""

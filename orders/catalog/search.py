@@ -1,0 +1,144 @@
+"""Finding listed names."""
+
+from contextlib import suppress
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+
+import idna
+from django.db import connection
+from django.db.models import F, Q, QuerySet, TextChoices
+from django.db.models.functions import Lower
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from orders.catalog.models import INTERNATIONAL, Domain
+from orders.catalog.names import MAX_LENGTH
+from orders.catalog.paging import estimate_rows
+from orders.money import CURRENCIES
+
+MAX_WORDS = 5
+_FEW = 30_000
+
+
+class SearchError(ValueError):
+    """The filters make no sense together. The message is written for the buyer."""
+
+
+class Sort(TextChoices):
+    NAME = "name", _("A to Z")
+    SHORTEST = "length", _("Shortest first")
+    CHEAPEST = "price", _("Lowest price first")
+    DEAREST = "-price", _("Highest price first")
+    NEWEST = "newest", _("Newest first")
+
+
+# Each order twice: as an index has it, and in an equal form that no index has.
+_INDEXED = {
+    Sort.NAME: ["name"],
+    Sort.SHORTEST: ["length", "name"],
+    Sort.CHEAPEST: ["-currency", "price_minor", "name"],
+    Sort.DEAREST: ["-currency", "-price_minor", "name"],
+    Sort.NEWEST: ["-id"],
+}
+_UNINDEXED = {
+    Sort.NAME: [Lower("name").asc()],
+    Sort.SHORTEST: [(F("length") + 0).asc(), F("name").asc()],
+    Sort.CHEAPEST: [Lower("currency").desc(), F("price_minor").asc(), F("name").asc()],
+    Sort.DEAREST: [Lower("currency").desc(), F("price_minor").desc(), F("name").asc()],
+    Sort.NEWEST: [(F("id") + 0).desc()],
+}
+
+
+def search(
+    q: str = "",
+    ending: str = "",
+    currency: str = "",
+    min_price: Decimal | None = None,
+    max_price: Decimal | None = None,
+    max_length: int | None = None,
+    sort: str = Sort.NAME,
+) -> QuerySet[Domain]:
+    """Listed names, in a total order. Price bounds are amounts of `currency`, such as Decimal("99.50").
+
+    Sorting by price keeps each currency together and puts unpriced names last.
+    """
+    found = Domain.objects.filter(matching(q), status=Domain.Status.LISTED)
+    if ending:
+        found = found.filter(ending=_as_displayed(ending).removeprefix("."))
+    if max_length is not None:
+        found = found.filter(length__lte=max_length)
+    if currency or min_price is not None or max_price is not None:
+        found = found.filter(_priced(currency.upper() or _only_currency(), min_price, max_price))
+    # PostgreSQL assumes that matches are spread evenly along an index, and would read nearly all of
+    # it to reach "zebra". When the matches are few, have it collect them first and sort them after.
+    orders = _UNINDEXED if estimate_rows(found) < _FEW else _INDEXED
+    return found.order_by(*orders[Sort(sort or Sort.NAME)])
+
+
+def matching(q: str) -> Q:
+    """Names that contain every word of the query, in either of their forms."""
+    condition = Q()
+    for word in q[:MAX_LENGTH].split()[:MAX_WORDS]:
+        shown = _as_displayed(word)
+        if shown.startswith("xn--"):
+            condition &= Q(name__startswith=shown)
+        elif shown.isascii():
+            condition &= Q(display_name__contains=shown)
+        else:
+            condition &= INTERNATIONAL & Q(display_name__contains=shown)
+            if word.isascii():
+                # The beginning of an A-label can decode by chance, to something else.
+                condition |= Q(name__startswith=word.lower())
+    return condition
+
+
+def endings() -> list[str]:
+    """The endings of listed names, in alphabetical order."""
+    return _distinct("ending")
+
+
+def currencies() -> list[str]:
+    """The currencies of listed names, in alphabetical order."""
+    return _distinct("currency")
+
+
+def _as_displayed(text: str) -> str:
+    """Spell the text as `display_name` would. What no name can contain becomes U+FFFD, and finds nothing."""
+    try:
+        text = idna.uts46_remap(text.replace("\0", "\ufffd"), std3_rules=False)
+    except idna.IDNAError:
+        return "\ufffd"
+    with suppress(ValueError):
+        return idna.decode(text)
+    return text
+
+
+def _only_currency() -> str:
+    in_use = currencies()
+    if len(in_use) > 1:
+        raise SearchError(gettext("Choose a currency to filter by price."))
+    return in_use[0] if in_use else ""
+
+
+def _priced(currency: str, lowest: Decimal | None, highest: Decimal | None) -> Q:
+    if currency not in CURRENCIES:
+        return Q(currency=currency, price_minor__isnull=False)
+    unit = 10 ** CURRENCIES[currency].decimals
+    condition = Q(currency=currency)
+    if lowest is not None:
+        condition &= Q(price_minor__gte=int(Decimal(lowest * unit).to_integral_value(ROUND_CEILING)))
+    if highest is not None:
+        condition &= Q(price_minor__lte=int(Decimal(highest * unit).to_integral_value(ROUND_FLOOR)))
+    return condition
+
+
+def _distinct(column: str) -> list[str]:
+    # One step along the index for each value, where DISTINCT would read every row.
+    following = f"SELECT min({column}) FROM catalog_domain WHERE status = 'listed' AND {column} >"  # noqa: S608
+    with connection.cursor() as cursor:
+        cursor.execute(f"""
+            WITH RECURSIVE step(value) AS (
+                ({following} '') UNION ALL SELECT ({following} value) FROM step WHERE value IS NOT NULL
+            )
+            SELECT value FROM step WHERE value IS NOT NULL
+        """)  # noqa: S608
+        return [value for (value,) in cursor.fetchall()]

@@ -1,0 +1,33 @@
+"""Celery. It carries only wake-ups, so a lost message costs a few seconds and nothing else."""
+
+from config.settings import environment as env
+
+QUEUES = ("payments", "fulfillment", "notifications", "reconciliation")
+
+LOCAL_REDIS = not env.text("REDIS_URL")
+REDIS_URL = env.text("REDIS_URL", env.DATA_FOLDER.redis_url)
+env.require(
+    REDIS_URL.startswith(("redis://", "rediss://", "unix://")),
+    "REDIS_URL",
+    "must start with redis://, rediss:// or unix://",
+)
+
+# The two libraries spell a Unix socket's address differently.
+CELERY_BROKER_URL = (
+    REDIS_URL.replace("unix://", "redis+socket://").replace("?db=", "?virtual_host=")
+    if REDIS_URL.startswith("unix://")
+    else REDIS_URL
+)
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 0.4, "socket_connect_timeout": 0.4, "max_retries": 0}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "payments"
+CELERY_TASK_ROUTES = {f"{queue}.*": {"queue": queue} for queue in QUEUES}
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+CELERY_BEAT_SCHEDULE = {
+    "wake": {"task": "outbox.wake_due", "schedule": 3, "options": {"queue": "payments", "expires": 15}},
+    "tick": {"task": "reconciliation.tick", "schedule": 60, "options": {"expires": 60}},
+}

@@ -1,0 +1,13 @@
+from django.contrib import admin
+from django.urls import include, path
+
+from config import health
+
+urlpatterns = [
+    path("healthz", health.alive),
+    path("readyz", health.ready),
+    path("", include("payments.urls")),
+    path("", include("reconciliation.urls")),
+    path("", include("storefront.urls")),
+    path("admin/", admin.site.urls),
+]

@@ -1,6 +1,7 @@
 import json
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from django.conf import settings
 from django.contrib.postgres.indexes import GinIndex
@@ -8,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Upper
 from django.utils import timezone
 from django.utils.translation import gettext
@@ -16,6 +18,9 @@ from django.utils.translation import gettext_lazy as _
 from orders import vault
 from orders.catalog.names import MAX_LENGTH, InvalidName, parse_name
 from orders.money import CURRENCIES, Money
+
+MAX_DESCRIPTION = 5000
+MAX_REGISTRAR = 200
 
 # Names written in more than ASCII. A search must state this condition to use their index.
 INTERNATIONAL = ~Q(name=F("display_name"))
@@ -50,6 +55,19 @@ class RegistrarAccount(models.Model):
         self.encrypted_credentials = vault.encrypt(json.dumps(values))
 
 
+class DomainQuerySet(models.QuerySet["Domain"]):
+    def named(self, names: Iterable[str]) -> Self:
+        """These A-labels. They travel as one parameter, which is far quicker than thousands."""
+        return self.filter(name__in=RawSQL("SELECT unnest(string_to_array(%s, ' '))", [" ".join(names)]))
+
+    def held(self) -> Self:
+        """Those that an order holds: reserved, being handed over, or sold by this shop."""
+        return self.filter(orders__holds_name=True)
+
+    def locked(self) -> Self:
+        return self.select_for_update(no_key=True, of=["self"]).order_by("name")
+
+
 class Domain(models.Model):
     """A name in the seller's portfolio. Whether an order holds it is recorded on the order."""
 
@@ -67,8 +85,8 @@ class Domain(models.Model):
     price_minor = models.BigIntegerField(_("price in minor units"), null=True, blank=True)
     currency = models.CharField(_("currency"), max_length=3, db_collation="C", blank=True)
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.LISTED)
-    status_note = models.TextField(_("status note"), blank=True)
-    description = models.TextField(_("description"), blank=True, max_length=5000)
+    status_note = models.TextField(_("status note"), blank=True, max_length=MAX_DESCRIPTION)
+    description = models.TextField(_("description"), blank=True, max_length=MAX_DESCRIPTION)
     account = models.ForeignKey(
         RegistrarAccount,
         on_delete=models.PROTECT,
@@ -79,11 +97,16 @@ class Domain(models.Model):
         help_text=_("Leave empty to hand the name over manually."),
     )
     registrar = models.CharField(
-        _("registrar"), max_length=200, blank=True, help_text=_("Where a name delivered manually is held.")
+        _("registrar"),
+        max_length=MAX_REGISTRAR,
+        blank=True,
+        help_text=_("Where a name delivered manually is held."),
     )
     expires_on = models.DateField(_("expires on"), null=True, blank=True)
     transfer_locked_until = models.DateField(_("transfer locked until"), null=True, blank=True)
     created_at = models.DateTimeField(_("added"), default=timezone.now, editable=False)
+
+    objects = DomainQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("domain")
@@ -107,6 +130,9 @@ class Domain(models.Model):
             models.Index(name="domain_international", fields=["status"], condition=INTERNATIONAL),
             models.Index(name="domain_by_ending", fields=["status", "ending", "name"]),
             models.Index(name="domain_by_length", fields=["length", "name"]),
+            models.Index(
+                name="domain_by_expiry", fields=["expires_on"], condition=Q(expires_on__isnull=False)
+            ),
             # Descending currency puts the unpriced names last, whichever way the prices run.
             models.Index(name="domain_cheapest", fields=["status", "-currency", "price_minor", "name"]),
             models.Index(name="domain_dearest", fields=["status", "-currency", "-price_minor", "name"]),
@@ -117,7 +143,9 @@ class Domain(models.Model):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self._state.adding:
-            self.name, self.display_name, self.ending, self.length = parse_name(self.name, allow_reserved=True)
+            self.name, self.display_name, self.ending, self.length = parse_name(
+                self.name, allow_reserved=True
+            )
         if self.price_minor is None:
             self.currency = ""
         super().save(*args, **kwargs)

@@ -17,7 +17,7 @@ _SUFFIXES = PublicSuffixList(accept_unknown=False)
 _PLAIN = re.compile(r"(?=[^.]{1,63}\.)[a-z0-9]+(?:-[a-z0-9]+)*(?:\.[a-z]{2,63}){1,3}")
 
 _EAST_ASIAN = {"CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "BOPOMOFO"}
-_CYRILLIC_TWINS = frozenset("аԁеһіјӏорԛѕсԝху")  # noqa: RUF001
+_CYRILLIC_TWINS = frozenset("аԁеһіјӏорԛѕсԝху")
 
 
 class InvalidName(ValueError):

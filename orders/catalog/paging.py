@@ -2,15 +2,30 @@
 
 import json
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import F, Model, QuerySet
+
+FEW_ROWS = 30_000
+Row = TypeVar("Row", bound=Model)
 
 
 def estimate_rows(queryset: QuerySet[Any]) -> int:
     """PostgreSQL's guess from its statistics. No row is read."""
     return int(json.loads(queryset.order_by().explain(format="json"))[0]["Plan"]["Plan Rows"])
+
+
+def ready_for_paging(ordered: QuerySet[Row]) -> QuerySet[Row]:
+    """The same rows in the same order, fetched in whichever way suits their number.
+
+    For one page, PostgreSQL likes to walk the ordering's index, trusting that matches are spread evenly
+    along it. It would read nearly every name to reach "zebra". When matches are few, a leading sort key
+    that is always zero, and that no index has, makes it collect them first and sort them after.
+    """
+    if estimate_rows(ordered) > FEW_ROWS:
+        return ordered
+    return ordered.order_by(F("pk") * 0, *ordered.query.order_by)
 
 
 class BoundedPaginator(Paginator[Any]):

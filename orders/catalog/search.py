@@ -5,18 +5,16 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 import idna
 from django.db import connection
-from django.db.models import F, Q, QuerySet, TextChoices
-from django.db.models.functions import Lower
+from django.db.models import Q, QuerySet, TextChoices
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from orders.catalog.models import INTERNATIONAL, Domain
 from orders.catalog.names import MAX_LENGTH
-from orders.catalog.paging import estimate_rows
+from orders.catalog.paging import ready_for_paging
 from orders.money import CURRENCIES
 
 MAX_WORDS = 5
-_FEW = 30_000
 
 
 class SearchError(ValueError):
@@ -31,20 +29,12 @@ class Sort(TextChoices):
     NEWEST = "newest", _("Newest first")
 
 
-# Each order twice: as an index has it, and in an equal form that no index has.
-_INDEXED = {
+_ORDERS = {
     Sort.NAME: ["name"],
     Sort.SHORTEST: ["length", "name"],
     Sort.CHEAPEST: ["-currency", "price_minor", "name"],
     Sort.DEAREST: ["-currency", "-price_minor", "name"],
     Sort.NEWEST: ["-id"],
-}
-_UNINDEXED = {
-    Sort.NAME: [Lower("name").asc()],
-    Sort.SHORTEST: [(F("length") + 0).asc(), F("name").asc()],
-    Sort.CHEAPEST: [Lower("currency").desc(), F("price_minor").asc(), F("name").asc()],
-    Sort.DEAREST: [Lower("currency").desc(), F("price_minor").desc(), F("name").asc()],
-    Sort.NEWEST: [(F("id") + 0).desc()],
 }
 
 
@@ -68,10 +58,7 @@ def search(
         found = found.filter(length__lte=max_length)
     if currency or min_price is not None or max_price is not None:
         found = found.filter(_priced(currency.upper() or _only_currency(), min_price, max_price))
-    # PostgreSQL assumes that matches are spread evenly along an index, and would read nearly all of
-    # it to reach "zebra". When the matches are few, have it collect them first and sort them after.
-    orders = _UNINDEXED if estimate_rows(found) < _FEW else _INDEXED
-    return found.order_by(*orders[Sort(sort or Sort.NAME)])
+    return ready_for_paging(found.order_by(*_ORDERS[Sort(sort or Sort.NAME)]))
 
 
 def matching(q: str) -> Q:

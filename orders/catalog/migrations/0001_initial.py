@@ -181,7 +181,7 @@ class Migration(migrations.Migration):
                         verbose_name="status",
                     ),
                 ),
-                ("status_note", models.TextField(blank=True, verbose_name="status note")),
+                ("status_note", models.TextField(blank=True, max_length=5000, verbose_name="status note")),
                 ("description", models.TextField(blank=True, max_length=5000, verbose_name="description")),
                 (
                     "registrar",
@@ -230,6 +230,11 @@ class Migration(migrations.Migration):
                     ),
                     models.Index(fields=["status", "ending", "name"], name="domain_by_ending"),
                     models.Index(fields=["length", "name"], name="domain_by_length"),
+                    models.Index(
+                        condition=models.Q(("expires_on__isnull", False)),
+                        fields=["expires_on"],
+                        name="domain_by_expiry",
+                    ),
                     models.Index(
                         fields=["status", "-currency", "price_minor", "name"], name="domain_cheapest"
                     ),

@@ -1,0 +1,3 @@
+from orders.catalog.admin import discounts, domains
+
+__all__ = ["discounts", "domains"]

@@ -1,0 +1,152 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from orders.catalog.models import DiscountCode, Domain, RegistrarAccount
+from orders.catalog.portfolio.entries import Options
+from orders.catalog.prices import PriceError, parse_price
+from orders.money import CURRENCIES, Money
+
+CURRENCY_CHOICES = [("", "—"), *((code, code) for code in CURRENCIES)]
+_OFF_SALE_FOR_CAUSE = {Domain.Status.SOLD, Domain.Status.WITHHELD}
+
+
+def _amount_field(label: Any, help_text: Any = "") -> forms.CharField:
+    widget = forms.TextInput({"inputmode": "decimal"})
+    return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
+
+
+def _currency_field(help_text: Any = "") -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=_("Currency"), choices=CURRENCY_CHOICES, required=False, help_text=help_text
+    )
+
+
+def _money(cleaned: dict[str, Any], field: str) -> Money | None:
+    written = cleaned.get(field, "")
+    try:
+        money = parse_price(written, stated_currencies=[cleaned.get("currency", "")])
+    except PriceError as error:
+        raise ValidationError({field: str(error)}) from error
+    if written and not money:
+        raise ValidationError({field: gettext("Enter more than zero, or leave this empty.")})
+    return money
+
+
+class DomainForm(forms.ModelForm[Domain]):
+    price = _amount_field(_("Price"), _("Like 2400 or 2400.50. Leave empty for “price on request”."))
+    currency = _currency_field()
+    still_mine = forms.BooleanField(
+        label=_("I have checked that this name is mine to sell"),
+        help_text=_("Needed to change the status of a sold or withheld name."),
+        required=False,
+    )
+
+    class Meta:
+        model = Domain
+        fields = ("name", "currency", "status", "status_note", "description")
+        widgets = {"status_note": forms.Textarea({"rows": 2}), "description": forms.Textarea({"rows": 4})}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.price:
+            self.initial["price"] = str(self.instance.price.decimal)
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = self.cleaned_data
+        if self.instance.pk and cleaned.get("status", self.instance.status) != self.instance.status:
+            self._check_status_change(cleaned["status"])
+        price = _money(cleaned, "price")
+        self.instance.price_minor = price.minor if price else None
+        cleaned["currency"] = price.currency if price else ""
+        return cleaned
+
+    def _check_status_change(self, status: str) -> None:
+        stored = self.instance.status
+        held = Domain.objects.filter(pk=self.instance.pk).held().exists()
+        if held and Domain.Status.SOLD in {stored, status}:
+            self.add_error("status", gettext("An order holds this name. Settle that order instead."))
+        elif stored in _OFF_SALE_FOR_CAUSE and status != Domain.Status.SOLD:
+            if not self.cleaned_data.get("still_mine"):
+                message = gettext("This name is %s. To change that, confirm below that it is yours to sell.")
+                self.add_error("status", message % self.instance.get_status_display().lower())
+        if "status_note" not in self.changed_data:
+            self.cleaned_data["status_note"] = ""  # it explained the old status
+
+
+class DiscountForm(forms.ModelForm[DiscountCode]):
+    percent_off = forms.IntegerField(label=_("Percent off"), min_value=1, max_value=99, required=False)
+    amount_off = _amount_field(_("Or amount off"), _("Applies only to prices in the same currency."))
+    currency = _currency_field()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.amount_off:
+            self.initial["amount_off"] = str(self.instance.amount_off.decimal)
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        cleaned = self.cleaned_data
+        amount = _money(cleaned, "amount_off")
+        if "percent_off" in cleaned and bool(amount) == bool(cleaned["percent_off"]):
+            raise ValidationError(gettext("Give either a percentage or an amount."))
+        self.instance.amount_off_minor = amount.minor if amount else None
+        cleaned["currency"] = amount.currency if amount else ""
+        return cleaned
+
+
+class RepriceForm(forms.Form):
+    price = _amount_field(_("New price"))
+    currency = _currency_field()
+    percent = forms.DecimalField(
+        label=_("Or change by percent"),
+        help_text=_("-10 takes a tenth off. Results are rounded to whole units of each name's currency."),
+        min_value=-90,
+        max_value=900,
+        decimal_places=2,
+        required=False,
+    )
+    on_request = forms.BooleanField(label=_("Or show “price on request”"), required=False)
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = self.cleaned_data
+        cleaned["price"] = _money(cleaned, "price")
+        if not self.errors and sum(bool(cleaned[field]) for field in ("price", "percent", "on_request")) != 1:
+            raise ValidationError(gettext("Choose exactly one of the three."))
+        return cleaned
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label=_("CSV or XLSX file"), max_length=255)
+    currency = _currency_field(_("For prices where the file names none, or says only $."))
+    account = forms.ModelChoiceField(
+        RegistrarAccount.objects.all(),
+        label=_("Registrar account"),
+        help_text=_("For rows that name none. Without one, new names are handed over manually."),
+        empty_label="—",
+        required=False,
+    )
+    decimal_mark = forms.ChoiceField(
+        label=_("Decimal mark"),
+        help_text=_("Needed only for prices such as 1.500 or 1,500."),
+        choices=[("", "—"), (".", _("Point: 1,500.00")), (",", _("Comma: 1.500,00"))],
+        required=False,
+    )
+    date_order = forms.ChoiceField(
+        label=_("Date order"),
+        help_text=_("Needed only for dates such as 02/04/2027."),
+        choices=[("", "—"), ("dmy", _("Day first")), ("mdy", _("Month first"))],
+        required=False,
+    )
+
+    def options(self) -> Options:
+        cleaned = self.cleaned_data
+        return Options(
+            currency=cleaned["currency"],
+            account=cleaned["account"].name if cleaned["account"] else "",
+            decimal_mark=cleaned["decimal_mark"],
+            date_order=cleaned["date_order"],
+        )

@@ -1,0 +1,14 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from orders.catalog.models import Domain
+from orders.catalog.portfolio.export import export_csv
+
+
+class Command(BaseCommand):
+    help = "Write every name as CSV on standard output, in a form that import_domains reads back."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        for chunk in export_csv(Domain.objects.all()):
+            self.stdout.write(chunk, ending="")

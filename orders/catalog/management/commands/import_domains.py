@@ -1,0 +1,66 @@
+from argparse import ArgumentParser
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from rich.console import Console
+from rich.progress import Progress
+
+from orders.catalog.portfolio.apply import StalePlan, apply_plan
+from orders.catalog.portfolio.entries import Options
+from orders.catalog.portfolio.plan import Outcome, Plan, make_plan
+from orders.catalog.portfolio.report import detail, summary
+from orders.catalog.portfolio.tables import FileError
+from orders.money import CURRENCIES
+
+
+class Command(BaseCommand):
+    help = "Add or update listings from a CSV or XLSX file, and say what became of each row."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument(
+            "--currency", type=str.upper, choices=CURRENCIES, metavar="CODE", help="for prices that name none"
+        )
+        parser.add_argument("--account", metavar="NAME", help="registrar account, for rows that name none")
+        parser.add_argument("--decimal-mark", choices=[".", ","], metavar="MARK", help="a point or a comma")
+        parser.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates such as 02/04/2027")
+        parser.add_argument("--encoding", help="of a CSV file that is not UTF-8, such as cp1250")
+        parser.add_argument("--dry-run", action="store_true", help="report, but change nothing")
+
+    def handle(self, *args: Any, file: Path, dry_run: bool, **given: Any) -> None:
+        options = Options(**{field.name: given[field.name] or "" for field in fields(Options)})
+        console = Console(stderr=True, quiet=given["verbosity"] == 0)
+        try:
+            with file.open("rb") as content, Progress(console=console, redirect_stdout=False) as bars:
+                reading = bars.add_task("Reading", total=None)
+                plan = make_plan(
+                    content, options, lambda done, total: bars.update(reading, completed=done, total=total)
+                )
+                bars.update(reading, completed=1, total=1)
+                if not dry_run:
+                    saving = bars.add_task("Saving", total=None)
+                    apply_plan(plan, lambda done, total: bars.update(saving, completed=done, total=total))
+                    bars.update(saving, completed=1, total=1)
+        except (OSError, FileError, StalePlan) as error:
+            raise CommandError(error) from error
+        self._report(plan, given["verbosity"])
+        self.stdout.write(f"{summary(plan)}.{' This was a dry run: nothing was saved.' if dry_run else ''}")
+        if not any(line.outcome != Outcome.SKIPPED or line.name.ending for line in plan.lines):
+            raise CommandError("No row could be read. See --help for stating the currency and formats.")
+
+    def _report(self, plan: Plan, verbosity: int) -> None:
+        # Skipped rows come last, where they are still on the screen after a long file.
+        shown = [Outcome.UNCHANGED, Outcome.ADDED, Outcome.CHANGED, Outcome.SKIPPED]
+        for outcome in {0: shown[-1:], 1: shown[1:]}.get(verbosity, shown):
+            for line in plan.having(outcome):
+                self._say(f"Row {line.row}: {outcome.value} {line.name.unicode}: {detail(line)}")
+        for note in plan.notes:
+            self._say(note)
+
+    def _say(self, text: str) -> None:
+        """A file's text must not be able to steer the terminal."""
+        if not text.isprintable():
+            text = "".join(char if char.isprintable() else " " for char in text)
+        self.stdout.write(text.removesuffix(": "))

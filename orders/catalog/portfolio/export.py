@@ -1,0 +1,48 @@
+"""CSV that is safe to open in a spreadsheet, made a line at a time."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from django.db.models import QuerySet
+
+from orders.catalog.models import Domain
+from orders.catalog.portfolio.formulas import guard
+from orders.money import Money
+
+_FIELDS = {
+    "domain": "name",
+    "price": "price_minor",
+    "currency": "currency",
+    "status": "status",
+    "description": "description",
+    "account": "account__name",
+    "registrar": "registrar",
+    "expires_on": "expires_on",
+    "transfer_locked_until": "transfer_locked_until",
+    "status_note": "status_note",
+}
+_CHUNK_SIZE = 64_000
+
+
+def export_csv(domains: QuerySet[Domain]) -> Iterator[str]:
+    """Oldest first, so that an import of the file keeps the order in which the names were added."""
+    stored = domains.order_by("pk").values_list(*_FIELDS.values()).iterator()
+    rows = (
+        (name, minor and Money(minor, currency).decimal, currency, *rest)
+        for name, minor, currency, *rest in stored
+    )
+    return as_csv(chain([tuple(_FIELDS)], rows))
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    for row in rows:
+        writer.writerow([guard(cell) if cell and isinstance(cell, str) else cell for cell in row])
+        if buffer.tell() > _CHUNK_SIZE:
+            yield buffer.getvalue()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue()

@@ -1,0 +1,181 @@
+"""Working out, row by row, what a file would do to the catalogue. Nothing is written here."""
+
+import json
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import IO, Any, NamedTuple
+
+from django.conf import settings
+from django.db.models import QuerySet, TextChoices
+from django.utils.translation import gettext, gettext_lazy
+
+from orders.catalog.models import Domain, RegistrarAccount
+from orders.catalog.names import Name
+from orders.catalog.portfolio.columns import find_layout
+from orders.catalog.portfolio.entries import EntryReader, Options
+from orders.catalog.portfolio.tables import Cell, FileError, read_tables
+from orders.money import Money
+
+BATCH = 5000
+Progress = Callable[[int, int], object]
+"""Called now and then with the work done and the work in all."""
+
+
+class Outcome(TextChoices):
+    ADDED = "added", gettext_lazy("added")
+    CHANGED = "changed", gettext_lazy("changed")
+    UNCHANGED = "unchanged", gettext_lazy("unchanged")
+    SKIPPED = "skipped", gettext_lazy("skipped")
+
+
+class Listing(NamedTuple):
+    """The part of a Domain that a file can set, in values that JSON can hold."""
+
+    price_minor: int | None = None
+    currency: str = ""
+    status: str = Domain.Status.LISTED.value
+    status_note: str = ""
+    description: str = ""
+    registrar: str = ""
+    expires_on: str | None = None
+    transfer_locked_until: str | None = None
+    account: str | None = None
+
+    @property
+    def price(self) -> Money | None:
+        return None if self.price_minor is None else Money(self.price_minor, self.currency)
+
+
+class Line(NamedTuple):
+    row: int
+    name: Name
+    outcome: str
+    reason: str = ""
+    before: Listing | None = None
+    after: Listing | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    lines: list[Line]
+    notes: list[str]
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(line.outcome for line in self.lines)
+
+    def having(self, outcome: str) -> list[Line]:
+        return [line for line in self.lines if line.outcome == outcome]
+
+    def dump(self) -> bytes:
+        return zlib.compress(json.dumps([self.lines, self.notes]).encode(), level=1)
+
+    @classmethod
+    def load(cls, dumped: bytes) -> "Plan":
+        rows, notes = json.loads(zlib.decompress(dumped))
+        lines = [
+            Line(row, Name(*name), outcome, reason, before and Listing(*before), after and Listing(*after))
+            for row, name, outcome, reason, before, after in rows
+        ]
+        return cls(lines, notes)
+
+
+class _Entry(NamedTuple):
+    row: int
+    name: Name
+    stated: dict[str, Any]
+
+
+def make_plan(file: IO[bytes], options: Options, progress: Progress = lambda done, total: None) -> Plan:
+    accounts = set(RegistrarAccount.objects.values_list("name", flat=True))
+    if options.account and options.account not in accounts:
+        raise FileError(gettext("There is no registrar account named “%s”.") % options.account)
+    table, layout, rows = find_layout(read_tables(file, options.encoding))
+    reader = EntryReader(layout, options, accounts, allow_reserved=not settings.LIVE)
+    entries, lines = _read(reader, rows, lambda done: progress(done, table.size))
+    for batch in batches(entries):
+        existing = listings(Domain.objects.named(entry.name.ascii for entry in batch))
+        held = set(Domain.objects.named(existing).held().values_list("name", flat=True))
+        lines += [
+            _compare(entry, existing.get(entry.name.ascii), entry.name.ascii in held) for entry in batch
+        ]
+    if not lines:
+        raise FileError(gettext("The file has a header but no names."))
+    notes = [table.note] if table.note else []
+    if "price" not in layout.columns:
+        notes.append(gettext("No price column was found, so new names are “price on request”."))
+    if layout.ignored:
+        notes.append(gettext("Columns not read: %s.") % ", ".join(layout.ignored))
+    return Plan(sorted(lines, key=lambda line: line.row), notes)
+
+
+def batches(items: list[Any]) -> Iterator[list[Any]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+
+
+def listings(domains: QuerySet[Domain]) -> dict[str, Listing]:
+    rows = domains.values_list("name", *Listing._fields[:-1], "account__name")
+    return {
+        name: Listing._make(value.isoformat() if isinstance(value, date) else value for value in values)
+        for name, *values in rows
+    }
+
+
+def is_barred_while_held(before: Listing, after: Listing) -> bool:
+    """Whether the change would bear on an order's hand-over. Its price is sealed and cannot be touched."""
+    return (before.status, before.account) != (after.status, after.account)
+
+
+def _read(
+    reader: EntryReader, rows: Iterable[tuple[int, list[Cell]]], progress: Callable[[int], object]
+) -> tuple[list[_Entry], list[Line]]:
+    by_name: dict[str, list[_Entry]] = {}
+    skipped = []
+    for row, cells in rows:
+        if row % BATCH == 0:
+            progress(row)
+        if not any(cells) or cells == reader.layout.headings:
+            continue
+        try:
+            entry = _Entry(row, *reader.read(cells))
+        except ValueError as error:
+            written = reader.written_name(cells)[:80]
+            skipped.append(Line(row, Name(written, written, "", 0), Outcome.SKIPPED, str(error)))
+        else:
+            by_name.setdefault(entry.name.ascii, []).append(entry)
+    entries = []
+    for first, *repeats in by_name.values():
+        if differing := next((entry for entry in repeats if entry.stated != first.stated), None):
+            reason = gettext("Rows %(one)d and %(other)d disagree about this name. Keep one.")
+            reason %= {"one": first.row, "other": differing.row}
+            skipped += [Line(entry.row, entry.name, Outcome.SKIPPED, reason) for entry in [first, *repeats]]
+            continue
+        entries.append(first)
+        for entry in repeats:
+            skipped.append(
+                Line(entry.row, entry.name, Outcome.SKIPPED, gettext("Repeats row %d.") % first.row)
+            )
+    return entries, skipped
+
+
+def _compare(entry: _Entry, before: Listing | None, held: bool) -> Line:
+    row, name, stated = entry
+    if before is None:
+        return Line(row, name, Outcome.ADDED, after=Listing(**stated))
+    after, reason = before._replace(**stated), ""
+    if before.status == Domain.Status.SOLD and (after != before or "status" not in stated):
+        return Line(row, name, Outcome.SKIPPED, gettext("Already sold."))
+    if before.status == Domain.Status.WITHHELD and after.status != Domain.Status.SOLD:
+        after = after._replace(status=before.status, status_note=before.status_note)
+        reason = gettext("It stays withheld.")
+    if after == before:
+        return Line(row, name, Outcome.UNCHANGED, reason)
+    if held and is_barred_while_held(before, after):
+        reason = gettext("An order holds this name, so its status and account cannot change.")
+        return Line(row, name, Outcome.SKIPPED, reason)
+    if after.status != before.status and "status_note" not in stated:
+        after = after._replace(status_note="")  # it explained the old status
+    return Line(row, name, Outcome.CHANGED, reason, before, after)

@@ -1,0 +1,54 @@
+"""A plan in words, for the terminal and the preview."""
+
+from collections.abc import Iterator
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from orders.catalog.models import Domain
+from orders.catalog.portfolio.plan import Line, Listing, Outcome, Plan
+
+_FIELDS = [
+    "status",
+    "description",
+    "account",
+    "registrar",
+    "expires_on",
+    "transfer_locked_until",
+    "status_note",
+]
+
+
+def summary(plan: Plan) -> str:
+    counts = plan.counts
+    return ", ".join(f"{counts[outcome]:,} {outcome.label}" for outcome in Outcome)
+
+
+def detail(line: Line) -> str:
+    """What the row does, or why it does nothing."""
+    parts = list(_changes(line.before, line.after)) if line.after else []
+    return "; ".join([*parts, line.reason] if line.reason else parts)
+
+
+def _changes(before: Listing | None, after: Listing) -> Iterator[str]:
+    if before is None:
+        yield _price(after)
+    elif before.price != after.price:
+        yield f"{_price(before)} → {_price(after)}"
+    blank = Listing()
+    for field in _FIELDS:
+        old, new = getattr(before or blank, field), getattr(after, field)
+        if old != new:
+            label = getattr(Domain, field).field.verbose_name
+            yield f"{label}: {_short(old)} → {_short(new)}" if before else f"{label}: {_short(new)}"
+
+
+def _price(listing: Listing) -> str:
+    # Plain digits and the code, so that no one has to wonder about a separator or a dollar sign.
+    return f"{listing.price.decimal} {listing.currency}" if listing.price else _("price on request")
+
+
+def _short(value: str | None) -> str:
+    if not value:
+        return _("none")
+    return value if len(value) <= 60 else Truncator(value).chars(60)

@@ -1,0 +1,110 @@
+"""Reading a price as people write it: rightly, or not at all."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from orders.money import CURRENCIES, Money, MoneyError
+
+_SIGNS = {
+    **{code: {code} for code in CURRENCIES},
+    **dict.fromkeys(["€", "EURO"], {"EUR"}),
+    **dict.fromkeys(["KR", "KR."], {"DKK", "ISK", "NOK", "SEK"}),
+    **dict.fromkeys(["¥", "￥"], {"JPY", "CNY"}),
+    "$": {"AUD", "CAD", "HKD", "MXN", "NZD", "SGD", "USD"},
+    "US$": {"USD"},
+    "CA$": {"CAD"},
+    "A$": {"AUD"},
+    "NZ$": {"NZD"},
+    "HK$": {"HKD"},
+    "MX$": {"MXN"},
+    "R$": {"BRL"},
+    "£": {"GBP"},
+    "₹": {"INR"},
+    "₩": {"KRW"},
+    "ZŁ": {"PLN"},
+    "KČ": {"CZK"},
+}
+_PRICE = re.compile(r"([^0-9 .,]*|kr\.) ?([0-9](?:[0-9 '.,]*[0-9])?)([.,]--?)? ?([^0-9 ]*)", re.IGNORECASE)
+# Three decimals are left out on purpose: 1.500 is never read as one and a half.
+_NUMBER = {
+    mark: re.compile(
+        rf"(?P<whole>[0-9]+|[1-9][0-9]{{0,2}}(?P<group>[ '{other}])[0-9]{{3}}(?:(?P=group)[0-9]{{3}})*)"
+        rf"(?:[{mark}](?P<fraction>[0-9]{{1,2}}|[0-9]{{2}}00))?"
+    )
+    for mark, other in [".,", ",."]
+}
+_AMBIGUOUS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_LONGEST = 40
+
+
+class PriceError(ValueError):
+    pass
+
+
+def parse_price(
+    written: str | Decimal,
+    *,
+    stated_currencies: Iterable[str] = (),
+    default_currency: str = "",
+    decimal_mark: str = "",
+) -> Money | None:
+    """None for a blank or zero.
+
+    `stated_currencies` were given for this very price, and must agree with any sign in the text.
+    `default_currency` serves where nothing else settles it. `decimal_mark` settles 1.500 and 1,500.
+    """
+    amount, signs = (written, []) if isinstance(written, Decimal) else _split(written, decimal_mark)
+    if not amount:
+        return None
+    try:
+        price = Money.from_decimal(amount, _currency([*signs, *stated_currencies], default_currency))
+    except MoneyError as error:
+        raise PriceError(str(error)) from error
+    if price.minor < (least := CURRENCIES[price.currency].minimum_minor):
+        raise PriceError(_("Stripe cannot charge less than %s.") % Money(least, price.currency))
+    return price
+
+
+def is_currency(text: str) -> bool:
+    return text.upper() in _SIGNS
+
+
+def _split(written: str, decimal_mark: str) -> tuple[Decimal, list[str]]:
+    text = " ".join(written.split()).replace("\u2019", "'")
+    if not text:
+        return Decimal(0), []
+    if len(text) <= _LONGEST and (match := _PRICE.fullmatch(text)):
+        before, number, dash, after = match.groups()
+        if dash:
+            number += dash[0] + "00"
+        if not decimal_mark and _AMBIGUOUS.fullmatch(number):
+            raise PriceError(
+                _("“%(text)s” is ambiguous. Write %(plain)s if that is meant, or state the decimal mark.")
+                % {"text": text, "plain": re.sub("[.,]", "", number)}
+            )
+        for mark in decimal_mark or ".,":
+            if parts := _NUMBER[mark].fullmatch(number):
+                whole = parts["whole"].replace(parts["group"] or " ", "")
+                return Decimal(f"{whole}.{parts['fraction'] or 0}"), [before, after]
+    raise PriceError(_("“%s” is not a price. Write it like 1500 or 1500.50.") % text[:_LONGEST])
+
+
+def _currency(signs: list[str], default: str) -> str:
+    signs = [sign for sign in signs if sign]
+    if unknown := [sign for sign in signs if not is_currency(sign)]:
+        raise PriceError(_("“%s” is not a supported currency.") % unknown[0][:_LONGEST])
+    if not signs:
+        if not default:
+            raise PriceError(_("The price has no currency. State one."))
+        return default
+    possible = set.intersection(*(_SIGNS[sign.upper()] for sign in signs))
+    if not possible:
+        raise PriceError(_("The currencies disagree: %s.") % ", ".join(signs))
+    if default in possible:
+        return default
+    if len(possible) > 1:
+        raise PriceError(_("“%s” is the sign of several currencies. State which.") % signs[0])
+    return possible.pop()

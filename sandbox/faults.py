@@ -110,9 +110,16 @@ class Faults:
         """Spoil about `rate` of the matching requests, until `clear`. Its `hits` counts all matches."""
         dice = random.Random(seed)  # noqa: S311
         effects = [_instead(failure(status), acting=False) for status in (429, 500, 503)]
-        effects += [_instead(None, acting=False), _instead(None, acting=True), _instead(failure(500), acting=True)]
+        effects += [
+            _instead(None, acting=False),
+            _instead(None, acting=True),
+            _instead(failure(500), acting=True),
+        ]
         return self._add(
-            "*", path, lambda act: dice.choice(effects)(act) if dice.random() < rate else act(), {"times": None}
+            "*",
+            path,
+            lambda act: dice.choice(effects)(act) if dice.random() < rate else act(),
+            {"times": None},
         )
 
     def clear(self) -> None:

@@ -82,7 +82,8 @@ Route = tuple[str, str, Handler]
 class Router:
     def __init__(self, routes: Iterable[Route] = ()) -> None:
         self._routes = [
-            (route, re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/]+)", re.escape(route[1])))) for route in routes
+            (route, re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/]+)", re.escape(route[1]))))
+            for route in routes
         ]
 
     def __iter__(self) -> Iterator[Route]:
@@ -92,7 +93,9 @@ class Router:
         for (method, _, handler), pattern in self._routes:
             if method == request.method and (match := pattern.fullmatch(request.path)):
                 try:
-                    return handler(request, **{name: unquote(part) for name, part in match.groupdict().items()})
+                    return handler(
+                        request, **{name: unquote(part) for name, part in match.groupdict().items()}
+                    )
                 except Refusal as refusal:
                     return refusal.response
         return error(404, f"Unrecognized request URL ({request.method}: {request.path}).")

@@ -56,7 +56,9 @@ class _Connection(BaseHTTPRequestHandler):
             self.send_error(413, f"Content-Length must be at most {MAX_BODY_BYTES}")
             return
         path, _, query = self.path.partition("?")
-        response = self.server.answer(Request(self.command, path, query, self.headers, self.rfile.read(int(length))))
+        response = self.server.answer(
+            Request(self.command, path, query, self.headers, self.rfile.read(int(length)))
+        )
         if response is None:
             self.close_connection = True
             return
@@ -66,7 +68,7 @@ class _Connection(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(response.body)
 
-    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = exchange  # noqa: N815
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = exchange
 
-    def log_message(self, format: str, *args: Any) -> None:  # noqa: A002
+    def log_message(self, format: str, *args: Any) -> None:
         """Stay quiet: `Sandbox.requests` is the log."""

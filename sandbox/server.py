@@ -1,43 +1,75 @@
 """The whole outside world behind one address."""
 
+import pickle
 import threading
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
+from sandbox.analytics import Analytics
 from sandbox.faults import Faults
 from sandbox.http import Request, Response, Router
 from sandbox.listener import Listener
+from sandbox.mailbox import Mailbox
 from sandbox.registrars import Registry
+from sandbox.stripe import Stripe
+from sandbox.stripe.api import Api
 
 
 class Sandbox:
-    """Handlers run one at a time, under `lock`. A route is (method, "/path/{name}", handler)."""
+    """Handlers and Stripe's controls run one at a time, under `lock`. Port 0 is any free port."""
 
-    def __init__(self, port: int = 0) -> None:
+    def __init__(self, port: int = 0, smtp_port: int = 0) -> None:
         self.lock = threading.RLock()
         self._listener = Listener(port, self._answer)
         self.url = self._listener.url
         self.faults = Faults()
         self.requests: list[Request] = []
+        self.stripe = Stripe(self.url, self.lock)
         self.registry = Registry()
-        self._router = Router(self.registry.routes)
+        self.mailbox = Mailbox(smtp_port)
+        self.analytics = Analytics(self.url)
+        self._services: list[Any] = [self.stripe, self.registry, self.mailbox, self.analytics]
+        self._api = Api(self.stripe)
+        parts: list[Any] = [self._api, *self._services[1:]]
+        self._router = Router(route for part in parts for route in part.routes)
 
     def __enter__(self) -> Self:
         self._listener.start()
+        self.mailbox.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.faults.clear()
+        self.stripe.close()
         self._listener.stop()
+        self.mailbox.stop()
 
     def reset(self) -> None:
+        """Forget everything but where webhooks go, so that one server can serve many tests."""
         self.faults.clear()
+        self.stripe.stop_delivering()
         with self.lock:
             self.requests.clear()
-            self.registry.reset()
+            for service in self._services:
+                service.reset()
+
+    def save(self, file: Path) -> None:
+        with self.lock:
+            data = pickle.dumps([service.state for service in self._services])
+        draft = file.with_name(file.name + ".new")
+        draft.touch(mode=0o600)
+        draft.write_bytes(data)
+        draft.replace(file)
+
+    def load(self, file: Path) -> None:
+        """Only for a file that `save` wrote: a pickle is code."""
+        states = pickle.loads(file.read_bytes())  # noqa: S301
+        for service, state in zip(self._services, states, strict=True):
+            service.state = state
 
     def _answer(self, request: Request) -> Response | None:
         self.requests.append(request)
-        response = self.faults.apply(request, lambda: self._act(request))
+        response = self._api.keys.guard(request, lambda: self._act(request), self.faults.apply)
         request.status = response.status if response else None
         return response
 

@@ -1,0 +1,119 @@
+"""One Stripe account: its books, settings, clock and events."""
+
+import heapq
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sandbox.http import Json
+from sandbox.stripe import objects
+from sandbox.stripe.books import Books, Delivery, Ledger
+from sandbox.stripe.events import Event
+
+A = TypeVar("A", bound="Account")
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def atomic(method: Callable[Concatenate[A, P], R]) -> Callable[Concatenate[A, P], R]:
+    """Run under the sandbox's lock, after whatever the clock has made due."""
+
+    @wraps(method)
+    def locked(self: A, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        with self.lock:
+            self.catch_up()
+            return method(self, *args, **kwargs)
+
+    return locked
+
+
+class Account:
+    def __init__(self, url: str, lock: AbstractContextManager[object]) -> None:
+        self.url = url
+        self.lock = lock
+        self.reset()
+
+    def reset(self) -> None:
+        self.state = Books()
+        self.account_id = "acct_sandbox"
+        self.defaults: set[str] = set()  # Of automatic_tax, adaptive_pricing and managed_payments.
+        self.makes_events = True
+        self.next_refund_status = "succeeded"  # For refunds made through the API, until it is changed.
+        self.reads = 0
+
+    @atomic
+    def ledger(self, kind: str) -> Ledger:
+        return self.state.ledgers[kind]
+
+    @property
+    def sessions(self) -> Ledger:
+        return self.ledger("checkout.session")
+
+    @property
+    def payment_intents(self) -> Ledger:
+        return self.ledger("payment_intent")
+
+    @property
+    def charges(self) -> Ledger:
+        return self.ledger("charge")
+
+    @property
+    def refunds(self) -> Ledger:
+        return self.ledger("refund")
+
+    @property
+    def disputes(self) -> Ledger:
+        return self.ledger("dispute")
+
+    @property
+    def fraud_warnings(self) -> Ledger:
+        return self.ledger("radar.early_fraud_warning")
+
+    @property
+    def reviews(self) -> Ledger:
+        return self.ledger("review")
+
+    @property
+    def events(self) -> list[Event]:
+        return [Event.of(payload) for payload in self.ledger("event").values()]
+
+    def charge_of(self, payment_intent: str) -> Json:
+        return self.charges[self.payment_intents.find(payment_intent)["latest_charge"]]
+
+    @atomic
+    def rewrite(self, id: str, /, **fields: Any) -> None:
+        """Change any object with no event, so that the API disagrees with what was announced."""
+        (ledger,) = (ledger for ledger in self.state.ledgers.values() if id in ledger)
+        ledger[id].update(fields)
+
+    @atomic
+    def forget(self, payment_intent: str) -> None:
+        """The API no longer knows the payment, and its session reads as expired unpaid. Events stay."""
+        self.payment_intents.remove(payment_intent)
+        for ledger in (self.charges, self.refunds, self.disputes, self.fraud_warnings, self.reviews):
+            for record in ledger.of(payment_intent):
+                ledger.remove(record["id"])
+        for session in self.sessions.of(payment_intent):
+            session.update(status="expired", payment_status="unpaid", payment_intent=None)
+
+    def catch_up(self) -> None:
+        while self.state.expiries and self.state.expiries[0][0] <= objects.now():
+            at, id = heapq.heappop(self.state.expiries)
+            session = self.state.ledgers["checkout.session"][id]
+            if session["status"] == "open":
+                self._expire(session, at)
+
+    def _expire(self, session: Json, at: int | None = None) -> Event:
+        session.update(status="expired", url=None)
+        return self._emit("checkout.session.expired", session, at)
+
+    def _add(self, record: Json) -> Json:
+        return self.state.ledgers[record["object"]].add(record)
+
+    def _emit(self, type: str, subject: Json, at: int | None = None) -> Event:
+        event = Event.of(objects.event(type, subject, at or objects.now()))
+        if self.makes_events:
+            self._add(event.payload)
+            self.state.deliveries[event.id] = Delivery(event)
+        return event

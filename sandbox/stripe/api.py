@@ -1,0 +1,148 @@
+"""The part of Stripe's HTTP API that a shop needs."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+
+from sandbox.http import Json, Refusal, Request, Response, Route
+from sandbox.stripe import Stripe, objects, params
+from sandbox.stripe.errors import StripeRefusal
+from sandbox.stripe.idempotency import IdempotencyKeys
+
+EVENT_REACH = 30 * objects.DAY
+END_OF_TIME = 10**18
+COLLECTIONS = {
+    "checkout.session": ("/v1/checkout/sessions", params.LIST_SESSIONS),
+    "payment_intent": ("/v1/payment_intents", params.LIST),
+    "charge": ("/v1/charges", params.LIST | {"payment_intent": params.TEXT}),
+    "balance_transaction": ("/v1/balance_transactions", params.LIST),
+    "refund": ("/v1/refunds", params.LIST_BY_PAYMENT),
+    "dispute": ("/v1/disputes", params.LIST_BY_PAYMENT),
+    "radar.early_fraud_warning": ("/v1/radar/early_fraud_warnings", params.LIST_BY_PAYMENT),
+    "review": ("/v1/reviews", params.LIST),
+    "event": ("/v1/events", params.LIST_EVENTS),
+}
+EXPANDABLE = {
+    "checkout.session": {"payment_intent"},
+    "payment_intent": {"latest_charge", "review"},
+    "charge": {"payment_intent", "balance_transaction", "review"},
+    "refund": {"payment_intent", "charge", "balance_transaction", "failure_balance_transaction"},
+    "dispute": {"payment_intent", "charge"},
+    "radar.early_fraud_warning": {"payment_intent", "charge"},
+    "review": {"payment_intent", "charge"},
+}
+FIELD_KINDS = {"latest_charge": "charge", "failure_balance_transaction": "balance_transaction"}
+
+
+class Api:
+    def __init__(self, stripe: Stripe) -> None:
+        self._stripe = stripe
+        self.keys = IdempotencyKeys(stripe)
+        sessions, one_session = "/v1/checkout/sessions", "checkout.session"
+        self.routes = [
+            self._route("GET", "/v1/account", "account", params.RETRIEVE, self._account),
+            self._route(
+                "GET", "/v1/webhook_endpoints", "list:webhook_endpoint", params.PAGE, self._endpoints
+            ),
+            self._route("POST", sessions, one_session, params.CREATE_SESSION, stripe.create_session),
+            self._route("POST", sessions + "/{id}/expire", one_session, params.RETRIEVE, self._expire),
+            self._route("POST", "/v1/refunds", "refund", params.CREATE_REFUND, self._refund),
+        ]
+        for kind, (path, shape) in COLLECTIONS.items():
+            self.routes += [
+                self._route("GET", path, f"list:{kind}", shape, partial(self._list, kind)),
+                self._route("GET", path + "/{id}", kind, params.RETRIEVE, partial(self._retrieve, kind)),
+            ]
+
+    def _route(self, method: str, path: str, kind: str, shape: Json, action: Callable[..., Json]) -> Route:
+        def handler(request: Request, **ids: str) -> Response:
+            if not request.headers.get("Authorization", "").startswith(
+                ("Bearer sk_test_", "Bearer rk_test_")
+            ):
+                raise StripeRefusal("Invalid API Key provided. The sandbox takes any test key.", 401)
+            self._stripe.reads += method == "GET"
+            given = params.parse(request.params, shape)
+            expansions = [_expansion(kind, dotted) for dotted in given.pop("expand", [])]
+            # From here on the work has begun, so a refusal too is saved under the idempotency key.
+            try:
+                result = action(given, **ids)
+                for fields in expansions:
+                    result = self._expand(result, fields)
+                response = Response.json(result, headers={"Request-Id": objects.new_id("req")})
+            except Refusal as refusal:
+                response = refusal.response
+            self.keys.save(request, response)
+            return response
+
+        return method, path, handler
+
+    def _account(self, given: Json) -> Json:
+        return objects.account(self._stripe.account_id)
+
+    def _endpoints(self, given: Json) -> Json:
+        url, events = self._stripe.webhook_url, self._stripe.enabled_events
+        return _page("/v1/webhook_endpoints", [objects.webhook_endpoint(url, events)] if url else [], False)
+
+    def _expire(self, given: Json, id: str) -> Json:
+        return self._stripe.expire(id).subject
+
+    def _refund(self, given: Json) -> Json:
+        return self._stripe.refund(**given, status=self._stripe.next_refund_status).subject
+
+    def _retrieve(self, kind: str, given: Json, id: str) -> Json:
+        return self._stripe.ledger(kind).find(id)
+
+    def _list(self, kind: str, given: Json) -> Json:
+        limit, created = given.get("limit", 10), given.get("created", {})
+        older_than, newer_than = given.get("starting_after"), given.get("ending_before")
+        if not 1 <= limit <= 100:
+            raise StripeRefusal("The limit must be from 1 to 100.", param="limit")
+        if (older_than and newer_than) or ("type" in given and "types" in given):
+            raise StripeRefusal("These parameters exclude each other.", code="parameters_exclusive")
+        reach = objects.now() - EVENT_REACH if kind == "event" else 0
+        records = self._stripe.ledger(kind).walk(
+            since=max(reach, created.get("gte", 0), created.get("gt", -1) + 1),
+            until=min(created.get("lt", END_OF_TIME), created.get("lte", END_OF_TIME) + 1),
+            payment_intent=given.get("payment_intent"),
+            cursor=older_than or newer_than,
+            backwards=not newer_than,
+        )
+        found = list(islice((record for record in records if _is_listed(record, given)), limit + 1))
+        return _page(COLLECTIONS[kind][0], found[:limit][:: -1 if newer_than else 1], len(found) > limit)
+
+    def _expand(self, record: Json, fields: list[str]) -> Json:
+        """A copy with the ids along `fields` replaced by their objects."""
+        if not fields or not (value := record.get(fields[0])):
+            return record
+        field, *rest = fields
+        if isinstance(value, list):
+            return record | {field: [self._expand(each, rest) for each in value]}
+        if isinstance(value, str):
+            value = self._stripe.ledger(FIELD_KINDS.get(field, field)).find(value)
+        return record | {field: self._expand(value, rest)}
+
+
+def _expansion(kind: str, dotted: str) -> list[str]:
+    fields = dotted.split(".")
+    if len(fields) > 4:
+        raise StripeRefusal(f"You cannot expand more than 4 levels of a property ({dotted}).")
+    for field in fields:
+        if kind.startswith("list:") and field == "data":
+            kind = kind.removeprefix("list:")
+        elif field in EXPANDABLE.get(kind, ()):
+            kind = FIELD_KINDS.get(field, field)
+        else:
+            raise StripeRefusal(f"This property cannot be expanded ({dotted}).")
+    return fields
+
+
+def _is_listed(record: Json, given: Json) -> bool:
+    return (
+        record.get("open", True)  # Closed reviews can be retrieved, but are never listed.
+        and all(record[name] == given[name] for name in ("status", "charge", "type") if name in given)
+        and ("types" not in given or record["type"] in given["types"])
+    )
+
+
+def _page(url: str, data: list[Json], has_more: bool) -> Json:
+    return {"object": "list", "url": url, "data": data, "has_more": has_more}

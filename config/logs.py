@@ -5,7 +5,7 @@ import re
 import structlog
 from structlog.typing import WrappedLogger
 
-SECRETS = re.compile(r"""(private(?:/|%2F|%252F)|[sr]k_(?:test|live)_|whsec_)[\w*+=-]+""", re.IGNORECASE)
+SECRETS = re.compile(r"((?:private|key)(?:/|%2F|%252F)|[sr]k_(?:test|live)_|whsec_)[\w*+=-]+", re.IGNORECASE)
 
 
 def _redact(_logger: WrappedLogger, _level: str, line: str) -> str:

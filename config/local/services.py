@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import psycopg
+from django.conf import settings
 
 from config.local import programs
 from config.local.folder import DataFolder
@@ -24,6 +25,10 @@ class LocalServices:
     postgres: bool = True
     redis: bool = True
     durable: bool = True
+
+    @classmethod
+    def from_settings(cls) -> "LocalServices":
+        return cls(settings.DATA_FOLDER, settings.LOCAL_POSTGRES, settings.LOCAL_REDIS)
 
     @contextmanager
     def running(self) -> Iterator[None]:

@@ -56,7 +56,7 @@ SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if TRUSTED_PROXIES
 env.require(
     TRUSTED_PROXIES or not LIVE,
     "DOMAINSEAL_TRUSTED_PROXIES",
-    "must be the number of proxies in front of the shop in live mode (1 for Caddy alone), as they provide HTTPS",
+    "must count the HTTPS proxies in front of the shop in live mode (1 for Caddy alone)",
 )
 SECURE_SSL_REDIRECT = LIVE
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _https
@@ -111,6 +111,7 @@ DATABASES = {
         "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
             "connect_timeout": 5,
+            "tcp_user_timeout": 15_000,  # a database host that vanishes is an error, not a long wait
             "options": "-c lock_timeout=10s -c idle_in_transaction_session_timeout=30s -c timezone=UTC",
             **_database.get("OPTIONS", {}),
         },

@@ -14,7 +14,7 @@ T = TypeVar("T")
 DATA_FOLDER = DataFolder.from_environment()
 
 # A demo's folder brings its own settings, so that no command pointed at it reaches a real service.
-if DATA_FOLDER.demo_settings.exists() and not os.environ.get("DOMAINSEAL_DEMO_STARTING"):
+if DATA_FOLDER.demo_settings.exists():
     os.environ.update(json.loads(DATA_FOLDER.demo_settings.read_text()))
 
 

@@ -1,0 +1,58 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from config import database, parts
+from config.local.ports import LOOPBACK, add_port_option, require_free
+from config.supervisor import Supervisor
+from payments.modes import stamp_database
+
+
+class Command(BaseCommand):
+    help = "Migrate, then run and supervise the web server, the workers and beat."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_port_option(parser)
+        parser.add_argument("--host", default=LOOPBACK, help="The address to listen on (default: loopback).")
+        parser.add_argument("--web-workers", type=int, choices=range(1, 65), default=2, metavar="N")
+        parser.add_argument(
+            "--only",
+            nargs="+",
+            choices=[*parts.NAMES, "workers"],
+            default=parts.NAMES,
+            metavar="PART",
+            help=f"Run only these: {', '.join(parts.NAMES)}, or workers for all four queues.",
+        )
+
+    def handle(self, *, host: str, port: int, web_workers: int, only: list[str], **options: Any) -> None:
+        self._require_stripe()
+        chosen = {*only, *(settings.QUEUES if "workers" in only else ())}
+        if "web" in chosen:
+            require_free(host, port)
+        database.migrate()
+        stamp_database()
+        mode = "live" if settings.LIVE else "test"
+        self.stdout.write(f"Serving {settings.SITE_URL} in {mode} mode.")
+        if not User.objects.filter(is_superuser=True, is_active=True).exists():
+            self.stdout.write("The shop has no owner yet. Run: domainseal create_owner YOUR_EMAIL")
+        self.stdout.flush()
+        with Supervisor() as supervisor:
+            for name, run in parts.load(host, port, web_workers).items():
+                if name in chosen:
+                    supervisor.start(name, run)
+            supervisor.run()
+
+    def _require_stripe(self) -> None:
+        if settings.DATA_FOLDER.demo_settings.exists():
+            raise CommandError("DOMAINSEAL_DATA_DIR names a demo's folder. Unset it, or choose another.")
+        if not settings.STRIPE_SECRET_KEY:
+            raise CommandError(
+                "STRIPE_SECRET_KEY is not set. To try the shop without Stripe: domainseal demo"
+            )
+        if not settings.STRIPE_WEBHOOK_SECRETS:
+            raise CommandError(
+                "STRIPE_WEBHOOK_SECRET is not set. Stripe shows it (whsec_…) once you add the endpoint "
+                f"{settings.SITE_URL}/webhooks/stripe/, and `stripe listen` prints one."
+            )

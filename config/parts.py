@@ -1,0 +1,85 @@
+"""The shop's processes: the web server, a Celery worker for each queue, and beat."""
+
+import socket
+import warnings
+from collections.abc import Callable
+from functools import partial
+from wsgiref.types import WSGIApplication
+
+import httpx
+from celery.exceptions import SecurityWarning
+from django.conf import settings
+from django.urls import get_resolver
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+
+from config import wsgi
+from config.celery import app
+from config.local.processes import die_with_supervisor
+
+WEB_THREADS = 8
+WORKER_THREADS = {"payments": 4, "fulfillment": 4, "notifications": 2, "reconciliation": 2}
+NAMES = ("web", *settings.QUEUES, "beat")
+
+
+def load(host: str, port: int, web_workers: int = 2) -> dict[str, Callable[[], None]]:
+    """Import all that the parts need, once, and return the function that runs each."""
+    get_resolver().check()
+    app.loader.import_default_modules()
+    return {
+        "web": partial(_web, host, port, web_workers),
+        **{queue: partial(_worker, queue) for queue in settings.QUEUES},
+        "beat": _beat,
+    }
+
+
+def answers(url: str) -> bool:
+    try:
+        return httpx.get(url, timeout=1, trust_env=False, verify=False).is_success  # noqa: S501 (plain HTTP)
+    except httpx.TransportError:
+        return False
+
+
+def _web(host: str, port: int, workers: int) -> None:
+    server = Granian(
+        "config.wsgi:application",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=workers,
+        blocking_threads=WEB_THREADS,
+        blocking_threads_idle_timeout=600,  # each thread keeps a database connection
+        respawn_failed_workers=True,
+        workers_kill_timeout=12,
+        log_level=LogLevels.error,
+        log_dictconfig=settings.LOGGING,
+    )
+    server.serve(target_loader=_application, wrap_loader=False)
+
+
+def _application() -> WSGIApplication:
+    die_with_supervisor()
+    return wsgi.application
+
+
+def _worker(queue: str) -> None:
+    # Its warning about root concerns pickled messages, and only JSON is accepted.
+    warnings.simplefilter("ignore", SecurityWarning)
+    app.Worker(
+        hostname=f"{queue}@{socket.gethostname()}",
+        queues=[queue],
+        pool_cls="threads",  # the work is waiting for other servers
+        concurrency=WORKER_THREADS[queue],
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+        quiet=True,
+    ).start()
+
+
+def _beat() -> None:
+    # The schedule holds only short intervals, so nothing needs remembering between starts.
+    app.Beat(scheduler="celery.beat:Scheduler", quiet=True).run()

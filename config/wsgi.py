@@ -1,0 +1,45 @@
+"""The WSGI application. Webhooks and health checks skip the URL resolver and all middleware."""
+
+import os
+import select
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from django.core.handlers.exception import convert_exception_to_response
+from django.core.handlers.wsgi import WSGIRequest
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from django.urls import resolve
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+
+_site = get_wsgi_application()
+_BARE_VIEWS = {
+    path: convert_exception_to_response(resolve(path).func)
+    for path in ("/webhooks/stripe/", "/healthz", "/readyz")
+}
+
+
+def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    view = _BARE_VIEWS.get(environ["PATH_INFO"])
+    if view is None:
+        return _site(environ, start_response)
+    _drop_broken_connection()
+    response = view(WSGIRequest(environ))
+    start_response(f"{response.status_code} {response.reason_phrase}", list(response.items()))
+    return [response.getvalue()]
+
+
+def _drop_broken_connection() -> None:
+    """Django's health check without its round trip: idle connections have input only after a hang-up."""
+    database = connections["default"]
+    if database.connection is None:
+        return
+    if database.errors_occurred or database.connection.closed or _has_input(database.connection.fileno()):
+        database.close()
+
+
+def _has_input(descriptor: int) -> bool:
+    poller = select.poll()
+    poller.register(descriptor, select.POLLIN)
+    return bool(poller.poll(0))

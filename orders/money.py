@@ -95,7 +95,9 @@ class Money:
     def is_chargeable(self) -> bool:
         """Whether one Checkout Session can take this amount."""
         rules = CURRENCIES.get(self.currency)
-        return rules is not None and rules.minimum_minor <= self.minor and self.stripe_amount <= CHECKOUT_CEILING
+        return (
+            rules is not None and rules.minimum_minor <= self.minor and self.stripe_amount <= CHECKOUT_CEILING
+        )
 
     def __str__(self) -> str:
         pattern = "¤#,##0" + ("." + "0" * decimals if (decimals := _rules(self.currency).decimals) else "")

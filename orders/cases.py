@@ -1,0 +1,90 @@
+"""Opening and closing review cases. A case on an order is written inside `lifecycle.changing`."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+
+import structlog
+from django.db import transaction
+from django.utils import timezone
+
+from orders import timeline
+from orders.locks import lock_subject
+from orders.models import Order, ReviewCase
+from orders.models.case import CaseQuerySet
+from orders.money import Money
+from orders.reasons import Reason, urgency_of
+from orders.timeline import Cause
+
+log = structlog.get_logger(__name__)
+
+SATURDAY = 5
+_QUEUE = Cause.shop("review queue")
+
+
+def next_working_day(moment: datetime) -> datetime:
+    moment += timedelta(days=1)
+    while moment.weekday() >= SATURDAY:
+        moment += timedelta(days=1)
+    return moment
+
+
+@transaction.atomic(savepoint=False)
+def open_case(  # noqa: PLR0913
+    reason: Reason,
+    subject: str,
+    *,
+    evidence: Mapping[str, object],
+    order: Order | None = None,
+    blocking: bool = False,
+    payment_id: str = "",
+    amount: Money | None = None,
+    due_at: datetime | None = None,
+) -> ReviewCase | None:
+    """Make sure that staff see this evidence. Gives the open case, or None if they have waived exactly this."""
+    if order is None:
+        lock_subject(f"case:{reason}:{subject}")
+    cases = ReviewCase.objects.filter(reason=reason, subject=subject)
+    if case := cases.open().select_for_update(no_key=True).first():
+        if (case.evidence, case.blocking) != (evidence, blocking):
+            case.evidence, case.blocking, case.due_at = evidence, blocking, due_at or case.due_at
+            case.version += 1
+            case.save()
+            _note(case, "Case has new evidence")
+        return case
+    if cases.filter(waived=True, evidence=evidence).exists():
+        return None
+    amount = amount or (order.amount if order else None)
+    case = ReviewCase.objects.create(
+        reason=reason,
+        subject=subject,
+        order=order,
+        payment_id=payment_id,
+        evidence=evidence,
+        blocking=blocking,
+        urgency=urgency_of(reason),
+        amount_minor=amount.minor if amount else None,
+        currency=amount.currency if amount else "",
+        due_at=due_at or next_working_day(timezone.now()),
+    )
+    log.info("case opened", reason=reason.value, subject=subject)
+    _note(case, "Case opened")
+    return case
+
+
+def close_cases(reason: Reason, subject: str, resolution: str) -> None:
+    close_all(ReviewCase.objects.filter(reason=reason, subject=subject), resolution)
+
+
+@transaction.atomic(savepoint=False)
+def close_all(cases: CaseQuerySet, resolution: str) -> None:
+    """Close cases whose cause has gone. Nothing is waived: if the cause returns, so does the case."""
+    for case in cases.open().select_for_update(no_key=True):
+        case.resolved_at, case.resolution = timezone.now(), resolution
+        case.save()
+        _note(case, f"Case closed ({resolution})")
+
+
+def _note(case: ReviewCase, what: str) -> None:
+    if case.order:
+        summary = f"{what}: {case.get_reason_display()}"
+        timeline.record(case.order, _QUEUE, summary, case.subject, case=case.pk, shown=case.evidence)

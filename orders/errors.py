@@ -1,0 +1,47 @@
+"""Refusals whose text is meant for the person who asked."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from orders.models import Order
+    from orders.money import Money
+
+
+class Refusal(Exception):
+    code = "refused"
+
+
+class NotForSale(Refusal):
+    code = "not_for_sale"
+
+
+class NameTaken(Refusal):
+    code = "name_taken"
+
+    def __init__(self, message: str, own_order: "Order | None" = None) -> None:
+        super().__init__(message)
+        self.own_order = own_order
+
+
+class PriceChanged(Refusal):
+    code = "price_changed"
+
+    def __init__(self, message: str, price: "Money") -> None:
+        super().__init__(message)
+        self.price = price
+
+
+class BadDiscount(Refusal):
+    code = "bad_discount"
+
+
+class KeyReused(Refusal):
+    code = "idempotency_key_reused"
+
+
+class TooManyOrders(Refusal):
+    code = "too_many_orders"
+
+
+class StaleCase(Refusal):
+    code = "stale_case"

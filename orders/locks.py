@@ -1,0 +1,31 @@
+"""Every lock is taken here, in one order: job, subject, domain, order, discount, then an app's own rows.
+
+Row locks are `FOR NO KEY UPDATE`, since plain `FOR UPDATE` deadlocks with deferred foreign-key checks.
+The connection's lock timeout bounds each wait. No network call is made while one is held.
+"""
+
+from django.db import connection
+
+from orders.catalog.models import DiscountCode, Domain
+from orders.models import Order
+
+
+def lock_subject(subject: str) -> None:
+    """Take turns on something that has no row yet, until the transaction ends."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [subject])
+
+
+def lock_domain(name: str) -> Domain | None:
+    return Domain.objects.select_for_update(no_key=True).filter(name=name).first()
+
+
+def lock_order(order: Order) -> Order:
+    """Lock the order's name and then the order, and give the order as it is now."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM catalog_domain WHERE id = %s FOR NO KEY UPDATE", [order.domain_id])
+    return Order.objects.select_for_update(no_key=True).get(pk=order.pk)
+
+
+def lock_discount(code: str) -> DiscountCode | None:
+    return DiscountCode.objects.select_for_update(no_key=True).filter(code=code).first()

@@ -1,0 +1,86 @@
+"""E-mail about an order. A crash just after sending can repeat a message, with the same Message-ID."""
+
+import hashlib
+from collections.abc import Mapping
+from enum import StrEnum
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.template.loader import render_to_string
+
+from orders.models import Mail, Order
+from orders.outbox.errors import Outage
+from orders.outbox.jobs import enqueue
+
+
+class Milestone(StrEnum):
+    """Each has a template in `mail/`, whose first line is the subject."""
+
+    RESERVED = "reserved"
+    PROCESSING = "processing"
+    PAYMENT_FAILED = "payment_failed"
+    PAYMENT_CONFIRMED = "payment_confirmed"
+    UNDER_REVIEW = "under_review"
+    EXTRA_PAYMENT = "extra_payment"
+    DISPUTED = "disputed"
+    REFUNDED = "refunded"
+    REFUND_FAILED = "refund_failed"
+    CANCELLED = "cancelled"
+    EXPIRED = "expired"
+    CHOOSE_DESTINATION = "choose_destination"
+    CODE_READY = "code_ready"
+    PUSH_SENT = "push_sent"
+    REMINDER = "reminder"
+    WITHDRAWN = "withdrawn"
+    COMPLETE = "complete"
+    SALE = "sale"
+
+
+def notify(order: Order, milestone: Milestone, *, key: str, **details: str) -> None:
+    """Have one message sent for this cause, once the transaction commits."""
+    cause = f"{order.number}:{milestone}:{key}"
+    enqueue(
+        "notifications.order_mail",
+        key=cause,
+        order_id=order.pk,
+        milestone=milestone,
+        cause=cause,
+        details=details,
+    )
+
+
+def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str, str]) -> None:
+    if Mail.objects.filter(message_id=message_id(cause)).exists():
+        return
+    order = Order.objects.select_related("domain").get(pk=order_id)
+    recipient = settings.SHOP_EMAIL if milestone == Milestone.SALE else order.buyer_email
+    subject = send(f"mail/{milestone}.txt", {"order": order, **details}, [recipient], cause)
+    sent = Mail(
+        order=order,
+        message_id=message_id(cause),
+        milestone=milestone,
+        details=details,
+        recipient=recipient,
+        subject=subject,
+    )
+    Mail.objects.bulk_create([sent], ignore_conflicts=True)
+
+
+def send(template: str, context: Mapping[str, object], to: list[str], cause: str, reply_to: str = "") -> str:
+    """Send a template whose first line is the subject, and give that subject. Call it from a job."""
+    shop = {"shop_name": settings.SHOP_NAME, "shop_email": settings.SHOP_EMAIL, "site_url": settings.SITE_URL}
+    subject, _, body = render_to_string(template, {**shop, **context}).strip().partition("\n")
+    body = body.strip() + "\n"
+    if not settings.LIVE:
+        subject, body = f"[TEST] {subject}", f"TEST MODE: no real money or name changes hands.\n\n{body}"
+    headers = {"Message-ID": message_id(cause), "Auto-Submitted": "auto-generated"}
+    try:
+        EmailMessage(subject, body, to=to, reply_to=[reply_to or settings.SHOP_EMAIL], headers=headers).send()
+    except OSError as error:
+        raise Outage(f"The mail server did not take the message ({type(error).__name__}).") from error
+    return subject
+
+
+def message_id(cause: str) -> str:
+    return f"<{hashlib.sha256(cause.encode()).hexdigest()[:32]}@{urlsplit(settings.SITE_URL).hostname}>"

@@ -1,0 +1,109 @@
+import pgtrigger
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from orders.models.order import Order
+from orders.money import Money
+from orders.reasons import NOTICES, STOPS, Reason, Urgency
+
+
+class CaseQuerySet(models.QuerySet["ReviewCase"]):
+    def open(self) -> "CaseQuerySet":
+        return self.filter(resolved_at=None)
+
+    def blocking(self) -> "CaseQuerySet":
+        return self.open().filter(blocking=True)
+
+
+class ReviewCase(models.Model):
+    """Something that the shop cannot settle by itself."""
+
+    reason = models.TextField(choices=Reason.choices)
+    subject = models.TextField(db_index=True)
+    order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="cases")
+    # The PaymentIntent concerned, if the case is about money.
+    payment_id = models.TextField(default="", db_index=True)
+    evidence = models.JSONField(default=dict)
+    # Rises whenever the evidence changes, so that nobody decides on a stale page.
+    version = models.PositiveIntegerField(default=1)
+    blocking = models.BooleanField()
+    urgency = models.PositiveSmallIntegerField(choices=Urgency.choices)
+    amount_minor = models.BigIntegerField(null=True)
+    currency = models.CharField(max_length=3, default="")
+    opened_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField()
+    assignee = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    announced_at = models.DateTimeField(null=True)
+    chased_at = models.DateTimeField(null=True)
+
+    resolved_at = models.DateTimeField(null=True)
+    resolved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    resolution = models.TextField(default="")
+    resolution_note = models.TextField(default="")
+    # Staff have accepted exactly this evidence, so it opens no further case.
+    waived = models.BooleanField(default=False)
+
+    objects = CaseQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ("view",)
+        permissions = (
+            ("work_cases", "Can assign, note, check, retry and dismiss cases"),
+            ("approve_release", "Can approve a release"),
+            ("decide_payments", "Can accept, keep or write off a payment"),
+            ("refund_payments", "Can refund a payment"),
+            ("hand_over", "Can hand a name over, take it back and confirm a transfer"),
+        )
+        constraints = (
+            models.UniqueConstraint(
+                fields=["reason", "subject"], condition=Q(resolved_at=None), name="one_open_case"
+            ),
+        )
+        indexes = (
+            models.Index(
+                fields=["urgency", "due_at", "id"], condition=Q(resolved_at=None), name="case_queue"
+            ),
+        )
+        triggers = (
+            pgtrigger.Protect(name="cases_are_kept", operation=pgtrigger.Delete),
+            pgtrigger.Protect(
+                name="resolution_is_final",
+                operation=pgtrigger.Update,
+                condition=pgtrigger.Q(old__resolved_at__isnull=False)
+                & pgtrigger.AnyChange(exclude=["assignee", "announced_at", "chased_at"]),
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.get_reason_display()}: {self.subject}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.resolved_at is None
+
+    @property
+    def amount(self) -> Money | None:
+        return None if self.amount_minor is None else Money(self.amount_minor, self.currency)
+
+    @property
+    def is_dismissible(self) -> bool:
+        return self.reason in NOTICES or (self.reason in STOPS and not self.blocking)
+
+
+class CaseNote(models.Model):
+    case = models.ForeignKey(ReviewCase, models.PROTECT, related_name="notes")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    text = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+        ordering = ("id",)
+        triggers = (pgtrigger.Protect(name="append_only", operation=pgtrigger.Update | pgtrigger.Delete),)
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,214 @@
+import secrets
+
+import pgtrigger
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+from django_fsm import FSMField, FSMModelMixin, transition
+
+from orders.catalog.models import DiscountCode, Domain
+from orders.models.private_link import PrivateLink
+from orders.money import Money
+from orders.states import CLOSED, PaymentStatus, State, TransferStatus
+
+SEAL = [
+    "number",
+    "buyer",
+    "buyer_email",
+    "buyer_ip",
+    "domain",
+    "domain_name",
+    "list_price_minor",
+    "discount",
+    "discount_code",
+    "discount_minor",
+    "amount_minor",
+    "currency",
+    "livemode",
+    "terms",
+    "private_link",
+    "idempotency_key",
+    "request_hash",
+    "created_at",
+]
+
+
+def new_number() -> str:
+    """60 random bits, in an alphabet that survives being read out over the phone."""
+    letters = "".join(secrets.choice("0123456789ABCDEFGHJKMNPQRSTVWXYZ") for _ in range(12))
+    return f"DS-{letters[:4]}-{letters[4:8]}-{letters[8:]}"
+
+
+class Terms(models.Model):
+    """The shop's terms, word for word as a buyer accepted them."""
+
+    digest = models.TextField(primary_key=True)
+    text = models.TextField()
+
+    class Meta:
+        triggers = (pgtrigger.Protect(name="terms_are_final", operation=pgtrigger.Update | pgtrigger.Delete),)
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class Order(FSMModelMixin, models.Model):
+    # The seal: a trigger refuses any change to these.
+    number = models.TextField(unique=True, default=new_number)
+    buyer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="orders", db_index=False)
+    buyer_email = models.EmailField()
+    buyer_ip = models.GenericIPAddressField(null=True, blank=True)
+    domain = models.ForeignKey(Domain, models.PROTECT, related_name="orders")
+    domain_name = models.TextField()
+    list_price_minor = models.BigIntegerField()
+    discount = models.ForeignKey(DiscountCode, models.PROTECT, null=True, related_name="orders")
+    discount_code = models.TextField(default="")
+    discount_minor = models.BigIntegerField(default=0)
+    amount_minor = models.BigIntegerField()
+    currency = models.CharField(max_length=3)
+    livemode = models.BooleanField()
+    terms = models.ForeignKey(Terms, models.PROTECT, related_name="+", db_index=False)
+    private_link = models.ForeignKey(PrivateLink, models.PROTECT, null=True, related_name="orders")
+    idempotency_key = models.TextField()
+    request_hash = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # The facts, written only inside `lifecycle.changing`.
+    holds_name = models.BooleanField(default=True)
+    reserved_until = models.DateTimeField()
+    had_grace_day = models.BooleanField(default=False)
+    cancel_requested_at = models.DateTimeField(null=True)
+    closed_as = models.TextField(default="", choices=[(state.value, state.label) for state in CLOSED])
+    paid_at = models.DateTimeField(null=True)
+    money_returned = models.BooleanField(default=False)
+    cleared_at = models.DateTimeField(null=True)
+    # From the first unlock until the name is known to be safe again. It keeps a closed order's hold.
+    in_hand_over = models.BooleanField(default=False)
+    fulfilled_at = models.DateTimeField(null=True)
+
+    state = FSMField(choices=State.choices, default=State.AWAITING_PAYMENT, protected=True)
+    payment_status = models.TextField(choices=PaymentStatus.choices, default=PaymentStatus.UNPAID)
+    transfer_status = models.TextField(choices=TransferStatus.choices, default=TransferStatus.NOT_STARTED)
+
+    class Meta:
+        default_permissions = ("view",)
+        constraints = (
+            models.UniqueConstraint(
+                fields=["domain"], condition=Q(holds_name=True), name="one_hold_per_name"
+            ),
+            models.UniqueConstraint(fields=["buyer", "idempotency_key"], name="one_order_per_key"),
+            models.CheckConstraint(
+                condition=Q(
+                    amount_minor__gt=0,
+                    discount_minor__gte=0,
+                    amount_minor=F("list_price_minor") - F("discount_minor"),
+                ),
+                name="order_adds_up",
+            ),
+            models.CheckConstraint(condition=Q(state__in=State.values), name="order_state_is_known"),
+            models.CheckConstraint(
+                condition=Q(holds_name=True) | Q(state__in=[*CLOSED, State.NEEDS_REVIEW]),
+                name="live_order_holds_name",
+            ),
+            models.CheckConstraint(
+                condition=Q(paid_at__isnull=False)
+                | ~Q(state__in=[State.PAYMENT_CONFIRMED, State.AWAITING_FULFILLMENT]),
+                name="no_hand_over_unpaid",
+            ),
+            models.CheckConstraint(
+                condition=Q(state=State.FULFILLED, fulfilled_at__isnull=False, cleared_at__isnull=False)
+                | (~Q(state=State.FULFILLED) & Q(fulfilled_at=None)),
+                name="fulfilled_after_gate",
+            ),
+        )
+        indexes = (
+            models.Index(fields=["state", "id"], name="order_by_state"),
+            models.Index(fields=["buyer_email"], name="order_by_email"),
+            models.Index(fields=["created_at"], name="order_by_time"),
+        )
+        triggers = (
+            pgtrigger.ReadOnly(name="seal_is_final", fields=SEAL),
+            pgtrigger.Protect(name="orders_are_kept", operation=pgtrigger.Delete),
+            pgtrigger.Protect(
+                name="fulfilled_is_final",
+                operation=pgtrigger.Update,
+                condition=pgtrigger.Q(old__state="fulfilled") & ~pgtrigger.Q(new__state="fulfilled"),
+            ),
+        )
+
+    def __str__(self) -> str:
+        return self.number
+
+    @property
+    def amount(self) -> Money:
+        return Money(self.amount_minor, self.currency)
+
+    @property
+    def list_price(self) -> Money:
+        return Money(self.list_price_minor, self.currency)
+
+    @property
+    def reduction(self) -> Money:
+        return Money(self.discount_minor, self.currency)
+
+    @property
+    def url(self) -> str:
+        return f"{settings.SITE_URL}/orders/{self.number}/"
+
+    # The facts choose the next state. These transitions are a second check that the move is possible at all.
+
+    @transition(state, source=State.NEEDS_REVIEW, target=State.AWAITING_PAYMENT)
+    def await_payment(self) -> None: ...
+
+    @transition(state, source=[State.AWAITING_PAYMENT, State.NEEDS_REVIEW], target=State.PAYMENT_CONFIRMED)
+    def confirm_payment(self) -> None: ...
+
+    @transition(
+        state, source=[State.PAYMENT_CONFIRMED, State.NEEDS_REVIEW], target=State.AWAITING_FULFILLMENT
+    )
+    def start_hand_over(self) -> None: ...
+
+    @transition(
+        state,
+        source=[State.AWAITING_FULFILLMENT, State.NEEDS_REVIEW, State.REFUNDED, State.CANCELLED],
+        target=State.FULFILLED,
+    )
+    def fulfil(self) -> None: ...
+
+    @transition(
+        state,
+        source=[State.AWAITING_PAYMENT, State.PAYMENT_CONFIRMED, State.AWAITING_FULFILLMENT, *CLOSED],
+        target=State.NEEDS_REVIEW,
+    )
+    def stop_for_review(self) -> None: ...
+
+    @transition(state, source=[State.AWAITING_PAYMENT, State.NEEDS_REVIEW], target=State.CANCELLED)
+    def cancel(self) -> None: ...
+
+    @transition(state, source=[State.AWAITING_PAYMENT, State.NEEDS_REVIEW], target=State.EXPIRED)
+    def expire(self) -> None: ...
+
+    @transition(
+        state,
+        source=[
+            State.AWAITING_PAYMENT,
+            State.PAYMENT_CONFIRMED,
+            State.AWAITING_FULFILLMENT,
+            State.NEEDS_REVIEW,
+        ],
+        target=State.REFUNDED,
+    )
+    def close_as_refunded(self) -> None: ...
+
+    def move_to(self, state: State) -> None:
+        {
+            State.AWAITING_PAYMENT: self.await_payment,
+            State.PAYMENT_CONFIRMED: self.confirm_payment,
+            State.AWAITING_FULFILLMENT: self.start_hand_over,
+            State.FULFILLED: self.fulfil,
+            State.NEEDS_REVIEW: self.stop_for_review,
+            State.CANCELLED: self.cancel,
+            State.EXPIRED: self.expire,
+            State.REFUNDED: self.close_as_refunded,
+        }[state]()

@@ -1,0 +1,40 @@
+import hashlib
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from orders.catalog.models import Domain
+from orders.money import Money
+
+
+class PrivateLink(models.Model):
+    """A price agreed with a lead. Whoever has the link may buy the name at it, once, until it expires."""
+
+    token_digest = models.TextField(unique=True, editable=False)
+    domain = models.ForeignKey(Domain, models.PROTECT, related_name="private_links")
+    price_minor = models.BigIntegerField()
+    currency = models.CharField(max_length=3)
+    lead_email = models.EmailField(blank=True)
+    expires_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True, blank=True)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = (models.CheckConstraint(condition=models.Q(price_minor__gt=0), name="link_has_price"),)
+
+    def __str__(self) -> str:
+        return f"{self.domain} for {self.price}"
+
+    @staticmethod
+    def digest(token: str) -> str:
+        return hashlib.sha256(token.encode()).hexdigest()
+
+    @property
+    def price(self) -> Money:
+        return Money(self.price_minor, self.currency)
+
+    def is_usable(self) -> bool:
+        live = self.revoked_at is None and timezone.now() < self.expires_at
+        return live and not self.orders.exclude(paid_at=None).exists()

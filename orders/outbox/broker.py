@@ -1,0 +1,61 @@
+"""Redis, used only for what may be lost: wake-ups and counters."""
+
+import time
+from collections.abc import Callable
+from functools import cache
+
+import structlog
+from celery import current_app
+from django.conf import settings
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+log = structlog.get_logger(__name__)
+
+SOCKET_TIMEOUT = 0.25
+PAUSE_AFTER_FAILURE = 3
+WAKE_UP_LIFETIME = 3
+
+_paused_until = 0.0
+
+
+@cache
+def _client(url: str) -> Redis:
+    return Redis.from_url(
+        url, socket_timeout=SOCKET_TIMEOUT, socket_connect_timeout=SOCKET_TIMEOUT, retry=Retry(NoBackoff(), 0)
+    )
+
+
+def best_effort(action: Callable[[Redis], object]) -> object:
+    """Give the action's result, or None if Redis fails. After a failure, callers pay no timeout for a while."""
+    global _paused_until  # noqa: PLW0603
+    if time.monotonic() < _paused_until:
+        return None
+    try:
+        return action(_client(settings.REDIS_URL))
+    except (RedisError, OperationalError, OSError) as error:
+        _paused_until = time.monotonic() + PAUSE_AFTER_FAILURE
+        log.warning("redis unavailable", error=type(error).__name__)
+        return None
+
+
+def queue_of(kind: str) -> str:
+    return kind.partition(".")[0]
+
+
+def wake(kind: str) -> None:
+    """Tell a worker to look at the queue, unless a wake-up is already waiting. Call after the commit."""
+    queue = queue_of(kind)
+
+    def send(redis: Redis) -> None:
+        if redis.set(f"wake:{queue}", 1, nx=True, ex=WAKE_UP_LIFETIME):
+            current_app.send_task(kind, queue=queue, expires=60, retry=False, ignore_result=True)
+
+    best_effort(send)
+
+
+def woken(queue: str) -> None:
+    """Call before looking for work: a row committed after the look then sends a wake-up of its own."""
+    best_effort(lambda redis: redis.delete(f"wake:{queue}"))

@@ -1,0 +1,64 @@
+"""Claiming a job, and keeping a worker that has lost its claim from writing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import timedelta
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.utils import timezone
+
+from orders.outbox.errors import LeaseLost
+from orders.outbox.models import Job
+
+_running: ContextVar[Job | None] = ContextVar("running_job", default=None)
+
+_CLAIM = """
+    UPDATE outbox_job SET lease = %s, due_at = %s, attempts = attempts + 1
+    WHERE id = (
+        SELECT id FROM outbox_job WHERE queue = %s AND finished_at IS NULL AND due_at <= %s
+        ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
+    ) RETURNING *
+"""
+
+
+def duration() -> timedelta:
+    return timedelta(seconds=settings.JOB_LEASE_SECONDS)
+
+
+def claim(queue: str) -> Job | None:
+    now = timezone.now()
+    return next(iter(Job.objects.raw(_CLAIM, [uuid4(), now + duration(), queue, now])), None)
+
+
+@contextmanager
+def holding(job: Job) -> Iterator[None]:
+    token = _running.set(job)
+    try:
+        yield
+    finally:
+        _running.reset(token)
+
+
+@contextmanager
+def fenced() -> Iterator[None]:
+    """A transaction. Inside a job it starts only while the lease holds, and keeps the job from being claimed."""
+    with transaction.atomic():
+        if job := _running.get():
+            with connection.cursor() as cursor:
+                cursor.execute(
+                    "SELECT 1 FROM outbox_job WHERE id = %s AND lease = %s FOR NO KEY UPDATE",
+                    [job.pk, job.lease],
+                )
+                if cursor.fetchone() is None:
+                    raise LeaseLost
+        yield
+
+
+def renew() -> None:
+    """Extend the running job's lease. Long jobs call this between steps."""
+    job = _running.get()
+    if job and not Job.objects.filter(pk=job.pk, lease=job.lease).update(due_at=timezone.now() + duration()):
+        raise LeaseLost

@@ -1,0 +1,97 @@
+"""Why a case can be opened."""
+
+from django.db.models import IntegerChoices, TextChoices
+from django.utils.translation import gettext_lazy as _
+
+
+class Reason(TextChoices):
+    AMOUNT_MISMATCH = "amount_mismatch", _("Paid another amount")
+    CURRENCY_MISMATCH = "currency_mismatch", _("Paid in another currency")
+    SESSION_MISMATCH = "session_mismatch", _("Paid through another session")
+    METADATA_MISMATCH = "metadata_mismatch", _("Payment names another order")
+    LATE_PAYMENT = "late_payment", _("Paid, but the order is closed")
+    SECOND_PAYMENT = "second_payment", _("Paid twice")
+    UNKNOWN_ORDER = "unknown_order", _("Payment without an order")
+    UNEXPECTED_STATUS = "unexpected_status", _("Checkout in an unexpected status")
+
+    STRIPE_DISAGREES = "stripe_disagrees", _("Stripe does not bear the payment out")
+    PARTIAL_REFUND = "partial_refund", _("Partly refunded before release")
+    REFUND_FAILED = "refund_failed", _("Refund failed")
+    REFUND_UNKNOWN = "refund_unknown", _("Refund outcome unknown")
+    DISPUTE = "dispute", _("Dispute")
+    FRAUD_WARNING = "fraud_warning", _("Early fraud warning")
+    RADAR_REVIEW = "radar_review", _("Radar review")
+    RELEASE_APPROVAL = "release_approval", _("Release needs approval")
+
+    MANUAL_TRANSFER = "manual_transfer", _("Hand over by hand")
+    NAME_UNAVAILABLE = "name_unavailable", _("Name cannot be handed over")
+    PUSH_UNKNOWN = "push_unknown", _("Push outcome unknown")
+    TRANSFER_PROBLEM = "transfer_problem", _("Buyer reports a problem")
+    WRONG_DESTINATION = "wrong_destination", _("Name went elsewhere")
+    BUYER_SILENT = "buyer_silent", _("Buyer has not acted")
+    RECALL = "recall", _("Take the hand-over back")
+    REGISTRAR_ACCOUNT = "registrar_account", _("Registrar refuses our key")
+
+    JOB_FAILED = "job_failed", _("Background work failed")
+    EXPORT_UNKNOWN = "export_unknown", _("Analytics outcome unknown")
+    RESTORED = "restored", _("Restored from a backup")
+    AUDIT = "audit", _("Audit found a broken rule")
+
+
+class Urgency(IntegerChoices):
+    URGENT = 1, _("Urgent")
+    HIGH = 2, _("High")
+    NORMAL = 3, _("Normal")
+
+
+OBJECTIONS = frozenset(
+    {
+        Reason.AMOUNT_MISMATCH,
+        Reason.CURRENCY_MISMATCH,
+        Reason.SESSION_MISMATCH,
+        Reason.METADATA_MISMATCH,
+        Reason.LATE_PAYMENT,
+        Reason.SECOND_PAYMENT,
+        Reason.UNKNOWN_ORDER,
+    }
+)
+"""A real payment that was not accepted. It ends accepted, returned or expressly kept."""
+
+STOPS = frozenset(
+    {
+        Reason.STRIPE_DISAGREES,
+        Reason.PARTIAL_REFUND,
+        Reason.REFUND_FAILED,
+        Reason.DISPUTE,
+        Reason.FRAUD_WARNING,
+        Reason.RADAR_REVIEW,
+    }
+)
+"""Doubt about a payment. Before the transfer it ends in approval or the money's return."""
+
+NOTICES = frozenset(
+    {
+        Reason.UNEXPECTED_STATUS,
+        Reason.TRANSFER_PROBLEM,
+        Reason.BUYER_SILENT,
+        Reason.REGISTRAR_ACCOUNT,
+        Reason.EXPORT_UNKNOWN,
+        Reason.AUDIT,
+    }
+)
+"""Staff may dismiss these: no money and no name hangs on them."""
+
+_URGENT = {
+    Reason.RECALL,
+    Reason.DISPUTE,
+    Reason.STRIPE_DISAGREES,
+    Reason.WRONG_DESTINATION,
+    Reason.UNKNOWN_ORDER,
+    Reason.RESTORED,
+    Reason.AUDIT,
+}
+_NORMAL = {Reason.SECOND_PAYMENT, Reason.BUYER_SILENT, Reason.EXPORT_UNKNOWN}
+
+
+def urgency_of(reason: Reason) -> Urgency:
+    return Urgency.URGENT if reason in _URGENT else Urgency.NORMAL if reason in _NORMAL else Urgency.HIGH

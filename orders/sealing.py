@@ -1,0 +1,152 @@
+"""Placing an order: the terms are fixed and the name is reserved before Stripe hears of it."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from orders import timeline
+from orders.catalog.models import DiscountCode, DiscountError, Domain
+from orders.errors import BadDiscount, KeyReused, NameTaken, NotForSale, PriceChanged, TooManyOrders
+from orders.locks import lock_discount, lock_domain, lock_subject
+from orders.mail import Milestone, notify
+from orders.models import Order, PrivateLink, Terms
+from orders.money import Money
+from orders.outbox.jobs import enqueue
+from orders.timeline import Cause
+
+RESERVATIONS_A_DAY = 3
+POLL_INTERVAL = timedelta(minutes=4)
+
+
+@dataclass(frozen=True)
+class OrderRequest:
+    domain_name: str
+    discount_code: str = ""
+    # What the buyer was shown: the price before or after the discount.
+    price_seen: Money | None = None
+    private_link: PrivateLink | None = None
+
+    def digest(self) -> str:
+        seen = self.price_seen and [self.price_seen.minor, self.price_seen.currency]
+        link = self.private_link and self.private_link.pk
+        return _sha256(json.dumps([self.domain_name, self.discount_code, seen, link]))
+
+
+@transaction.atomic
+def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: str | None = None) -> Order:
+    """Seal an order, or give the one that this key already made. `domain_name` is an A-label."""
+    lock_subject(f"buyer:{buyer.pk}")
+    if earlier := Order.objects.filter(buyer=buyer, idempotency_key=idempotency_key).first():
+        if earlier.request_hash != request.digest():
+            raise KeyReused(_("This Idempotency-Key was already used for a different order."))
+        return earlier
+
+    now = timezone.now()
+    domain = lock_domain(request.domain_name)
+    if domain is None:
+        raise NotForSale(_("This name is not for sale here."))
+    _refuse_if_held(domain, buyer)
+    price = buy_now_price(domain, request.private_link)
+    _refuse_if_hoarding(domain, buyer, now)
+    discount, reduction = _redeem(request, price, now)
+    amount = Money(price.minor - reduction.minor, price.currency)
+    if request.price_seen not in (None, price, amount):
+        raise PriceChanged(_("The price is now %s. Nothing was ordered.") % amount, amount)
+
+    terms = Terms(digest=_sha256(settings.SHOP_TERMS), text=settings.SHOP_TERMS)
+    Terms.objects.bulk_create([terms], ignore_conflicts=True)
+    order = Order.objects.create(
+        buyer=buyer,
+        buyer_email=buyer.email,
+        buyer_ip=ip,
+        domain=domain,
+        domain_name=domain.name,
+        list_price_minor=price.minor,
+        discount=discount,
+        discount_code=discount.code if discount else "",
+        discount_minor=reduction.minor,
+        amount_minor=amount.minor,
+        currency=amount.currency,
+        livemode=settings.LIVE,
+        terms=terms,
+        private_link=request.private_link,
+        idempotency_key=idempotency_key,
+        request_hash=request.digest(),
+        reserved_until=now + timedelta(minutes=settings.CHECKOUT_MINUTES),
+    )
+    timeline.record(order, Cause.buyer("ordered and accepted the terms"), f"Order sealed at {amount}")
+    enqueue("payments.watch_order", key=f"sealed:{order.pk}", order_id=order.pk, due_at=now + POLL_INTERVAL)
+    notify(order, Milestone.RESERVED, key="sealed")
+    return order
+
+
+def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:
+    """The price at which the name can be ordered if nobody holds it. Raises `NotForSale` with the reason."""
+    if domain.status == Domain.Status.SOLD:
+        raise NameTaken(_("This name has been sold."))
+    offered = [Domain.Status.LISTED, Domain.Status.UNLISTED] if link else [Domain.Status.LISTED]
+    last_day = timezone.localdate() + timedelta(days=settings.EXPIRY_MARGIN_DAYS)
+    if domain.status not in offered or (domain.expires_on and domain.expires_on <= last_day):
+        raise NotForSale(_("This name is not for sale at the moment."))
+    if domain.account and domain.account.live != settings.LIVE:
+        raise NotForSale(
+            _("This name is held in a registrar account of the other mode, so it cannot be sold.")
+        )
+    if link and not PrivateLink.objects.get(pk=link.pk, domain=domain).is_usable():
+        raise NotForSale(_("This link has expired or was already used. Ask the seller for a new one."))
+    price = link.price if link else domain.price
+    if price is None or not price.is_chargeable:
+        raise NotForSale(_("This name cannot be bought online. Ask the seller about it."))
+    return price
+
+
+def _refuse_if_held(domain: Domain, buyer: User) -> None:
+    if holder := Order.objects.filter(domain=domain, holds_name=True).first():
+        if holder.buyer_id == buyer.pk:
+            raise NameTaken(_("You already have order %s for this name.") % holder.number, holder)
+        if holder.paid_at:
+            raise NameTaken(_("This name has been sold."))
+        raise NameTaken(_("This name is reserved for another buyer."))
+
+
+def _refuse_if_hoarding(domain: Domain, buyer: User, now: datetime) -> None:
+    own = Order.objects.filter(buyer=buyer)
+    if own.filter(holds_name=True, paid_at=None).count() >= settings.MAX_UNPAID_ORDERS:
+        raise TooManyOrders(
+            _("You have %d unpaid orders. Pay for one or cancel it first.") % settings.MAX_UNPAID_ORDERS
+        )
+    if own.filter(domain=domain, created_at__gt=now - timedelta(days=1)).count() >= RESERVATIONS_A_DAY:
+        raise TooManyOrders(
+            _("You have reserved this name %d times in a day. Try again tomorrow.") % RESERVATIONS_A_DAY
+        )
+
+
+def _redeem(request: OrderRequest, price: Money, now: datetime) -> tuple[DiscountCode | None, Money]:
+    code = request.discount_code.strip().upper()
+    if not code:
+        return None, Money(0, price.currency)
+    if request.private_link:
+        raise BadDiscount(_("A discount code cannot be added to an agreed price."))
+    discount = lock_discount(code)
+    if discount is None:
+        raise BadDiscount(_("We do not know this discount code."))
+    if discount.max_uses is not None and discount.orders.filter(holds_name=True).count() >= discount.max_uses:
+        raise BadDiscount(_("This discount code has been used up."))
+    try:
+        reduction = discount.reduction(price, now)
+    except DiscountError as error:
+        raise BadDiscount(str(error)) from error
+    if not Money(price.minor - reduction.minor, price.currency).is_chargeable:
+        raise BadDiscount(_("This discount code leaves too little to charge for this name."))
+    return discount, reduction
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

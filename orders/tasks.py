@@ -1,0 +1,23 @@
+from orders.cases import open_case
+from orders.lifecycle import changing
+from orders.mail import send_order_mail
+from orders.models import Order
+from orders.outbox.models import Job
+from orders.outbox.worker import REPORT_FAILURE, handler
+from orders.reasons import Reason
+from orders.timeline import Cause
+
+handler("notifications.order_mail")(send_order_mail)
+
+
+@handler(REPORT_FAILURE)
+def report_failed_job(job_id: int, order_id: int | None = None) -> None:
+    job = Job.objects.get(pk=job_id)
+    if not job.given_up:
+        return
+    evidence = {"job": job.pk, "kind": job.kind, "error": job.last_error}
+    if order_id is None:
+        open_case(Reason.JOB_FAILED, job.key, evidence=evidence)
+        return
+    with changing(Order.objects.get(pk=order_id), Cause.shop("a job was given up")) as order:
+        open_case(Reason.JOB_FAILED, job.key, evidence=evidence, order=order)

@@ -1,0 +1,81 @@
+"""An attempt only moves forward, and its end closes that attempt only. Called under the order's lock."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from orders import timeline
+from orders.cases import open_case
+from orders.lifecycle import resume
+from orders.mail import Milestone, notify
+from orders.models import Order
+from orders.reasons import Reason
+from orders.states import State
+from orders.timeline import Cause
+from payments.models import Attempt
+from payments.records import Session
+
+Status = Attempt.Status
+
+GRACE = timedelta(days=1)
+
+
+def status_shown_by(session: Session) -> Attempt.Status:
+    if session.is_paid:
+        return Status.PAID
+    match session.status, session.payment_status:
+        case "open", _:
+            return Status.OPEN
+        case "expired", _:
+            return Status.EXPIRED
+        case "complete", "unpaid" if session.intent_status in ("requires_payment_method", "canceled"):
+            return Status.FAILED
+        case "complete", "unpaid":
+            return Status.PROCESSING
+    return Status.UNEXPECTED
+
+
+def follow(order: Order, attempt: Attempt, session: Session, cause: Cause) -> None:
+    """Bring the attempt up to what the session shows. News that is older than the attempt changes nothing."""
+    status, was_live = status_shown_by(session), attempt.is_live
+    if attempt.session_id is None:
+        attempt.session_id = session.id
+        attempt.save(update_fields=["session_id"])
+    if status in (attempt.status, Status.OPEN) or not (was_live or status == Status.PAID):
+        return
+    move(order, attempt, status, cause)
+    if status == Status.PAID or order.paid_at:
+        return
+    if status == Status.PROCESSING:
+        notify(order, Milestone.PROCESSING, key=attempt.pk)
+    elif status == Status.FAILED:
+        # Once only, so that failing again and again holds no name for ever.
+        if not order.had_grace_day:
+            order.had_grace_day, order.reserved_until = True, timezone.now() + GRACE
+        notify(order, Milestone.PAYMENT_FAILED, key=attempt.pk)
+        resume(order, key=f"failed:{attempt.pk}")
+    elif status == Status.EXPIRED and not order.had_grace_day:
+        order.reserved_until = min(order.reserved_until, timezone.now())
+    elif status == Status.UNEXPECTED:
+        evidence = {"status": session.status, "payment_status": session.payment_status}
+        open_case(Reason.UNEXPECTED_STATUS, session.id, evidence=evidence, order=order, blocking=True)
+
+
+def move(order: Order, attempt: Attempt, status: Attempt.Status, cause: Cause, **evidence: object) -> None:
+    attempt.status = status
+    attempt.save(update_fields=["status"])
+    timeline.record(order, cause, f"Attempt is {status}", attempt.pk, session=attempt.session_id, **evidence)
+
+
+def is_over(order: Order) -> bool:
+    """Whether the order should take no more payments."""
+    out_of_time = order.cancel_requested_at is not None or order.reserved_until <= timezone.now()
+    return out_of_time or order.paid_at is not None or bool(order.closed_as)
+
+
+def close_if_over(order: Order) -> None:
+    """Close an unpaid order, but only once nothing of it can be paid any more."""
+    if order.paid_at or order.closed_as or not is_over(order):
+        return
+    if not order.attempts.live().exists() and not order.cases.blocking().exists():
+        order.closed_as = State.CANCELLED if order.cancel_requested_at else State.EXPIRED

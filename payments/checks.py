@@ -1,0 +1,68 @@
+"""Asking Stripe, then settling. No lock is held while Stripe is asked."""
+
+import json
+from dataclasses import replace
+
+import structlog
+
+from orders.models import Order
+from orders.timeline import Cause
+from payments import gateway, readings
+from payments.events import SESSION_EVENTS
+from payments.models import Attempt, Event, Payment
+from payments.records import Session
+from payments.settlement import Tip, is_ours, locked_money, mark_processed, settle
+
+
+def process_event(event_id: str, delivered: bool) -> None:
+    event = Event.objects.get(pk=event_id)
+    if event.outcome != Event.Outcome.WAITING:
+        return
+    source = Payment.Source.WEBHOOK if delivered else Payment.Source.SWEEP
+    tip = Tip(source, Cause("Stripe", f"{event.type} {event.id}"), event.id)
+    with structlog.contextvars.bound_contextvars(event_id=event.id):
+        if event.type in SESSION_EVENTS:
+            # A paid session never becomes unpaid, so Stripe's signed snapshot is enough.
+            session = Session.from_stripe(json.loads(event.body)["data"]["object"])
+            failed = event.type == "checkout.session.async_payment_failed"
+            settle(replace(session, intent_status="requires_payment_method") if failed else session, tip)
+        elif not (event.payment_id and check_payment(event.payment_id, tip)):
+            mark_processed(tip, Event.Outcome.NOT_OURS)
+
+
+def check_session(session_id: str, tip: Tip) -> bool:
+    return settle(gateway.read_session(session_id), tip)
+
+
+def check_payment(payment_id: str, tip: Tip) -> bool:
+    """Read the payment with its refunds, disputes and fraud signals, and say whether it is ours."""
+    if known := Payment.objects.filter(payment_id=payment_id).select_related("order").first():
+        reading = readings.take(payment_id, known.review_id)
+        with locked_money(known.order, payment_id, tip.cause) as order:
+            readings.apply(Payment.objects.get(pk=known.pk), reading, order, tip.cause)
+            mark_processed(tip, Event.Outcome.APPLIED)
+        return True
+    # A reversal can be announced before its payment. Both are then recorded in one transaction.
+    session = gateway.session_of(payment_id) or _without_checkout(payment_id)
+    if session is None or not is_ours(session):
+        return False
+    return settle(session, tip, readings.take(payment_id) if session.is_paid else None)
+
+
+def check_order(order: Order, tip: Tip) -> None:
+    """Everything that Stripe knows about the order."""
+    unpaid = order.attempts.exclude(status__in=[Attempt.Status.PAID, Attempt.Status.EXPIRED])
+    for session_id in unpaid.values_list("session_id", flat=True):
+        if session_id:
+            check_session(session_id, tip)
+    for payment_id in order.payments.values_list("payment_id", flat=True):
+        check_payment(payment_id, tip)
+
+
+def _without_checkout(payment_id: str) -> Session | None:
+    """A PaymentIntent that no session made, in the shape that settlement takes."""
+    intent = gateway.read_intent(payment_id)
+    if intent is None or intent.status != "succeeded":
+        return None
+    received = intent.received
+    return Session("", "complete", "paid", received.stripe_amount, received.currency, intent.mark, payment_id)

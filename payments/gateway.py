@@ -1,0 +1,192 @@
+"""The only module that talks to Stripe. The SDK retries nothing: callers decide what is safe to repeat."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from http import HTTPStatus
+from operator import attrgetter
+from typing import Any
+
+import stripe
+from django.conf import settings
+
+from orders.outbox.errors import Outage
+from payments.records import DisputeRecord, IntentRecord, Json, Reading, RefundRecord, Session
+
+stripe.enable_telemetry = False
+
+API_VERSION: str = stripe.api_version
+SIGNATURE_TOLERANCE = 300
+PAGE_SIZE = 100
+INTENT_PARTS = ["latest_charge.balance_transaction", "review"]
+
+
+class StripeUnavailable(Outage):
+    """No usable answer. A write may or may not have taken effect."""
+
+
+class StripeBusy(StripeUnavailable):
+    """A call with the same idempotency key is still running."""
+
+
+class StripeFailed(StripeUnavailable):
+    """Stripe answered 500. The outcome is unknown, and the same key replays the 500 for a day."""
+
+
+class StripeRefused(Exception):
+    """A definite no. Nothing was done."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class StripeMissing(StripeRefused):
+    pass
+
+
+@cache
+def _client_for(key: str, address: str, timeout: float) -> stripe.StripeClient:
+    return stripe.StripeClient(
+        key,
+        base_addresses={"api": address} if address else None,
+        max_network_retries=0,
+        http_client=stripe.RequestsClient(timeout=timeout),
+    )
+
+
+@contextmanager
+def _stripe() -> Iterator[Any]:
+    try:
+        yield _client_for(settings.STRIPE_SECRET_KEY, settings.STRIPE_API_BASE, settings.STRIPE_TIMEOUT).v1
+    except stripe.StripeError as error:
+        # Not chained: the SDK's text for a bad key quotes part of the key.
+        raise _translated(error) from None
+
+
+def _translated(error: stripe.StripeError) -> Exception:
+    status, code = error.http_status, (error.error and error.error.code) or ""
+    if status == HTTPStatus.NOT_FOUND and code == "resource_missing":
+        return StripeMissing(code, error.user_message or "")
+    if isinstance(error, stripe.InvalidRequestError | stripe.CardError) and status != HTTPStatus.NOT_FOUND:
+        return StripeRefused(code, error.user_message or "")
+    if status is None:
+        return StripeUnavailable("Stripe did not answer.")
+    kinds = {HTTPStatus.CONFLICT.value: StripeBusy, HTTPStatus.INTERNAL_SERVER_ERROR.value: StripeFailed}
+    return kinds.get(status, StripeUnavailable)(f"Stripe answered {status} ({code or type(error).__name__}).")
+
+
+def _plain(stripe_object: stripe.StripeObject) -> Json:
+    return stripe_object.to_dict(for_json=True)
+
+
+def is_signed(body: str, header: str, secret: str) -> bool:
+    """Whether Stripe signed this body in the last five minutes. The SDK's error holds the body: drop it."""
+    try:
+        stripe.WebhookSignature.verify_header(body, header, secret, SIGNATURE_TOLERANCE)
+    except stripe.SignatureVerificationError:
+        return False
+    return True
+
+
+def account_id() -> str:
+    with _stripe() as api:
+        return str(api.accounts.retrieve_current().id)
+
+
+def create_session(params: Json, idempotency_key: str) -> Session:
+    with _stripe() as api:
+        created = api.checkout.sessions.create(params, {"idempotency_key": idempotency_key})
+    return Session.from_stripe(_plain(created))
+
+
+def read_session(session_id: str) -> Session:
+    with _stripe() as api:
+        return Session.from_stripe(
+            _plain(api.checkout.sessions.retrieve(session_id, {"expand": ["payment_intent"]}))
+        )
+
+
+def expire_session(session_id: str) -> Session:
+    """Give the session once it can no longer be paid: expired, or complete if the buyer was quicker."""
+    try:
+        with _stripe() as api:
+            return Session.from_stripe(_plain(api.checkout.sessions.expire(session_id)))
+    except StripeRefused:
+        return read_session(session_id)
+
+
+def session_of(payment_id: str) -> Session | None:
+    try:
+        found = page("checkout.sessions", payment_intent=payment_id, expand=["data.payment_intent"]).items
+    except StripeMissing:
+        return None
+    return Session.from_stripe(found[0]) if found else None
+
+
+def read_intent(payment_id: str, known_review: str = "") -> IntentRecord | None:
+    try:
+        with _stripe() as api:
+            intent = dict(_plain(api.payment_intents.retrieve(payment_id, {"expand": INTENT_PARTS})))
+    except StripeMissing:
+        return None
+    if known_review and not intent.get("review"):
+        with _stripe() as api:
+            intent["review"] = _plain(api.reviews.retrieve(known_review))
+    return IntentRecord.from_stripe(intent)
+
+
+def read_payment(payment_id: str, began_at: datetime, known_review: str = "") -> Reading:
+    intent = read_intent(payment_id, known_review)
+    if intent is None:
+        return Reading(payment_id, began_at, None)
+    return Reading(
+        payment_id,
+        began_at,
+        intent,
+        refunds=tuple(map(RefundRecord.from_stripe, every("refunds", payment_intent=payment_id))),
+        disputes=tuple(map(DisputeRecord.from_stripe, every("disputes", payment_intent=payment_id))),
+        fraud_warnings=tuple(
+            item["id"] for item in every("radar.early_fraud_warnings", payment_intent=payment_id)
+        ),
+    )
+
+
+def create_refund(payment_id: str, stripe_amount: int, intent_id: str) -> None:
+    params = {
+        "payment_intent": payment_id,
+        "amount": stripe_amount,
+        "metadata": {"domainseal_refund": intent_id},
+    }
+    with _stripe() as api:
+        api.refunds.create(params, {"idempotency_key": intent_id})
+
+
+def webhook_endpoints() -> list[Json]:
+    return list(every("webhook_endpoints"))
+
+
+@dataclass(frozen=True)
+class Page:
+    items: list[Json]
+    has_more: bool
+
+
+def page(resource: str, after: str = "", **filters: object) -> Page:
+    """One call to a list, newest first. `resource` is the SDK's name for it, such as `checkout.sessions`."""
+    params = {"limit": PAGE_SIZE, **filters, **({"starting_after": after} if after else {})}
+    with _stripe() as api:
+        listed = _plain(attrgetter(resource)(api).list(params))
+    return Page(listed["data"], listed["has_more"] and bool(listed["data"]))
+
+
+def every(resource: str, **filters: object) -> Iterator[Json]:
+    after = ""
+    while True:
+        current = page(resource, after, **filters)
+        yield from current.items
+        if not current.has_more:
+            return
+        after = current.items[-1]["id"]

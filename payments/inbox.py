@@ -1,0 +1,62 @@
+"""Storing an authentic event: one statement commits the event, its delivery and its job."""
+
+import json
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+
+from orders.outbox import broker
+from payments.events import EVENT_TYPES, Envelope
+from payments.models import Event
+
+PROCESS_EVENT = "payments.process_event"
+
+# The insert decides who was first. A concurrent twin waits on the key, then adds only its delivery.
+_STORE = f"""
+    WITH event AS (
+        INSERT INTO payments_event (id, type, payment_id, body, received_at, outcome)
+        VALUES (%(id)s, %(type)s, %(payment_id)s, %(body)s, %(now)s, %(outcome)s)
+        ON CONFLICT (id) DO NOTHING RETURNING id, outcome
+    ), delivery AS (
+        INSERT INTO payments_delivery (event_id, request_id, received_at)
+        SELECT %(id)s, %(request_id)s::text, %(now)s WHERE %(request_id)s::text <> ''
+    ), job AS (
+        INSERT INTO outbox_job (key, kind, queue, args, created_at, due_at)
+        SELECT '{PROCESS_EVENT}:' || id, '{PROCESS_EVENT}', 'payments', %(args)s, %(now)s, %(now)s
+        FROM event WHERE outcome = 'waiting' ON CONFLICT (key) DO NOTHING
+    )
+    SELECT count(*) FROM event
+"""  # noqa: S608
+
+
+def triage(envelope: Envelope) -> Event.Outcome:
+    if envelope.is_thin:
+        return Event.Outcome.THIN
+    if envelope.livemode != settings.LIVE:
+        return Event.Outcome.WRONG_MODE
+    if envelope.connected_account:
+        return Event.Outcome.NOT_OURS
+    return Event.Outcome.WAITING if envelope.type in EVENT_TYPES else Event.Outcome.UNUSED_TYPE
+
+
+def store(envelope: Envelope, body: str, request_id: str = "") -> bool:
+    """Say whether the event is new. Without a request id it was fetched, not delivered. Needs autocommit."""
+    outcome = triage(envelope)
+    wanted = outcome == Event.Outcome.WAITING
+    row = {
+        "id": envelope.id,
+        "type": envelope.type,
+        "payment_id": envelope.payment_id if wanted else "",
+        "body": body if wanted else "",
+        "now": timezone.now(),
+        "outcome": outcome.value,
+        "request_id": request_id,
+        "args": json.dumps({"event_id": envelope.id, "delivered": bool(request_id)}),
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(_STORE, row)
+        is_new = cursor.fetchone() == (1,)
+    if is_new and wanted:
+        broker.wake(PROCESS_EVENT)
+    return is_new

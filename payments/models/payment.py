@@ -1,0 +1,208 @@
+from uuid import uuid4
+
+import pgtrigger
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from orders.models import Order
+from orders.money import Money
+from payments.models.attempt import Attempt
+
+CHARGED_BACK = Q(status="lost") | Q(status="prevented", funds_withdrawn=True)
+"""Disputes that took the money for good. Any other status, known or not, leaves the question open or won."""
+
+
+class Payment(models.Model):
+    """Money that Stripe took for this shop. Only the one that an order accepts is a purchase."""
+
+    class Source(models.TextChoices):
+        WEBHOOK = "webhook"
+        RETURN = "return"
+        SWEEP = "sweep"
+        STAFF = "staff"
+
+    payment_id = models.TextField(db_collation="C")
+    provider = models.TextField(default="stripe")
+    account = models.TextField()
+    operation = models.TextField(default="charge")
+
+    order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="payments")
+    attempt = models.ForeignKey(Attempt, models.PROTECT, null=True, related_name="payments", db_index=False)
+    session_id = models.TextField(db_index=True)
+    domain_name = models.TextField()
+    amount_minor = models.BigIntegerField()
+    currency = models.CharField(max_length=3)
+    recorded_at = models.DateTimeField(default=timezone.now, db_index=True)
+    source = models.TextField(choices=Source.choices)
+    # Why it was not accepted by itself: a case's reason, or empty.
+    objection = models.TextField(default="")
+    accepted = models.BooleanField(default=False)
+    kept = models.BooleanField(default=False)
+
+    # Stripe's latest word. Empty until the first reading.
+    read_at = models.DateTimeField(null=True)
+    reading_began_at = models.DateTimeField(null=True)
+    stripe_status = models.TextField(default="")
+    received_minor = models.BigIntegerField(default=0)
+    received_currency = models.CharField(max_length=3, default="")
+    marked_order = models.TextField(default="")
+    charge_id = models.TextField(default="", db_index=True)
+    charged_at = models.DateTimeField(null=True)
+    method = models.TextField(default="")
+    three_d_secure = models.TextField(default="")
+    # In the account's own currency, which need not be the payment's.
+    fee_minor = models.BigIntegerField(null=True)
+    fee_currency = models.CharField(max_length=3, default="")
+    fraud_warnings = models.JSONField(default=list)
+    review_id = models.TextField(default="")
+    review_status = models.TextField(default="")
+
+    class Meta:
+        default_permissions = ("view",)
+        constraints = (
+            models.UniqueConstraint(
+                fields=["payment_id", "provider", "account", "operation"], name="one_row_per_payment"
+            ),
+            models.UniqueConstraint(
+                fields=["order"], condition=Q(accepted=True), name="one_purchase_per_order"
+            ),
+            models.CheckConstraint(
+                condition=Q(accepted=False) | Q(order__isnull=False, kept=False), name="purchase_has_order"
+            ),
+        )
+        triggers = (
+            pgtrigger.ReadOnly(
+                name="payment_is_final",
+                fields=[
+                    "payment_id",
+                    "provider",
+                    "account",
+                    "operation",
+                    "order",
+                    "amount_minor",
+                    "currency",
+                ],
+            ),
+            pgtrigger.Protect(name="payments_are_kept", operation=pgtrigger.Delete),
+        )
+
+    def __str__(self) -> str:
+        return self.payment_id
+
+    @property
+    def amount(self) -> Money:
+        return Money(self.amount_minor, self.currency)
+
+    @property
+    def received(self) -> Money:
+        return Money(self.received_minor, self.received_currency or self.currency)
+
+    @property
+    def refunded_minor(self) -> int:
+        return sum(refund.amount_minor for refund in self.refunds.all() if refund.status == "succeeded")
+
+
+class RefundIntent(models.Model):
+    """Staff's decision to refund, committed before Stripe hears of it. Its id is the idempotency key."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        UNKNOWN = "unknown"
+        MADE = "made"
+        NOT_MADE = "not_made"
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="refund_intents")
+    amount_minor = models.BigIntegerField()
+    requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    requested_at = models.DateTimeField(default=timezone.now)
+    note = models.TextField()
+    status = models.TextField(choices=Status.choices, default=Status.WAITING)
+    sent_at = models.DateTimeField(null=True)
+    stripe_failed_at = models.DateTimeField(null=True)
+    problem = models.TextField(default="")
+
+    class Meta:
+        default_permissions = ()
+        constraints = (models.CheckConstraint(condition=Q(amount_minor__gt=0), name="refund_is_positive"),)
+        triggers = (
+            pgtrigger.ReadOnly(
+                name="intent_is_final", fields=["id", "payment", "amount_minor", "requested_by"]
+            ),
+            pgtrigger.Protect(name="intents_are_kept", operation=pgtrigger.Delete),
+        )
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+    @property
+    def amount(self) -> Money:
+        return Money(self.amount_minor, self.payment.currency)
+
+    @property
+    def is_unsettled(self) -> bool:
+        return self.status in (self.Status.WAITING, self.Status.UNKNOWN)
+
+
+class Refund(models.Model):
+    """A refund as Stripe has it, whoever made it."""
+
+    id = models.TextField(primary_key=True)
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="refunds")
+    intent = models.ForeignKey(RefundIntent, models.PROTECT, null=True, related_name="refunds")
+    amount_minor = models.BigIntegerField()
+    currency = models.CharField(max_length=3)
+    status = models.TextField()
+    created_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.id
+
+    @property
+    def amount(self) -> Money:
+        return Money(self.amount_minor, self.currency)
+
+    @property
+    def has_failed(self) -> bool:
+        return self.status in ("failed", "canceled")
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status != "succeeded" and not self.has_failed
+
+
+class Dispute(models.Model):
+    id = models.TextField(primary_key=True)
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="disputes")
+    amount_minor = models.BigIntegerField()
+    currency = models.CharField(max_length=3)
+    status = models.TextField()
+    reason = models.TextField()
+    due_by = models.DateTimeField(null=True)
+    funds_withdrawn = models.BooleanField()
+    fee_minor = models.BigIntegerField(null=True)
+    fee_currency = models.CharField(max_length=3, default="")
+    created_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.id
+
+    @property
+    def amount(self) -> Money:
+        return Money(self.amount_minor, self.currency)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status not in ("won", "lost", "warning_closed", "prevented")
+
+    @property
+    def is_charged_back(self) -> bool:
+        return self.status == "lost" or (self.status == "prevented" and self.funds_withdrawn)

@@ -1,0 +1,110 @@
+"""Reading a payment from Stripe and storing what it says. An earlier reading never overwrites a later one."""
+
+from datetime import timedelta
+
+from django.db import connection
+from django.utils import timezone
+
+from orders import timeline
+from orders.lifecycle import resume
+from orders.mail import Milestone, notify
+from orders.models import Order
+from orders.outbox.jobs import enqueue
+from orders.timeline import Cause
+from payments import gateway
+from payments.models import Dispute, Payment, Refund, RefundIntent
+from payments.records import DisputeRecord, IntentRecord, Reading, RefundRecord
+
+FIRST_REFUND_POLL = timedelta(minutes=10)
+
+
+def take(payment_id: str, known_review: str = "") -> Reading:
+    # The database's clock puts readings from different hosts in one order.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT clock_timestamp()")
+        (began_at,) = cursor.fetchone()
+    return gateway.read_payment(payment_id, began_at, known_review)
+
+
+def apply(payment: Payment, reading: Reading, order: Order | None, cause: Cause) -> None:
+    """Call under the order's lock, with a payment that was loaded under it."""
+    if payment.reading_began_at and reading.began_at < payment.reading_began_at:
+        return
+    payment.reading_began_at, payment.read_at = reading.began_at, timezone.now()
+    payment.fraud_warnings = sorted({*payment.fraud_warnings, *reading.fraud_warnings})
+    if reading.intent:
+        _copy_intent(payment, reading.intent)
+    else:
+        payment.stripe_status, payment.received_minor = "unknown to Stripe", 0
+    payment.save()
+    for refund in reading.refunds:
+        _store_refund(payment, refund, order, cause)
+    for dispute in reading.disputes:
+        _store_dispute(payment, dispute, order, cause)
+
+
+def _copy_intent(payment: Payment, intent: IntentRecord) -> None:
+    payment.stripe_status, payment.marked_order = intent.status, intent.mark.order
+    payment.received_minor, payment.received_currency = intent.received.minor, intent.received.currency
+    payment.charge_id, payment.charged_at = intent.charge_id, intent.charged_at
+    payment.method, payment.three_d_secure = intent.method, intent.three_d_secure
+    if intent.review_id:
+        payment.review_id, payment.review_status = intent.review_id, intent.review_status
+    if intent.fee:
+        payment.fee_minor, payment.fee_currency = intent.fee.minor, intent.fee.currency
+
+
+def _store_refund(payment: Payment, record: RefundRecord, order: Order | None, cause: Cause) -> None:
+    known = Refund.objects.filter(pk=record.id).first()
+    if known and known.status == record.status:
+        return
+    intent = next((own for own in payment.refund_intents.all() if str(own.id) == record.intent_id), None)
+    if intent:
+        intent.status = RefundIntent.Status.MADE
+        intent.save(update_fields=["status"])
+    refund = Refund(
+        id=record.id,
+        payment=payment,
+        intent=intent,
+        amount_minor=record.amount.minor,
+        currency=record.amount.currency,
+        status=record.status,
+        created_at=record.created or timezone.now(),
+    )
+    refund.save()
+    change = f"{refund.id}:{refund.status}"
+    if refund.is_pending:
+        enqueue(
+            "payments.watch_refund",
+            key=change,
+            order_id=payment.order_id,
+            due_at=timezone.now() + FIRST_REFUND_POLL,
+            refund_id=refund.id,
+        )
+    enqueue("reconciliation.export_refund", key=change, refund_id=refund.id)
+    if order is None:
+        return
+    timeline.record(order, cause, f"Refund of {refund.amount} is {refund.status}", refund.id)
+    if not refund.is_pending:
+        milestone = Milestone.REFUND_FAILED if refund.has_failed else Milestone.REFUNDED
+        notify(order, milestone, key=refund.id, amount=str(refund.amount))
+    resume(order, key=change)
+
+
+def _store_dispute(payment: Payment, record: DisputeRecord, order: Order | None, cause: Cause) -> None:
+    is_news = not Dispute.objects.filter(pk=record.id, status=record.status).exists()
+    Dispute(
+        id=record.id,
+        payment=payment,
+        amount_minor=record.amount.minor,
+        currency=record.amount.currency,
+        status=record.status,
+        reason=record.reason,
+        due_by=record.due_by,
+        funds_withdrawn=record.funds_withdrawn,
+        fee_minor=record.fee.minor if record.fee else None,
+        fee_currency=record.fee.currency if record.fee else "",
+        created_at=record.created or timezone.now(),
+    ).save()
+    if order and is_news:
+        timeline.record(order, cause, f"Dispute over {record.amount} is {record.status}", record.id)

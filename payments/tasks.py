@@ -1,0 +1,10 @@
+from orders.outbox.worker import handler
+from payments.checks import process_event
+from payments.inbox import PROCESS_EVENT
+from payments.refunds import send_refund, watch_refund
+from payments.unpaid import watch_order
+
+handler(PROCESS_EVENT)(process_event)
+handler("payments.watch_order")(watch_order)
+handler("payments.send_refund")(send_refund)
+handler("payments.watch_refund")(watch_refund)

@@ -1,0 +1,33 @@
+"""The rule that compares a paid session with the seal."""
+
+from dataclasses import dataclass
+
+from orders.money import Money
+from orders.reasons import Reason
+from payments.records import Mark, Session
+
+
+@dataclass(frozen=True)
+class Seal:
+    amount: Money
+    # The mark of the attempt that this session was made for. None if it was made for none of the order's.
+    mark: Mark | None
+    already_paid: bool
+    still_open: bool
+
+
+def objection_to(session: Session, seal: Seal) -> Reason | None:
+    """Why this payment cannot confirm the order by itself, or None if it can."""
+    if seal.already_paid:
+        return Reason.SECOND_PAYMENT
+    if not seal.still_open:
+        return Reason.LATE_PAYMENT
+    if seal.mark is None:
+        return Reason.SESSION_MISMATCH
+    if session.mark != seal.mark:
+        return Reason.METADATA_MISMATCH
+    if session.currency != seal.amount.currency:
+        return Reason.CURRENCY_MISMATCH
+    if session.amount_total != seal.amount.stripe_amount:
+        return Reason.AMOUNT_MISMATCH
+    return None

@@ -2,12 +2,13 @@
 
 import json
 import re
+import string
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from email.message import Message
 from functools import cached_property
 from typing import Any
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl, quote, unquote
 
 Json = dict[str, Any]
 
@@ -63,7 +64,7 @@ class Response:
 
     @classmethod
     def redirect(cls, location: str) -> "Response":
-        return cls(303, headers={"Location": location})
+        return cls(303, headers={"Location": quote(location, safe=string.punctuation)})
 
 
 class Refusal(Exception):

@@ -13,6 +13,8 @@ from sandbox.mailbox import Mailbox
 from sandbox.registrars import Registry
 from sandbox.stripe import Stripe
 from sandbox.stripe.api import Api
+from sandbox.stripe.checkout_page import CheckoutPage
+from sandbox.stripe.control_page import ControlPage
 
 
 class Sandbox:
@@ -30,8 +32,10 @@ class Sandbox:
         self.analytics = Analytics(self.url)
         self._services: list[Any] = [self.stripe, self.registry, self.mailbox, self.analytics]
         self._api = Api(self.stripe)
-        parts: list[Any] = [self._api, *self._services[1:]]
-        self._router = Router(route for part in parts for route in part.routes)
+        parts = self._api, CheckoutPage(self.stripe), ControlPage(self.stripe)
+        self._router = Router(
+            route for part in (*parts, self.registry, self.mailbox, self.analytics) for route in part.routes
+        )
 
     def __enter__(self) -> Self:
         self._listener.start()

@@ -78,6 +78,10 @@ class Account:
     def events(self) -> list[Event]:
         return [Event.of(payload) for payload in self.ledger("event").values()]
 
+    def product_name(self, session_id: str) -> str:
+        (item,) = self.state.session_params[session_id]["line_items"]
+        return str(item["price_data"]["product_data"]["name"])
+
     def charge_of(self, payment_intent: str) -> Json:
         return self.charges[self.payment_intents.find(payment_intent)["latest_charge"]]
 

@@ -54,6 +54,7 @@ class Checkout(Reversals):
     def copy_session(
         self,
         session_id: str,
+        /,
         *,
         amount: int | None = None,
         currency: str | None = None,

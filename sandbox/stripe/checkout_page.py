@@ -1,0 +1,62 @@
+"""The page on which a buyer pretends to pay."""
+
+from html import escape
+
+from sandbox.http import Json, Request, Response, Route
+from sandbox.layout import moment, page
+from sandbox.stripe import Stripe
+from sandbox.stripe.amounts import display
+from sandbox.stripe.mishaps import MISHAPS
+
+TITLE = "Simulated checkout"
+
+
+class CheckoutPage:
+    def __init__(self, stripe: Stripe) -> None:
+        self._stripe = stripe
+        self.routes: list[Route] = [
+            ("GET", "/checkout/{id}", self._show),
+            ("POST", "/checkout/{id}", self._pay),
+        ]
+
+    def _show(self, request: Request, id: str) -> Response:
+        session = self._stripe.sessions.get(id)
+        if not session:
+            return page(TITLE, '<p class="card">There is no such checkout.</p>', 404)
+        if session["status"] != "open":
+            news = "has expired" if session["status"] == "expired" else "is already complete"
+            return page(
+                TITLE, f'<div class="card"><p>This checkout {news}.</p>{_way_back(session)}</div>', 410
+            )
+        choices = "".join(
+            f'<label><input type="radio" name="mishap" value="{name}"{" checked" * (name == "nothing")}>'
+            f"<span>{mishap.label}<small>{mishap.explanation}</small></span></label>"
+            for name, mishap in MISHAPS.items()
+        )
+        return page(
+            TITLE,
+            f"""<form class="checkout" method="post"><section class="card">
+<h2>{escape(self._stripe.product_name(id))}</h2>
+<p class="amount">{escape(display(session["amount_total"], session["currency"]))}</p>
+<p>{escape(session["customer_email"] or "")}</p>
+<p class="muted">This page stands in for Stripe Checkout. It asks for no card and charges nothing.
+It is open until {moment(session["expires_at"])}.</p>
+<button class="pay">Pay</button>{_way_back(session)}</section>
+<div class="card"><fieldset><legend>What goes wrong?</legend>
+<p class="muted">Pick a mishap before paying, and watch how the shop copes.</p>
+<div class="choices">{choices}</div></fieldset></div></form>""",
+        )
+
+    def _pay(self, request: Request, id: str) -> Response:
+        session = self._stripe.sessions.get(id)
+        if not session or session["status"] != "open":
+            return self._show(request, id)
+        if not (mishap := MISHAPS.get(request.form.get("mishap", "nothing"))):
+            return page(TITLE, f'<p class="card">The mishap must be one of: {", ".join(MISHAPS)}.</p>', 400)
+        mishap.play(self._stripe, id)
+        return Response.redirect((session["success_url"] or "/").replace("{CHECKOUT_SESSION_ID}", id))
+
+
+def _way_back(session: Json) -> str:
+    address = session["cancel_url"]
+    return f'<p><a href="{escape(address)}">Back to the shop</a></p>' if address else ""

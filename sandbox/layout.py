@@ -18,7 +18,7 @@ def page(title: str, body: str, status: int = 200) -> Response:
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(title)} · Sandbox</title><link rel="icon" href="data:,"><style>{STYLE}</style></head>
-<body><header><p><strong>Simulation</strong> No real money, names or mail.</p><nav>{links}</nav></header>
+<body><header><p><strong>Simulation</strong> Nothing here is real.</p><nav>{links}</nav></header>
 <main><h1>{escape(title)}</h1>{body}</main></body></html>""",
         status,
     )

@@ -96,9 +96,9 @@ class Account:
         """The API no longer knows the payment, and its session reads as expired unpaid. Events stay."""
         self.payment_intents.remove(payment_intent)
         for ledger in (self.charges, self.refunds, self.disputes, self.fraud_warnings, self.reviews):
-            for record in ledger.of(payment_intent):
+            for record in ledger.unlink(payment_intent):
                 ledger.remove(record["id"])
-        for session in self.sessions.of(payment_intent):
+        for session in self.sessions.unlink(payment_intent):
             session.update(status="expired", payment_status="unpaid", payment_intent=None)
 
     def catch_up(self) -> None:

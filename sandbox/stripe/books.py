@@ -43,6 +43,11 @@ class Ledger(Mapping[str, Json]):
         record["payment_intent"] = payment_intent
         insort(self._by_payment.setdefault(payment_intent, []), self._places[record["id"]])
 
+    def unlink(self, payment_intent: str) -> list[Json]:
+        records = self.of(payment_intent)
+        self._by_payment.pop(payment_intent, None)
+        return records
+
     def remove(self, id: str) -> None:
         del self._objects[id]
 
@@ -52,7 +57,7 @@ class Ledger(Mapping[str, Json]):
         return self._objects[id]
 
     def of(self, payment_intent: str) -> list[Json]:
-        return [self[id] for *_, id in self._by_payment.get(payment_intent, []) if id in self]
+        return [self[id] for *_, id in self._by_payment.get(payment_intent, [])]
 
     def walk(
         self, since: int, until: int, payment_intent: str | None, cursor: str | None, *, backwards: bool

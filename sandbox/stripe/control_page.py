@@ -80,7 +80,7 @@ class ControlPage:
             "Payments",
             f"""<p class="muted">Play the buyer, the bank or Stripe for the last {SHOWN} checkouts.
 Webhooks waiting to reach the shop: {len(stripe.undelivered())}. <a href="/">Refresh</a></p>
-<div class="card"><div class="actions">Refunds that the shop asks for start as
+<div class="card"><div class="actions">The shop's refunds start as
 {_badge(stripe.next_refund_status)}{_buttons("", "", switch)}</div></div>
 {cards or '<p class="card">No checkouts yet. Buy a name in the shop, and it appears here.</p>'}""",
         )

@@ -29,7 +29,7 @@ def next_working_day(moment: datetime) -> datetime:
 
 
 @transaction.atomic(savepoint=False)
-def open_case(  # noqa: PLR0913
+def open_case(
     reason: Reason,
     subject: str,
     *,

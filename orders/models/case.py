@@ -73,8 +73,8 @@ class ReviewCase(models.Model):
             pgtrigger.Protect(
                 name="resolution_is_final",
                 operation=pgtrigger.Update,
-                condition=pgtrigger.Q(old__resolved_at__isnull=False)
-                & pgtrigger.AnyChange(exclude=["assignee", "announced_at", "chased_at"]),
+                condition=pgtrigger.AnyChange(exclude=["assignee", "announced_at", "chased_at"])
+                & pgtrigger.Q(old__resolved_at__isnull=False),
             ),
         )
 

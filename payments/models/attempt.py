@@ -54,7 +54,7 @@ class Attempt(models.Model):
             pgtrigger.Protect(
                 name="session_is_write_once",
                 operation=pgtrigger.Update,
-                condition=pgtrigger.Q(old__session_id__isnull=False) & pgtrigger.AnyChange("session_id"),
+                condition=pgtrigger.AnyChange("session_id") & pgtrigger.Q(old__session_id__isnull=False),
             ),
             pgtrigger.Protect(name="attempts_are_kept", operation=pgtrigger.Delete),
         )

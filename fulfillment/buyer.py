@@ -1,0 +1,104 @@
+"""What the buyer can do during a hand-over. The caller has made sure that the order is theirs."""
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from fulfillment import preparing, steps
+from fulfillment.models import Transfer
+from fulfillment.plan import canonical, way_between
+from fulfillment.registrars.base import RegistrarError
+from fulfillment.release_gate import Gate, at_gate
+from fulfillment.stages import Stage, ask_staff, move, transfer_of
+from orders import timeline, vault
+from orders.errors import Refusal
+from orders.lifecycle import changing, resume
+from orders.models import Order
+from orders.outbox.errors import Later, Outage
+from orders.reasons import Reason
+from orders.timeline import Cause
+
+
+def in_stage(order: Order, *stages: Transfer.Stage) -> Transfer:
+    transfer = transfer_of(order)
+    if transfer is None or transfer.stage not in stages:
+        raise Refusal(_("The transfer has moved on, so that is not possible now."))
+    return transfer
+
+
+def choose_destination(order: Order, registrar: str, recipient: str = "") -> None:
+    """`registrar` is a key of the directory or the buyer's own words; `recipient` their account there."""
+    cause = Cause.buyer("said where the name should go")
+    with changing(order, cause) as order:
+        set_destination(in_stage(order, Stage.DESTINATION), registrar, recipient, cause)
+
+
+def set_destination(transfer: Transfer, registrar: str, recipient: str, cause: Cause) -> None:
+    destination, recipient = canonical(registrar), recipient.strip()
+    way = way_between(transfer.holder, destination)
+    if not destination:
+        raise Refusal(_("Say which registrar the name should go to."))
+    if way == Transfer.Way.PUSH and not recipient:
+        raise Refusal(
+            _("The name is already at that registrar, so we need your account there to send it to.")
+        )
+    transfer.destination, transfer.recipient, transfer.way = destination, recipient, way
+    transfer.encrypted_code = ""
+    move(transfer, Stage.PREPARING, cause, destination=destination, recipient=recipient)
+    resume(transfer.order, key=f"destination:{transfer.pk}:{transfer.revision}")
+
+
+def reveal_code(order: Order) -> str:
+    """The point of no return for a transfer by code. Every showing passes the gate."""
+    cause = Cause.buyer("asked to see the code")
+    seen = in_stage(order, Stage.READY, Stage.RELEASED)
+    if not seen.encrypted_code:
+        raise Refusal(_("This transfer has no code."))
+    try:
+        if seen.exposed_at is None:
+            _last_look_before_release(seen)
+        with at_gate(order, cause) as (order, gate):
+            if gate is Gate.OPEN:
+                return _show(in_stage(order, Stage.READY, Stage.RELEASED), cause)
+    except (Outage, Later, RegistrarError):
+        raise Refusal(
+            _("We could not complete a routine check just now. Please try again in a few minutes.")
+        ) from None
+    raise Refusal(_("The code cannot be shown at the moment. This page says what happens next."))
+
+
+def _last_look_before_release(seen: Transfer) -> None:
+    """The code may have waited for days, and other marketplaces can move a name meanwhile."""
+    if seen.snapshot is None:
+        preparing.take_snapshot(seen)
+    preparing.stop_if_unavailable(seen, steps.holding_of(seen) if seen.account else None)
+
+
+def _show(transfer: Transfer, cause: Cause) -> str:
+    entry = timeline.record(transfer.order, cause, "Code shown to the buyer")
+    if transfer.stage == Stage.READY:
+        transfer.exposed_at = transfer.exposed_at or timezone.now()
+        move(transfer, Stage.RELEASED, cause)
+        resume(transfer.order, key=f"entry:{entry.pk}")
+    return vault.decrypt(transfer.encrypted_code)
+
+
+def confirm_received(order: Order) -> None:
+    """The buyer's word completes a transfer only where the registry or the registrar cannot tell."""
+    cause = Cause.buyer("says that the name has arrived")
+    with changing(order, cause) as order:
+        transfer = in_stage(order, Stage.RELEASED)
+        transfer.claimed_at, transfer.claim_doubted_at = timezone.now(), None
+        transfer.save()
+        entry = timeline.record(order, cause, "Buyer confirms having the name")
+        resume(order, key=f"entry:{entry.pk}")
+
+
+def report_problem(order: Order, problem: str) -> None:
+    cause = Cause.buyer("reported a problem")
+    with changing(order, cause) as order:
+        transfer = in_stage(order, Stage.PREPARING, Stage.READY, Stage.PUSHING, Stage.RELEASED)
+        # Buyers paste the code when they say that it was rejected.
+        if transfer.encrypted_code:
+            problem = problem.replace(vault.decrypt(transfer.encrypted_code), "[code]")
+        reported_at = timezone.now().isoformat(timespec="seconds")
+        ask_staff(transfer, Reason.TRANSFER_PROBLEM, buyer_says=problem, reported_at=reported_at)

@@ -1,0 +1,85 @@
+"""The two jobs that carry a paid order to its end. Each looks at the stored facts and takes the next step,
+so it does not matter how often they run, or where the last one died."""
+
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from fulfillment import preparing, proof, push, reminders, withdrawal
+from fulfillment.models import Transfer
+from fulfillment.plan import holder_of
+from fulfillment.release_gate import Gate, at_gate, money_is_in_doubt
+from fulfillment.stages import Stage, transfer_of
+from orders import timeline
+from orders.mail import Milestone, notify
+from orders.models import Order
+from orders.reasons import Reason
+from orders.states import State, TransferStatus
+from orders.timeline import Cause
+
+SHORTEST_POLL, LONGEST_POLL = timedelta(seconds=15), timedelta(hours=1)
+
+_GATE = Cause.shop("release gate")
+
+
+def fulfil_order(order_id: int) -> datetime | None:
+    order = Order.objects.get(pk=order_id)
+    if order.state != State.PAYMENT_CONFIRMED:
+        return None
+    with at_gate(order, _GATE) as (order, gate):
+        if gate is not Gate.OPEN or order.cleared_at:
+            return gate.try_again_at()
+        approved = order.cases.filter(reason=Reason.RELEASE_APPROVAL, waived=True).exists()
+        start_transfer(order, automatic=not approved)
+        timeline.record(order, _GATE, "Release gate passed", approved_by_staff=approved)
+        notify(order, Milestone.CHOOSE_DESTINATION, key="gate")
+    return None
+
+
+def start_transfer(order: Order, *, automatic: bool) -> Transfer:
+    order.cleared_at, order.transfer_status = timezone.now(), TransferStatus.IN_PROGRESS
+    domain = order.domain
+    return Transfer.objects.create(
+        order=order, automatic=automatic, account=domain.account, holder=holder_of(domain)
+    )
+
+
+def transfer_domain(order_id: int) -> datetime | None:
+    transfer = transfer_of(Order.objects.get(pk=order_id))
+    if transfer is None or transfer.stage == Stage.COMPLETE:
+        return None
+    if transfer.stage == Stage.WITHDRAWN:
+        return withdrawal.restart(transfer)
+    if transfer.stage != Stage.WITHDRAWING and money_is_in_doubt(transfer.order):
+        transfer = withdrawal.begin(transfer)
+    if transfer.stage == Stage.WITHDRAWING:
+        return withdrawal.secure(transfer) or _watch_recall(transfer)
+    if transfer.stage == Stage.PUSHING:
+        return push.follow(transfer)
+    if transfer.exposed_at:
+        transfer = proof.seek(transfer)
+    return _go_forward(transfer)
+
+
+def _go_forward(transfer: Transfer) -> datetime | None:
+    if transfer.stage == Stage.COMPLETE:
+        return None
+    if transfer.stage == Stage.PREPARING:
+        return preparing.prepare(transfer)
+    next_reminder = reminders.chase(transfer)
+    return min(next_reminder, _next_poll(transfer)) if transfer.exposed_at else next_reminder
+
+
+def _watch_recall(seen: Transfer) -> datetime | None:
+    """While staff take an exposed name back, the buyer may yet move it. If so, that is a fact to record."""
+    transfer = transfer_of(seen.order)
+    if transfer is None or transfer.stage != Stage.WITHDRAWING:
+        return timezone.now()
+    if transfer.exposed_at is None:
+        return None
+    return _next_poll(proof.seek(transfer))
+
+
+def _next_poll(transfer: Transfer) -> datetime:
+    now = timezone.now()
+    return now + min(max((now - transfer.stage_since) / 10, SHORTEST_POLL), LONGEST_POLL)

@@ -1,0 +1,88 @@
+"""A transfer is complete only on recorded proof."""
+
+from dataclasses import asdict
+from datetime import timedelta
+
+from django.utils import timezone
+
+from fulfillment import rdap, steps
+from fulfillment.models import Step, Transfer
+from fulfillment.rdap import Move, Registration
+from fulfillment.stages import HAND_OVER, Stage, ask_staff, close_transfer_cases, move, updating, withhold
+from orders import timeline
+from orders.cases import close_all
+from orders.catalog.models import Domain
+from orders.mail import Milestone, notify
+from orders.outbox.jobs import enqueue
+from orders.outbox.lease import fenced
+from orders.reasons import Reason
+from orders.timeline import Cause
+from payments import standing
+from payments.refunds import send_waiting_refunds
+
+Proof = Transfer.Proof
+
+CODE_LIFETIME = timedelta(days=14)
+_ASTRAY = {
+    Move.ELSEWHERE: "The name is now at another registrar than the buyer named.",
+    Move.DROPPED: "The name has a new registration date: it dropped and was registered again.",
+}
+
+
+def seek(seen: Transfer) -> Transfer:
+    """Look at the registry, and for a push at the registrar, and record what they show."""
+    registration = rdap.look_up(seen.order.domain_name) if seen.snapshot else None
+    shown = Move.UNCLEAR
+    if registration and seen.snapshot:
+        shown = rdap.compare(Registration(**seen.snapshot), registration, seen.destination)
+    detail = {"before": seen.snapshot, "now": registration and asdict(registration)}
+    push = seen.steps.filter(action=Step.Action.PUSH).last() if seen.account else None
+    still_ours = steps.holding_of(seen) is not None if push else None
+
+    with updating(seen) as transfer:
+        by_code = transfer.way == Transfer.Way.CODE
+        transfer.move_pending = by_code and shown == Move.PENDING
+        contradicted = shown in (Move.NOT_MOVED, Move.PENDING) if by_code else bool(still_ours)
+        if shown in _ASTRAY:
+            if transfer.stage != Stage.WITHDRAWING:
+                ask_staff(transfer, Reason.WRONG_DESTINATION, blocking=True, problem=_ASTRAY[shown], **detail)
+            withhold(transfer.order, _ASTRAY[shown])
+        elif by_code and shown == Move.DELIVERED:
+            complete(transfer, Proof.RDAP, detail)
+        elif push and push.outcome == Step.Outcome.DONE and not still_ours:
+            # Leaving the account proves nothing by itself: it must follow a push that the registrar took.
+            complete(transfer, Proof.REGISTRAR, {"push": push.detail, "recipient": transfer.recipient})
+        elif seen.claimed_at and contradicted:
+            transfer.claimed_at, transfer.claim_doubted_at = None, timezone.now()
+            timeline.record(
+                transfer.order, HAND_OVER, "The name has not moved yet, so the transfer stays open"
+            )
+        elif seen.claimed_at:
+            complete(transfer, Proof.BUYER, {"confirmed_at": seen.claimed_at.isoformat(), **detail})
+    return transfer
+
+
+def complete(transfer: Transfer, proof: Transfer.Proof, detail: object, cause: Cause = HAND_OVER) -> None:
+    """Call under the order's lock."""
+    order, now = transfer.order, timezone.now()
+    transfer.proof, transfer.proof_detail, transfer.move_pending = proof, detail, False
+    move(transfer, Stage.COMPLETE, cause, proof=proof, detail=detail)
+    order.fulfilled_at, order.in_hand_over = now, False
+    Domain.objects.filter(pk=order.domain_id).update(status=Domain.Status.SOLD, status_note=f"Order {order}")
+    close_transfer_cases(order, "transfer complete")
+    moot = [Reason.RECALL, Reason.RESTORED, Reason.RELEASE_APPROVAL]
+    close_all(order.cases.filter(reason__in=moot), "transfer complete")
+    if order.money_returned or order.closed_as:
+        order.closed_as = ""
+        ask_staff(
+            transfer, Reason.TRANSFER_PROBLEM, problem="The buyer has the name, and we do not have the money."
+        )
+    standing.update(order)
+    send_waiting_refunds(order, key="complete")
+    notify(order, Milestone.COMPLETE, key="proof")
+    enqueue("fulfillment.erase_code", key=order.number, order_id=order.pk, due_at=now + CODE_LIFETIME)
+
+
+def erase_code(order_id: int) -> None:
+    with fenced():
+        Transfer.objects.filter(order_id=order_id).update(encrypted_code="")

@@ -1,0 +1,111 @@
+"""No name is released on doubtful money. The gate is passed before hand-over starts, and again just before
+the point of no return, each time on a fresh reading from Stripe and under the order's lock."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from enum import Enum, auto
+
+from django.conf import settings
+from django.utils import timezone
+
+from fulfillment.models import Transfer
+from orders.cases import open_case
+from orders.lifecycle import changing
+from orders.locks import lock_subject
+from orders.models import Order, Shop
+from orders.money import Money
+from orders.reasons import Reason
+from orders.timeline import Cause
+from payments.books import Books
+from payments.checks import check_payment
+from payments.models import Payment
+from payments.settlement import Tip
+
+FRESH = timedelta(minutes=1)
+PAUSE_POLL = timedelta(minutes=1)
+
+
+class Gate(Enum):
+    OPEN = auto()
+    # An open case or a refund stands in the way. Its end schedules the order again.
+    SHUT = auto()
+    PAUSED = auto()
+    STALE = auto()
+
+    def try_again_at(self) -> datetime | None:
+        return {Gate.PAUSED: timezone.now() + PAUSE_POLL, Gate.STALE: timezone.now()}.get(self)
+
+
+@contextmanager
+def at_gate(order: Order, cause: Cause) -> Iterator[tuple[Order, Gate]]:
+    """Read the payment, then give the locked order and the gate's answer. Raises if Stripe cannot be read."""
+    began = timezone.now()
+    purchase = order.payments.filter(accepted=True).first()
+    paused = _is_paused()
+    if purchase and not paused:
+        check_payment(purchase.payment_id, Tip(Payment.Source.SWEEP, cause))
+    with changing(order, cause) as order:
+        if paused or _is_paused():
+            yield order, Gate.PAUSED
+        elif money_is_in_doubt(order) or order.cases.blocking().exists() or _awaits_approval(order):
+            yield order, Gate.SHUT
+        elif purchase != order.payments.get(accepted=True) or timezone.now() - began >= FRESH:
+            yield order, Gate.STALE
+        else:
+            yield order, Gate.OPEN
+
+
+def money_is_in_doubt(order: Order) -> bool:
+    purchase = order.payments.filter(accepted=True).first()
+    if purchase is None or order.money_returned or order.closed_as or not order.holds_name:
+        return True
+    return order.cases.blocking().exclude(payment_id="").exists() or Books.of(purchase).on_its_way_back > 0
+
+
+def risks_of(method: str, three_d_secure: str, amount: Money) -> list[str]:
+    """Why a sound payment still needs a person's approval. With none, it passes by itself."""
+    limit = settings.AUTO_RELEASE_LIMITS.get(amount.currency)
+    risks = []
+    if method != "card":
+        risks.append(
+            f"Paid by {method or 'an unknown method'}, which can be reversed more easily than a card."
+        )
+    elif three_d_secure != "authenticated":
+        risks.append(f"The card was not authenticated by 3-D Secure ({three_d_secure or 'not used'}).")
+    if limit is None:
+        risks.append(f"No automatic limit is set for {amount.currency}.")
+    elif amount.minor > limit:
+        risks.append(f"{amount} is above the automatic limit of {Money(limit, amount.currency)}.")
+    return risks
+
+
+def _is_paused() -> bool:
+    return Shop.objects.filter(releases_paused=True).exists()
+
+
+def _awaits_approval(order: Order) -> bool:
+    if order.cases.open().filter(reason=Reason.RELEASE_APPROVAL).exists():
+        return True
+    purchase = order.payments.get(accepted=True)
+    if purchase.read_at is None:
+        return False
+    risks = risks_of(purchase.method, purchase.three_d_secure, purchase.amount)
+    if not risks and order.cleared_at is None and _cap_is_reached():
+        risks = ["The day's cap on automatic releases is reached."]
+    if not risks:
+        return False
+    case = open_case(
+        Reason.RELEASE_APPROVAL,
+        purchase.payment_id,
+        evidence={"risks": risks},
+        order=order,
+        payment_id=purchase.payment_id,
+    )
+    return case is not None
+
+
+def _cap_is_reached() -> bool:
+    lock_subject("daily release cap")
+    today = Transfer.objects.filter(automatic=True, created_at__gt=timezone.now() - timedelta(days=1))
+    return bool(today.count() >= settings.DAILY_RELEASE_CAP)

@@ -1,0 +1,29 @@
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from fulfillment.models import Transfer
+from fulfillment.stages import ask_staff, updating
+from orders.mail import Milestone, notify
+from orders.reasons import Reason
+
+REMINDER_DAYS = (2, 5, 9)
+CASE_DAY = 14
+
+
+def chase(seen: Transfer) -> datetime:
+    """Remind a buyer whose turn it is, and at last tell staff. Gives the time of the next reminder."""
+    now = timezone.now()
+    waited = (now - seen.stage_since).days
+    passed = [day for day in REMINDER_DAYS if day <= waited]
+    if passed and not seen.move_pending and not seen.order.cases.open().exists():
+        with updating(seen) as transfer:
+            if waited >= CASE_DAY:
+                since = transfer.stage_since.date().isoformat()
+                ask_staff(
+                    transfer, Reason.BUYER_SILENT, stage=transfer.stage, since=since, weeks=waited // 14 * 2
+                )
+            else:
+                notify(transfer.order, Milestone.REMINDER, key=f"{transfer.revision}:{passed[-1]}")
+    next_day = next((day for day in (*REMINDER_DAYS, CASE_DAY) if day > waited), waited + 1)
+    return seen.stage_since + timedelta(days=next_day)

@@ -1,0 +1,160 @@
+"""What staff can do in a hand-over. Nothing here gets a name to a buyer except through the release gate."""
+
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from fulfillment import proof, push, withdrawal
+from fulfillment.buyer import in_stage, set_destination
+from fulfillment.hand_over import start_transfer
+from fulfillment.models import Step, Transfer
+from fulfillment.plan import canonical, holder_of, way_between
+from fulfillment.preparing import store_code
+from fulfillment.registrars.base import AuthCode
+from fulfillment.release_gate import Gate, at_gate
+from fulfillment.stages import Stage, move, transfer_of
+from orders import timeline
+from orders.errors import Refusal
+from orders.lifecycle import changing
+from orders.models import Order
+from orders.reasons import Reason
+from orders.resolution import Decision, current_case, resolving_for_order
+from orders.timeline import Cause
+from payments.decisions import reread
+
+CLEARANCE = timedelta(hours=1)
+
+
+def supply_code(decision: Decision, code: str) -> None:
+    """The buyer passes the gate to see it. A test card never buys a real name, so test mode swaps it."""
+    with resolving_for_order(decision, [Reason.MANUAL_TRANSFER], "code supplied") as order:
+        transfer = in_stage(order, Stage.PREPARING)
+        if transfer.way != Transfer.Way.CODE or not code.strip():
+            raise Refusal(_("This needs a transfer by code, and the code."))
+        value = code.strip() if settings.LIVE else f"TEST-{secrets.token_hex(6)}"
+        store_code(transfer, AuthCode(value), decision.cause)
+
+
+def clear_push(decision: Decision) -> None:
+    """Pass the gate, so that staff may push by hand within the hour. From here a push is assumed possible."""
+    if decision.case.order is None or decision.case.reason != Reason.MANUAL_TRANSFER:
+        raise Refusal(_("That action does not fit this case."))
+    with at_gate(decision.case.order, decision.cause) as (order, gate):
+        if gate is Gate.OPEN:
+            current_case(decision)
+            transfer, now = in_stage(order, Stage.PREPARING), timezone.now()
+            if transfer.way != Transfer.Way.PUSH:
+                raise Refusal(_("This transfer goes by code."))
+            if transfer.clearance_until and transfer.clearance_until > now:
+                raise Refusal(_("Somebody is already cleared to push this name. The timeline says who."))
+            transfer.exposed_at, transfer.clearance_until = transfer.exposed_at or now, now + CLEARANCE
+            transfer.save()
+            order.in_hand_over = True
+            timeline.record(order, decision.cause, "Cleared to push by hand", recipient=transfer.recipient)
+            return
+    raise Refusal(_("The release gate did not pass, so do not push. The order's cases say why."))
+
+
+def confirm_push(decision: Decision) -> None:
+    """Record that the push was sent: by hand, or by us with its reply lost."""
+    with resolving_for_order(decision, [Reason.MANUAL_TRANSFER, Reason.PUSH_UNKNOWN], "push sent") as order:
+        transfer = in_stage(order, Stage.PREPARING, Stage.PUSHING)
+        cleared = transfer.clearance_until is not None and transfer.clearance_until > timezone.now()
+        if transfer.stage == Stage.PREPARING and not cleared:
+            raise Refusal(_("There is no clearance, or it has lapsed. Get clearance first."))
+        unanswered = [Step.Outcome.PENDING, Step.Outcome.UNKNOWN]
+        transfer.steps.filter(action=Step.Action.PUSH, outcome__in=unanswered).update(
+            outcome=Step.Outcome.DONE, detail=f"confirmed by {decision.staff}"
+        )
+        push.mark_sent(transfer, decision.cause)
+
+
+def confirm_no_push(decision: Decision) -> None:
+    """Staff have made sure at the registrar that no push is pending, so it may be sent again."""
+    fits = [Reason.PUSH_UNKNOWN, Reason.TRANSFER_PROBLEM]
+    with resolving_for_order(decision, fits, "no push is pending") as order:
+        transfer = in_stage(order, Stage.PUSHING, Stage.RELEASED)
+        if transfer.way != Transfer.Way.PUSH:
+            raise Refusal(_("This transfer goes by code."))
+        if transfer.stage == Stage.PUSHING and decision.case.reason != Reason.PUSH_UNKNOWN:
+            raise Refusal(_("The push is still being followed up. Wait for its outcome."))
+        push.rule_out(transfer)
+        move(transfer, Stage.PREPARING, decision.cause)
+
+
+def confirm_recall(decision: Decision) -> None:
+    """The name is locked, its code is changed, and no transfer or push is pending."""
+    with resolving_for_order(decision, [Reason.RECALL], "name is safe") as order:
+        transfer = in_stage(order, Stage.WITHDRAWING)
+        push.rule_out(transfer)
+        withdrawal.finish(transfer, decision.cause)
+
+
+def issue_new_code(decision: Decision) -> None:
+    """Drop the stored code. The registrar's current one is read, or staff are asked for it."""
+    reread(decision)
+    with resolving_for_order(decision, [Reason.TRANSFER_PROBLEM], "new code") as order:
+        transfer = in_stage(order, Stage.READY, Stage.RELEASED)
+        if transfer.way != Transfer.Way.CODE:
+            raise Refusal(_("This transfer goes by push."))
+        transfer.encrypted_code = ""
+        move(transfer, Stage.PREPARING, decision.cause)
+
+
+def correct_destination(decision: Decision, registrar: str, recipient: str = "") -> None:
+    fits = [Reason.TRANSFER_PROBLEM, Reason.WRONG_DESTINATION, Reason.NAME_UNAVAILABLE, Reason.BUYER_SILENT]
+    with resolving_for_order(decision, fits, "destination corrected") as order:
+        transfer = in_stage(order, Stage.DESTINATION, Stage.PREPARING, Stage.READY, Stage.RELEASED)
+        if transfer.exposed_at is None:
+            set_destination(transfer, registrar, recipient, decision.cause)
+            return
+        # A code works at any registrar, so after it is shown only what counts as arrival changes.
+        destination = canonical(registrar)
+        if Transfer.Way.PUSH in (transfer.way, way_between(transfer.holder, destination)) or not destination:
+            raise Refusal(_("The name was already released, so the way that it travels cannot change."))
+        transfer.destination = destination
+        transfer.revision += 1
+        transfer.save()
+        timeline.record(order, decision.cause, "Destination corrected", destination=destination)
+
+
+def retry_hand_over(decision: Decision, *, by_hand: bool = False) -> None:
+    """Try again, in whichever account the listing now names, or by hand. Custody is checked afresh."""
+    reread(decision)
+    with resolving_for_order(
+        decision, [Reason.NAME_UNAVAILABLE], "by hand" if by_hand else "retried"
+    ) as order:
+        transfer = in_stage(order, Stage.PREPARING, Stage.READY)
+        transfer.account = None if by_hand else order.domain.account
+        transfer.holder = holder_of(order.domain) or transfer.holder
+        if transfer.exposed_at:
+            move(transfer, Stage.PREPARING, decision.cause)
+        else:
+            set_destination(transfer, transfer.destination, transfer.recipient, decision.cause)
+
+
+def confirm_not_handed_over(decision: Decision) -> None:
+    """After a restore: staff have checked that nothing happened at the registrar beyond what we know."""
+    reread(decision)
+    with resolving_for_order(decision, [Reason.RESTORED], "nothing was handed over"):
+        pass
+
+
+def confirm_complete(order: Order, staff: User, note: str) -> None:
+    """Staff's word as proof, for a name that was released, or whose release a restored backup has forgotten."""
+    cause = Cause.staff(staff, note)
+    with changing(order, cause) as order:
+        transfer = transfer_of(order)
+        if order.fulfilled_at:
+            raise Refusal(_("This transfer is already complete."))
+        restored = order.holds_name and order.cases.open().filter(reason=Reason.RESTORED).exists()
+        if not (restored or (transfer and transfer.exposed_at)):
+            raise Refusal(_("The name has not been released, so its transfer cannot be complete."))
+        detail = {"staff": staff.get_username(), "note": note}
+        proof.complete(
+            transfer or start_transfer(order, automatic=False), Transfer.Proof.STAFF, detail, cause
+        )

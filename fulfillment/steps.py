@@ -1,0 +1,81 @@
+"""Calls to a registrar: commit the intent, call, record the answer. A timeout is unknown, not failed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.utils import timezone
+
+from fulfillment.accounts import WrongMode, using
+from fulfillment.models import Step, Transfer
+from fulfillment.registrars.base import Holding, NotSent, Refused, Registrar, RegistrarError, Unknown
+from fulfillment.stages import HAND_OVER
+from orders import timeline
+from orders.lifecycle import changing
+from orders.outbox import lease
+from orders.outbox.errors import Later, Outage
+
+
+@contextmanager
+def registrar_of(transfer: Transfer) -> Iterator[Registrar]:
+    """A failure to get an answer becomes an outage, which the outbox waits out. A refusal passes through."""
+    if transfer.account is None:
+        raise WrongMode("This name is handed over by hand.")
+    try:
+        with using(transfer.account) as registrar:
+            yield registrar
+    except (NotSent, Unknown) as error:
+        raise Outage(f"{transfer.account}: {error}") from None
+
+
+def holding_of(transfer: Transfer) -> Holding | None:
+    with registrar_of(transfer) as registrar:
+        return registrar.holding(transfer.order.domain_name)
+
+
+def wait_for_calls_in_flight(transfer: Transfer) -> None:
+    """One call at a time, so that a slow unlock cannot land after the lock that was meant to undo it."""
+    since = timezone.now() - lease.duration()
+    if transfer.steps.filter(outcome=Step.Outcome.PENDING, intended_at__gt=since).exists():
+        raise Later(timezone.now() + lease.duration() / 10)
+
+
+def intend(transfer: Transfer, action: Step.Action) -> Step:
+    """Call under the order's lock."""
+    wait_for_calls_in_flight(transfer)
+    transfer.order.in_hand_over = True
+    return Step.objects.create(transfer=transfer, action=action, revision=transfer.revision)
+
+
+def carry_out(step: Step) -> Step.Outcome:
+    """Make the call once. Gives done or refused; any other outcome is recorded, and then raised as a wait."""
+    transfer, outcome, detail = step.transfer, Step.Outcome.NOT_DONE, ""
+    try:
+        with registrar_of(transfer) as registrar:
+            try:
+                outcome, detail = Step.Outcome.DONE, _call(registrar, step)
+            except Refused as refusal:
+                outcome, detail = Step.Outcome.REFUSED, str(refusal)
+            except RegistrarError as error:
+                outcome = Step.Outcome.UNKNOWN if isinstance(error, Unknown) else Step.Outcome.NOT_DONE
+                detail = str(error)
+                raise
+    except (Later, Outage):
+        _record(step, outcome, detail)
+        raise
+    _record(step, outcome, detail)
+    return outcome
+
+
+def _call(registrar: Registrar, step: Step) -> str:
+    name = step.transfer.order.domain_name
+    if step.action == Step.Action.PUSH:
+        return registrar.push(name, step.transfer.recipient)
+    registrar.set_locked(name, step.action == Step.Action.LOCK)
+    return ""
+
+
+def _record(step: Step, outcome: Step.Outcome, detail: str) -> None:
+    step.outcome, step.detail = outcome, detail
+    with changing(step.transfer.order, HAND_OVER) as order:
+        Step.objects.filter(pk=step.pk, outcome=Step.Outcome.PENDING).update(outcome=outcome, detail=detail)
+        timeline.record(order, HAND_OVER, f"Registrar {step.action}: {outcome.label.lower()}", detail=detail)

@@ -71,9 +71,8 @@ class Transfer(models.Model):
             pgtrigger.Protect(name="transfers_are_kept", operation=pgtrigger.Delete),
             pgtrigger.Protect(
                 name="proof_is_final",
-                operation=pgtrigger.Update,
-                condition=pgtrigger.AnyChange("stage", "proof", "proof_detail")
-                & pgtrigger.Q(old__stage="complete"),
+                operation=pgtrigger.UpdateOf("stage", "proof", "proof_detail"),
+                condition=pgtrigger.Q(old__stage="complete"),
             ),
         )
 

@@ -1,4 +1,4 @@
-"""The buyer's next step, in plain words. Pages, the API and support all show this. It names no fraud signal."""
+"""The buyer's next step, in plain words. Pages, API and support show it. It names no fraud signal."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime

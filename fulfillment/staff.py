@@ -145,7 +145,7 @@ def confirm_not_handed_over(decision: Decision) -> None:
 
 
 def confirm_complete(order: Order, staff: User, note: str) -> None:
-    """Staff's word as proof, for a name that was released, or whose release a restored backup has forgotten."""
+    """Staff's word as proof, for a released name, or one whose release a restored backup has forgotten."""
     cause = Cause.staff(staff, note)
     with changing(order, cause) as order:
         transfer = transfer_of(order)

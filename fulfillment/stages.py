@@ -74,7 +74,8 @@ def updating(seen: Transfer) -> Iterator[Transfer]:
     with changing(seen.order, HAND_OVER) as order:
         transfer = unchanged(seen, order)
         yield transfer
-        transfer.save()
+        if transfer.stage != Stage.COMPLETE:
+            transfer.save()
 
 
 def move(transfer: Transfer, stage: Transfer.Stage, cause: Cause = HAND_OVER, **evidence: object) -> None:

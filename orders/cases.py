@@ -40,7 +40,7 @@ def open_case(
     amount: Money | None = None,
     due_at: datetime | None = None,
 ) -> ReviewCase | None:
-    """Make sure that staff see this evidence. Gives the open case, or None if they have waived exactly this."""
+    """Make sure that staff see this evidence. Gives the open case, or None if they have waived it."""
     if order is None:
         lock_subject(f"case:{reason}:{subject}")
     cases = ReviewCase.objects.filter(reason=reason, subject=subject)

@@ -1,4 +1,4 @@
-"""One payment's totals and doubts, worked out afresh from its refunds and disputes. Nothing here is stored."""
+"""One payment's totals and doubts, worked out afresh from its refunds and disputes, and never stored."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

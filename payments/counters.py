@@ -1,4 +1,4 @@
-"""Counts of webhook trouble, shared by all processes. They live in Redis, since one kind is a database outage."""
+"""Counts of webhook trouble, for all processes. They live in Redis, as one kind is a database outage."""
 
 import time
 from enum import StrEnum

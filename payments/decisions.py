@@ -98,7 +98,7 @@ def _keep(decision: Decision) -> None:
 
 
 def call_off(decision: Decision) -> None:
-    """End a sale whose money can be neither trusted nor refunded: it never came, or was partly charged back."""
+    """End a sale whose money cannot be trusted or refunded: it never came, or was partly charged back."""
     reread(decision)
     session_id = _books(decision).payment.session_id
     if session_id and not _books(decision).is_borne_out:

@@ -39,7 +39,7 @@ class Tip:
 
 
 def settle(session: Session, tip: Tip, reading: Reading | None = None) -> bool:
-    """Record what the session shows, and say whether it is ours. Any number of repeats changes nothing more."""
+    """Record what the session shows, and say whether it is ours. Repeating it changes nothing more."""
     shop = current_shop()
     order, attempt_id = _owner(session, shop)
     if order is None and not (session.mark.shop == str(shop.mark) and session.is_paid):
@@ -60,7 +60,7 @@ def settle(session: Session, tip: Tip, reading: Reading | None = None) -> bool:
 
 @contextmanager
 def locked_money(order: Order | None, payment_id: str, cause: Cause) -> Iterator[Order | None]:
-    """Change a payment under its order's lock, or its own if it has no order. Its cases follow on the way out."""
+    """Change a payment under its order's lock, or its own if it has none. Its cases follow at the end."""
     if order:
         with changing(order, cause) as locked:
             yield locked
@@ -103,7 +103,7 @@ def _owner(session: Session, shop: Shop) -> tuple[Order | None, str]:
 
 
 def _attempt(order: Order, attempt_id: str, session: Session, tip: Tip) -> Attempt | None:
-    """Update and give the attempt that made this session. An event can outrun the saving of the session's id."""
+    """Update and give the attempt that made this session. An event can outrun our saving of its id."""
     attempt = order.attempts.filter(pk=attempt_id).first()
     if attempt is None or not session.id or attempt.session_id not in (None, session.id):
         return None

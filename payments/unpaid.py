@@ -32,12 +32,12 @@ class NotCancellable(Refusal):
 
 
 def watch_order(order_id: int) -> datetime | None:
-    """Poll the live session, so that lost webhooks only cost time, and end it when the order is over."""
+    """Poll the live session, so that lost webhooks only cost time. End it when the order is over."""
     return _follow(Order.objects.get(pk=order_id), Tip(Payment.Source.SWEEP, Cause.shop("scheduled check")))
 
 
 def buyer_returned(order: Order) -> None:
-    """The browser proves nothing: its return is only a reason to ask Stripe now instead of in a few minutes."""
+    """The browser proves nothing: its return is only a reason to ask Stripe now rather than later."""
     attempt = order.attempts.filter(status=Attempt.Status.OPEN).first()
     # Stripe rations reads, so reloading the page must not spend them.
     if attempt and attempt.session_id and cache.add(f"returned:{attempt.pk}", 1, RETURN_CHECK_SECONDS):

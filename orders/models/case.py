@@ -35,7 +35,7 @@ class ReviewCase(models.Model):
     opened_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField()
     assignee = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
     )
     announced_at = models.DateTimeField(null=True)
     chased_at = models.DateTimeField(null=True)
@@ -73,8 +73,7 @@ class ReviewCase(models.Model):
             pgtrigger.Protect(
                 name="resolution_is_final",
                 operation=pgtrigger.Update,
-                condition=pgtrigger.AnyChange(exclude=["assignee", "announced_at", "chased_at"])
-                & pgtrigger.Q(old__resolved_at__isnull=False),
+                condition=pgtrigger.Q(old__resolved_at__isnull=False),
             ),
         )
 

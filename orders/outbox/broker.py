@@ -29,7 +29,7 @@ def _client(url: str) -> Redis:
 
 
 def best_effort(action: Callable[[Redis], object]) -> object:
-    """Give the action's result, or None if Redis fails. After a failure, callers pay no timeout for a while."""
+    """Give the action's result, or None if Redis fails. After a failure, nobody waits on it for a while."""
     global _paused_until
     if time.monotonic() < _paused_until:
         return None

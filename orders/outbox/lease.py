@@ -44,7 +44,7 @@ def holding(job: Job) -> Iterator[None]:
 
 @contextmanager
 def fenced() -> Iterator[None]:
-    """A transaction. Inside a job it starts only while the lease holds, and keeps the job from being claimed."""
+    """A transaction. Inside a job it starts only while the lease holds, and keeps others off the job."""
     with transaction.atomic():
         if job := _running.get():
             with connection.cursor() as cursor:

@@ -54,7 +54,9 @@ class Attempt(models.Model):
             pgtrigger.Protect(
                 name="session_is_write_once",
                 operation=pgtrigger.Update,
-                condition=pgtrigger.AnyChange("session_id") & pgtrigger.Q(old__session_id__isnull=False),
+                condition=pgtrigger.Q(
+                    old__session_id__isnull=False, old__session_id__df=pgtrigger.F("new__session_id")
+                ),
             ),
             pgtrigger.Protect(name="attempts_are_kept", operation=pgtrigger.Delete),
         )

@@ -1,0 +1,77 @@
+"""Reaching the seller's registrar accounts. Modes, refused keys and rate limits are handled here, once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from cryptography.fernet import InvalidToken
+from django.conf import settings
+from django.utils import timezone
+
+from fulfillment.registrars import ADAPTERS
+from fulfillment.registrars.base import RateLimited, Registrar, RegistrarError, Unauthorized
+from orders.cases import close_cases, open_case
+from orders.catalog.models import RegistrarAccount
+from orders.outbox.errors import Later
+from orders.reasons import Reason
+
+WAIT_FOR_A_NEW_KEY = timedelta(minutes=15)
+
+
+class WrongMode(RegistrarError):
+    """Nothing was sent: a test payment must never move a real name, nor a real one a test name."""
+
+
+def connect(account: RegistrarAccount) -> Registrar:
+    adapter = ADAPTERS[account.registrar]
+    address = _address(account, adapter)
+    try:
+        return adapter(account.credentials, address)
+    except InvalidToken:
+        raise Unauthorized("No configured encryption key can read the account's credentials.") from None
+
+
+def _address(account: RegistrarAccount, adapter: type[Registrar]) -> str:
+    if account.live != settings.LIVE:
+        kind, mode = ("live", "test") if account.live else ("test", "live")
+        raise WrongMode(f"{account.name} is a {kind} account, and the shop is in {mode} mode.")
+    if account.live:
+        return adapter.live_url
+    if settings.STAND_IN_URL:
+        return f"{settings.STAND_IN_URL}/registrars/{adapter.key}"
+    if adapter.sandbox_url is None:
+        raise WrongMode(f"{adapter.label} has no test service, and the shop is in test mode.")
+    return adapter.sandbox_url
+
+
+def check_connection(account: RegistrarAccount) -> None:
+    """Read the first page of names, changing nothing at the registrar. Raises `RegistrarError`."""
+    next(connect(account).holdings(), None)
+    close_key_case(account, "the connection test passed")
+
+
+@contextmanager
+def using(account: RegistrarAccount) -> Iterator[Registrar]:
+    """Turn a refused key and a rate limit into `Later`; in both, the failed call was not done.
+
+    Use it outside a transaction, or the `Later` would roll the case back.
+    """
+    try:
+        yield connect(account)
+    except Unauthorized as error:
+        now = timezone.now()
+        # With the day in it, a dismissed case comes back if the key is still refused tomorrow.
+        evidence = {"registrar": account.registrar, "error": str(error), "day": now.date().isoformat()}
+        open_case(Reason.REGISTRAR_ACCOUNT, _subject(account), evidence=evidence)
+        raise Later(now + WAIT_FOR_A_NEW_KEY) from error
+    except RateLimited as error:
+        raise Later(timezone.now() + error.retry_after) from error
+    close_key_case(account, "the key works again")
+
+
+def close_key_case(account: RegistrarAccount, why: str) -> None:
+    close_cases(Reason.REGISTRAR_ACCOUNT, _subject(account), why)
+
+
+def _subject(account: RegistrarAccount) -> str:
+    return f"account:{account.name}"

@@ -1,0 +1,157 @@
+"""Registrar accounts in the admin. Credentials go in, and never come out again."""
+
+from typing import Any, ClassVar
+from uuid import uuid4
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils.decorators import method_decorator
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from fulfillment.accounts import check_connection, close_key_case
+from fulfillment.registrars import ADAPTERS
+from fulfillment.registrars.base import Registrar, RegistrarError
+from orders.catalog.models import RegistrarAccount
+from orders.outbox.jobs import enqueue
+
+ACCOUNT_LIST = "admin:catalog_registraraccount_changelist"
+LABELS = {"account_id": _("Account ID"), "api_key": _("API key"), "api_secret": _("API secret")}
+
+
+class AccountForm(forms.ModelForm[RegistrarAccount]):
+    adapter: ClassVar[type[Registrar]]
+
+    def clean(self) -> None:
+        given = {name: self.cleaned_data.get(name, "") for name in self.adapter.credential_fields}
+        if self.errors or (self.instance.pk and not any(given.values())):
+            return
+        for name, value in given.items():
+            if not value and name not in self.adapter.optional_fields:
+                self.add_error(name, gettext("This field is required."))
+        if not self.instance.pk:
+            self.instance.registrar, self.instance.live = self.adapter.key, settings.LIVE
+        self.instance.credentials = given
+
+
+def form_for(adapter: type[Registrar]) -> type[AccountForm]:
+    fields = {
+        name: forms.RegexField(
+            r"\A[!-~]+\Z",  # They travel in HTTP headers.
+            label=LABELS.get(name),
+            required=False,
+            strip=True,
+            max_length=2000,
+            widget=forms.PasswordInput({"autocomplete": "new-password", "class": "vTextField"}),
+            help_text=_("Optional.") if name in adapter.optional_fields else "",
+            error_messages={"invalid": _("Use Latin letters, digits and punctuation, without spaces.")},
+        )
+        for name in adapter.credential_fields
+    }
+    return type("AccountForm", (AccountForm,), {"adapter": adapter, **fields})
+
+
+@admin.register(RegistrarAccount)
+class RegistrarAccountAdmin(admin.ModelAdmin[RegistrarAccount]):
+    list_display = ("name", "company", "live", "synced_at", "sync_error")
+    actions = None
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return [*self.list_display, *(["buttons"] if self.has_change_permission(request) else [])]
+
+    @admin.display(description=_("registrar"), ordering="registrar")
+    def company(self, account: RegistrarAccount) -> str:
+        return ADAPTERS[account.registrar].label
+
+    @admin.display(description=_("actions"))
+    def buttons(self, account: RegistrarAccount) -> str:
+        return render_to_string("admin/fulfillment/account_buttons.html", {"account": account})
+
+    def get_readonly_fields(self, request: HttpRequest, obj: RegistrarAccount | None = None) -> list[str]:
+        return ["name", "company", "live", "synced_at", "sync_error"] if obj else []
+
+    def get_fieldsets(self, request: HttpRequest, obj: RegistrarAccount | None = None) -> Any:
+        about = (None, {"fields": self.get_readonly_fields(request, obj) or ["name"]})
+        if obj and not self.has_change_permission(request, obj):
+            return [about]
+        adapter = _adapter(request, obj)
+        if obj:
+            note = _(
+                "They are stored and cannot be shown. Leave them empty to keep them, or enter all again."
+            )
+        elif settings.LIVE:
+            note = _("They are stored encrypted and never shown again.")
+        else:
+            note = _("The shop is in test mode, so enter test credentials. They are never shown again.")
+        title = gettext("Credentials for %s") % adapter.label
+        return [about, (title, {"fields": adapter.credential_fields, "description": note})]
+
+    def get_form(
+        self, request: HttpRequest, obj: RegistrarAccount | None = None, change: bool = False, **kwargs: Any
+    ) -> Any:
+        return super().get_form(request, obj, change, **kwargs | {"form": form_for(_adapter(request, obj))})
+
+    @method_decorator(sensitive_post_parameters())
+    def changeform_view(
+        self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
+    ) -> Any:
+        if object_id or request.GET.get("registrar") in ADAPTERS:
+            return super().changeform_view(request, object_id, *args, **kwargs)
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        choices = [(key, adapter.label, adapter.pushes) for key, adapter in ADAPTERS.items()]
+        context = {"title": _("Add registrar account"), "opts": self.opts, "choices": choices}
+        template = "admin/fulfillment/choose_registrar.html"
+        return TemplateResponse(request, template, self.admin_site.each_context(request) | context)
+
+    def has_delete_permission(self, request: HttpRequest, obj: RegistrarAccount | None = None) -> bool:
+        # Django's refusal page would list every name in the account.
+        return super().has_delete_permission(request, obj) and not (obj and obj.domains.exists())
+
+    def delete_model(self, request: HttpRequest, obj: RegistrarAccount) -> None:
+        close_key_case(obj, "the account was deleted")
+        super().delete_model(request, obj)
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
+        return [
+            path("<int:pk>/test/", guarded(require_POST(self.test_view)), name="registrar_account_test"),
+            path("<int:pk>/sync/", guarded(require_POST(self.sync_view)), name="registrar_account_sync"),
+            *super().get_urls(),
+        ]
+
+    def test_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        account = self._changeable(request, pk)
+        try:
+            check_connection(account)
+        except RegistrarError as error:
+            messages.error(
+                request, _("Account %(name)s does not work. %(why)s") % {"name": account, "why": error}
+            )
+        else:
+            messages.success(request, _("Account %s works: its list of names can be read.") % account)
+        return redirect(ACCOUNT_LIST)
+
+    def sync_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        self._changeable(request, pk)
+        enqueue("reconciliation.sync_custody", key=f"staff:{uuid4()}")
+        messages.success(request, _("A sync of all accounts is queued. Reload this page to see its result."))
+        return redirect(ACCOUNT_LIST)
+
+    def _changeable(self, request: HttpRequest, pk: int) -> RegistrarAccount:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        return get_object_or_404(RegistrarAccount, pk=pk)
+
+
+def _adapter(request: HttpRequest, account: RegistrarAccount | None) -> type[Registrar]:
+    return ADAPTERS[account.registrar if account else request.GET["registrar"]]

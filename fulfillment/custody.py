@@ -1,0 +1,176 @@
+"""Keeping the catalogue true to what the seller's registrar accounts really hold."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from itertools import islice
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from fulfillment.accounts import using
+from fulfillment.registrars.base import Holding, RegistrarError, Unknown
+from orders.catalog.models import Domain, RegistrarAccount
+from orders.models import Order
+from orders.outbox import lease
+from orders.outbox.errors import Later
+
+Status = Domain.Status
+
+# The sync knows its own work by these notes: it puts back on sale only what bears one of them.
+GONE = "It is no longer in the registrar account."
+IMMOVABLE = "The registrar cannot move it: it has expired or is on hold."
+EXPIRING = "It has expired or is about to. Renew it to put it back on sale."
+
+BATCH = 2000
+SPOT_CHECKS = 3
+
+_WRITE = """
+    UPDATE catalog_domain SET account_id = new.account_id, expires_on = new.expires_on,
+        transfer_locked_until = new.locked_until, status = new.status, status_note = new.note
+    FROM unnest(%s::bigint[], %s::text[], %s::bigint[], %s::date[], %s::date[], %s::text[], %s::text[])
+        AS new (id, name, account_id, expires_on, locked_until, status, note)
+    WHERE catalog_domain.id = new.id
+"""
+
+
+class Listing(NamedTuple):
+    id: int
+    name: str
+    account_id: int | None
+    expires_on: date | None
+    transfer_locked_until: date | None
+    status: str
+    status_note: str
+
+
+@dataclass
+class Survey:
+    """What the registrars said. An account is in `held` only if it was read to the end."""
+
+    registrars: dict[int, str]
+    held: dict[int, dict[str, Holding]] = field(default_factory=dict)
+
+
+@dataclass
+class SyncReport:
+    updated: int = 0
+    withheld: int = 0
+    relisted: int = 0
+    failures: dict[str, str] = field(default_factory=dict)  # By account name.
+
+
+def sync_custody() -> SyncReport:
+    """Read every account, then update the listings. An account that fails does not stop the others."""
+    started, report = timezone.now(), SyncReport()
+    accounts = list(RegistrarAccount.objects.all())
+    survey = Survey({account.pk: account.registrar for account in accounts})
+    # A name added during the sync may be newer than the registrar's list.
+    unsold = Domain.objects.exclude(status=Status.SOLD).filter(created_at__lte=started)
+    for account in accounts:
+        try:
+            survey.held[account.pk] = _read(account, unsold)
+        except (RegistrarError, Later) as error:
+            report.failures[account.name] = str(error.__cause__ if isinstance(error, Later) else error)
+            RegistrarAccount.objects.filter(pk=account.pk).update(sync_error=report.failures[account.name])
+    for batch in _batches(unsold):
+        if due := [listing.id for listing in batch if review(listing, survey, started.date()) != listing]:
+            _update(unsold.filter(pk__in=due), survey, started.date(), report)
+        lease.renew()
+    RegistrarAccount.objects.filter(pk__in=survey.held).update(synced_at=started, sync_error="")
+    return report
+
+
+def _read(account: RegistrarAccount, unsold: QuerySet[Domain]) -> dict[str, Holding]:
+    held = {}
+    with using(account) as registrar:
+        for number, holding in enumerate(registrar.holdings()):
+            held[holding.name] = holding
+            if number % 100 == 0:
+                lease.renew()
+        # A list can add up and still be wrong, so ask directly about a few of the names that it lacks.
+        listed = unsold.filter(account=account, status=Status.LISTED).values_list("name", flat=True)
+        missing = (name for name in list(listed) if name not in held)
+        if any(registrar.holding(name) for name in islice(missing, SPOT_CHECKS)):
+            raise Unknown("The registrar's list leaves out a name that is still in the account.")
+    return held
+
+
+def _batches(domains: QuerySet[Domain]) -> Iterator[list[Listing]]:
+    after = 0
+    while batch := _listings(domains.filter(pk__gt=after).order_by("pk")[:BATCH]):
+        yield batch
+        after = batch[-1].id
+
+
+def _listings(domains: QuerySet[Domain]) -> list[Listing]:
+    return [Listing(*row) for row in domains.values_list(*Listing._fields)]
+
+
+def _update(due: QuerySet[Domain], survey: Survey, today: date, report: SyncReport) -> None:
+    """Decide again under the names' locks, which a change to one of their orders must also take."""
+    with lease.fenced():
+        locked = _listings(due.select_for_update(no_key=True).order_by("name"))
+        orders = Order.objects.filter(domain__in=[listing.id for listing in locked], holds_name=True)
+        handing_over = orders.filter(Q(cleared_at__isnull=False) | Q(in_hand_over=True))
+        spared = set(handing_over.values_list("domain_id", flat=True))
+        reviewed = ((old, review(old, survey, today)) for old in locked if old.id not in spared)
+        changes = [(old, new) for old, new in reviewed if old != new]
+        if changes:
+            with connection.cursor() as cursor:
+                cursor.execute(
+                    _WRITE, [list(column) for column in zip(*(new for _, new in changes), strict=True)]
+                )
+    became = Counter(new.status for old, new in changes if new.status != old.status)
+    report.updated += len(changes)
+    report.withheld += became[Status.WITHHELD]
+    report.relisted += became[Status.LISTED]
+
+
+def review(listing: Listing, survey: Survey, today: date) -> Listing:
+    """The listing as it should be, given what the registrars said."""
+    holders = [(account, held[listing.name]) for account, held in survey.held.items() if listing.name in held]
+    if holders:
+        # Two accounts can both show a name that has just moved between them.
+        account, holding = max(holders, key=lambda each: (each[1].movable, each[0] == listing.account_id))
+        was_at = survey.registrars.get(listing.account_id or account)
+        listing = listing._replace(
+            account_id=account,
+            expires_on=holding.expires_on or listing.expires_on,
+            transfer_locked_until=_lock_end(
+                listing, holding, today, moved=was_at != survey.registrars[account]
+            ),
+        )
+        return _with_obstacle(listing, _expiry_note(listing, today) if holding.movable else IMMOVABLE)
+    if listing.account_id in survey.held:
+        return _with_obstacle(listing, GONE)
+    # Only the stored expiry is known. It can take any name off sale, but bring back only a manual one.
+    if listing.status == Status.LISTED or (listing.account_id is None and listing.status_note == EXPIRING):
+        return _with_obstacle(listing, _expiry_note(listing, today))
+    return listing
+
+
+def _lock_end(listing: Listing, holding: Holding, today: date, *, moved: bool) -> date | None:
+    """The registrar's date, or the latest implied by registration, a transfer or the seller's entry."""
+    end = holding.transfer_locked_until
+    if end is None:
+        began = today if moved else holding.registered_on
+        implied = began + timedelta(days=settings.TRANSFER_LOCK_DAYS) if began else date.min
+        end = max(implied, listing.transfer_locked_until or date.min)
+    return end if end > today else None
+
+
+def _expiry_note(listing: Listing, today: date) -> str:
+    soon = listing.expires_on and (listing.expires_on - today).days <= settings.EXPIRY_MARGIN_DAYS
+    return EXPIRING if soon else ""
+
+
+def _with_obstacle(listing: Listing, note: str) -> Listing:
+    ours = listing.status == Status.WITHHELD and listing.status_note in (GONE, IMMOVABLE, EXPIRING)
+    if ours or (note and listing.status == Status.LISTED):
+        return listing._replace(status=Status.WITHHELD if note else Status.LISTED, status_note=note)
+    return listing

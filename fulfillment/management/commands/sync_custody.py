@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from fulfillment.custody import sync_custody
+
+
+class Command(BaseCommand):
+    help = "Find each name's registrar account, expiry and transfer lock; withhold what cannot be delivered."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        report = sync_custody()
+        self.stdout.write(
+            f"Updated {report.updated}: withheld {report.withheld}, relisted {report.relisted}."
+        )
+        if report.failures:
+            raise CommandError(
+                " ".join(f"Could not read {name}: {why}" for name, why in report.failures.items())
+            )

@@ -1,0 +1,96 @@
+"""What the shop needs of a registrar, and the ways in which a call can fail."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from typing import ClassVar
+
+
+@dataclass(frozen=True, slots=True)
+class Holding:
+    """A name in the seller's account. None stands for what the registrar does not say."""
+
+    name: str
+    locked: bool | None
+    expires_on: date | None
+    transfer_locked_until: date | None
+    registered_on: date | None
+    movable: bool  # False when expired, in redemption or frozen by the registrar.
+
+
+@dataclass(frozen=True)
+class AuthCode:
+    value: str = field(repr=False)
+    expires_at: datetime | None = None
+
+
+class RegistrarError(Exception):
+    """The text is safe to log and show: it never holds a reply's body, a credential or a code."""
+
+
+class Unauthorized(RegistrarError):
+    """Not done: the key is wrong, revoked or lacks a permission."""
+
+
+class RateLimited(RegistrarError):
+    """Not done: ask again after `retry_after`."""
+
+    def __init__(self, retry_after: timedelta) -> None:
+        super().__init__(retry_after)
+        self.retry_after = retry_after
+
+    def __str__(self) -> str:
+        return f"The registrar asks for a wait of {self.retry_after.total_seconds():.0f} s."
+
+
+class NotSent(RegistrarError):
+    """Not done: the request certainly never reached the registrar."""
+
+
+class Refused(RegistrarError):
+    """Not done: a definite no."""
+
+
+class Unknown(RegistrarError):
+    """It may have taken effect: a timeout, a dropped or unreadable reply, or a server error."""
+
+
+class Registrar(ABC):
+    """An adapter only translates. It sends each request once; what follows a failure is decided above it."""
+
+    key: ClassVar[str]
+    label: ClassVar[str]
+    gives_code: ClassVar[bool] = False
+    pushes: ClassVar[bool] = False
+    credential_fields: ClassVar[tuple[str, ...]]
+    optional_fields: ClassVar[tuple[str, ...]] = ()
+    live_url: ClassVar[str]
+    sandbox_url: ClassVar[str | None] = None  # The registrar's own test service.
+
+    def __init__(self, credentials: Mapping[str, str], base_url: str) -> None:
+        self._credentials = {name: credentials.get(name, "") for name in self.credential_fields}
+        self.base_url = base_url.rstrip("/")
+        for name, value in self._credentials.items():
+            if not value and name not in self.optional_fields:
+                raise Unauthorized(f"The account has no {name}.")
+
+    @abstractmethod
+    def holding(self, name: str) -> Holding | None:
+        """None only when the registrar positively says that the name is not in this account."""
+
+    @abstractmethod
+    def holdings(self) -> Iterator[Holding]:
+        """The whole account, a page at a time. It is whole only if the iterator ends without raising."""
+
+    @abstractmethod
+    def set_locked(self, name: str, locked: bool) -> None:
+        """Safe to repeat."""
+
+    def auth_code(self, name: str) -> AuthCode:
+        """Read the current code. This never asks for a new one, which would cancel the buyer's."""
+        raise Refused(f"{self.label} does not give codes by API.")
+
+    def push(self, name: str, recipient: str) -> str:
+        """Offer the name to another account, and return the registrar's reference. Never safe to repeat."""
+        raise Refused(f"{self.label} does not push by API.")

@@ -1,0 +1,73 @@
+"""Well-known registrars that a buyer can name, with the ids under which RDAP shows them."""
+
+import re
+from dataclasses import dataclass
+
+_LEGAL_FORMS = frozenset(
+    {"inc", "llc", "ltd", "limited", "corp", "gmbh", "ag", "se", "sas", "sa", "as", "ab"}
+)
+
+
+@dataclass(frozen=True)
+class KnownRegistrar:
+    key: str
+    label: str
+    iana_ids: frozenset[str]  # Empty where names may show under another company's id.
+    transfer_help: str
+    other_names: tuple[str, ...] = ()
+
+
+def _known(key: str, label: str, ids: str, site: str, *other_names: str) -> KnownRegistrar:
+    pointer = (
+        f"Sign in at {site}, find its page for transferring a domain in, and enter the name and the code."
+    )
+    return KnownRegistrar(key, label, frozenset(ids.split()), pointer, (site, *other_names))
+
+
+KNOWN: dict[str, KnownRegistrar] = {
+    registrar.key: registrar
+    for registrar in (
+        _known("cloudflare", "Cloudflare", "1910", "cloudflare.com", "Cloudflare Registrar"),
+        _known("dnsimple", "DNSimple", "", "dnsimple.com"),
+        _known("dynadot", "Dynadot", "472", "dynadot.com"),
+        _known("gandi", "Gandi", "81", "gandi.net"),
+        _known("godaddy", "GoDaddy", "146", "godaddy.com"),
+        _known("ionos", "IONOS", "83", "ionos.com", "1&1 IONOS"),
+        _known("namecom", "Name.com", "625", "name.com"),
+        _known("namecheap", "Namecheap", "1068", "namecheap.com"),
+        _known("namesilo", "NameSilo", "1479", "namesilo.com"),
+        _known("networksolutions", "Network Solutions", "2", "networksolutions.com"),
+        _known("ovh", "OVHcloud", "433", "ovhcloud.com", "OVH"),
+        _known("porkbun", "Porkbun", "1861", "porkbun.com"),
+        _known("spaceship", "Spaceship", "3862", "spaceship.com"),
+        _known(
+            "squarespace",
+            "Squarespace",
+            "895 3827",
+            "squarespace.com",
+            "Squarespace Domains",
+            "Squarespace Domains II",
+        ),
+    )
+}
+
+
+def plain(name: str) -> str:
+    """A company's name without case, spacing, punctuation, web prefix or legal form."""
+    words = re.findall(r"[^\W_]+", re.sub(r"^\s*(https?://)?(www\.)?", "", name.casefold()))
+    while len(words) > 1 and words[-1] in _LEGAL_FORMS:
+        words.pop()
+    return "".join(words)
+
+
+_BY_ID = {iana_id: each for each in KNOWN.values() for iana_id in each.iana_ids}
+_BY_NAME = {plain(name): each for each in KNOWN.values() for name in (each.label, *each.other_names)}
+
+
+def by_iana_id(iana_id: str) -> KnownRegistrar | None:
+    return _BY_ID.get(iana_id)
+
+
+def by_name(text: str) -> KnownRegistrar | None:
+    """Whole names only: a near miss could take one company for another, and so prove a false delivery."""
+    return _BY_NAME.get(plain(text))

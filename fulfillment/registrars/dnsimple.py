@@ -1,0 +1,104 @@
+"""DNSimple, through its SDK's client.
+
+The SDK's service methods are passed over for two reasons. They keep each reply in class attributes, so two
+threads can read each other's. And their push can only send the deprecated `new_account_email`.
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import requests
+from dnsimple import Client
+from urllib3.exceptions import ConnectTimeoutError
+
+from fulfillment.registrars import wire
+from fulfillment.registrars.base import Holding, Registrar
+
+
+class _Once(requests.Session):
+    """The SDK sets no timeout, and would follow a redirect by sending a push again."""
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        with self:
+            return super().send(request, timeout=wire.TIMEOUT_SECONDS, allow_redirects=False)
+
+
+class DNSimple(Registrar):
+    key = "dnsimple"
+    label = "DNSimple"
+    pushes = True
+    credential_fields = ("account_id", "token")
+    live_url = "https://api.dnsimple.com"
+    sandbox_url = "https://api.sandbox.dnsimple.com"
+    page_size = 100
+
+    def __init__(self, credentials: Mapping[str, str], base_url: str) -> None:
+        super().__init__(credentials, base_url)
+        self._client = Client(access_token=self._credentials["token"], base_url=f"{self.base_url}/")
+        self._client.session = _Once()
+
+    def holding(self, name: str) -> Holding | None:
+        reply = self._send("get", f"/domains/{wire.segment(name)}")
+        if reply.not_found("message", "Domain"):
+            return None
+        with reply.reading() as body:
+            if not _is_registered_here(body["data"]):
+                return None
+            if body["data"]["state"] != "registered":
+                return _holding(body["data"])
+            with self._send("get", _lock_path(name)).reading() as lock:
+                return _holding(body["data"], wire.flag(lock["data"]["enabled"]))
+
+    def holdings(self) -> Iterator[Holding]:
+        only_hosted = set()
+
+        def page(number: int) -> tuple[list[Holding], int]:
+            with self._send("get", "/domains", page=number, per_page=self.page_size).reading() as body:
+                domains = wire.rows(body["data"])
+                only_hosted.update(each["name"].lower() for each in domains if not _is_registered_here(each))
+                return [_holding(each) for each in domains], int(body["pagination"]["total_entries"])
+
+        return (holding for holding in wire.counted_pages(page) if holding.name not in only_hosted)
+
+    def set_locked(self, name: str, locked: bool) -> None:
+        self._send("post" if locked else "delete", _lock_path(name)).check()
+
+    def push(self, name: str, recipient: str) -> str:
+        field = "new_account_email" if "@" in recipient else "new_account_identifier"
+        reply = self._send(
+            "post", f"/domains/{wire.segment(name)}/pushes", data=json.dumps({field: recipient})
+        )
+        with reply.reading() as body:
+            return str(int(body["data"]["id"]))
+
+    def _send(self, verb: str, path: str, **options: Any) -> wire.Reply:
+        account = wire.segment(self._credentials["account_id"])
+        try:
+            response = getattr(self._client, verb)(f"/{account}{path}", **options)
+        except requests.RequestException as error:
+            # urllib3 reports a refused connection and an unknown host as kinds of ConnectTimeoutError.
+            if any(isinstance(getattr(cause, "reason", None), ConnectTimeoutError) for cause in error.args):
+                raise wire.not_sent(error) from None
+            raise wire.no_reply(error) from None
+        return wire.Reply(response.status_code, response.headers, response.json)
+
+
+def _lock_path(name: str) -> str:
+    return f"/registrar/domains/{wire.segment(name)}/transfer_lock"
+
+
+def _is_registered_here(domain: dict[str, Any]) -> bool:
+    """A "hosted" name only has its DNS here. Pushing it would give the buyer a zone, not the name."""
+    return wire.text(domain["state"]) != "hosted"
+
+
+def _holding(domain: dict[str, Any], locked: bool | None = None) -> Holding:
+    return Holding(
+        name=wire.text(domain["name"]).lower(),
+        locked=locked,
+        expires_on=wire.day(domain["expires_at"]),
+        transfer_locked_until=None,
+        registered_on=None,  # `created_at` is when the name was added to DNSimple.
+        movable=domain["state"] == "registered",
+    )

@@ -1,0 +1,57 @@
+"""Name.com's Core API."""
+
+from collections.abc import Iterator
+from http import HTTPStatus
+from typing import Any
+
+from fulfillment.registrars import wire
+from fulfillment.registrars.base import AuthCode, Holding, Refused, Registrar
+
+
+class NameCom(Registrar):
+    key = "namecom"
+    label = "Name.com"
+    gives_code = True
+    credential_fields = ("username", "token")
+    live_url = "https://api.name.com"
+    sandbox_url = "https://api.dev.name.com"
+    page_size = 1000
+
+    def holding(self, name: str) -> Holding | None:
+        reply = self._send("GET", f"/{wire.segment(name)}")
+        if reply.not_found("message"):
+            return None
+        with reply.reading() as domain:
+            return _holding(domain)
+
+    def holdings(self) -> Iterator[Holding]:
+        return wire.counted_pages(self._page)
+
+    def set_locked(self, name: str, locked: bool) -> None:
+        reply = self._send("PATCH", f"/{wire.segment(name)}", json={"locked": locked})
+        if reply.status == HTTPStatus.FORBIDDEN:  # On this call it is about the name, not the key.
+            raise Refused("Name.com does not update an expired name.")
+        reply.check()
+
+    def auth_code(self, name: str) -> AuthCode:
+        with self._send("GET", f"/{wire.segment(name)}:getAuthCode").reading() as body:
+            return AuthCode(wire.text(body["authCode"]))
+
+    def _page(self, number: int) -> tuple[list[Holding], int]:
+        with self._send("GET", "", params={"page": number, "perPage": self.page_size}).reading() as body:
+            return [_holding(domain) for domain in wire.rows(body["domains"])], int(body["totalCount"])
+
+    def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
+        auth = (self._credentials["username"], self._credentials["token"])
+        return wire.send(method, f"{self.base_url}/core/v1/domains{path}", auth=auth, **options)
+
+
+def _holding(domain: dict[str, Any]) -> Holding:
+    return Holding(
+        name=wire.text(domain["domainName"]).lower(),
+        locked=wire.flag(domain["locked"]),
+        expires_on=wire.day(domain["expireDate"]),
+        transfer_locked_until=wire.first_free_day(domain.get("transferLockExpiresAt")),
+        registered_on=wire.day(domain["createDate"]),
+        movable=not wire.is_past(domain["expireDate"]),
+    )

@@ -1,0 +1,53 @@
+"""Spaceship's API. It allows five calls of each kind for a name in five minutes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fulfillment.registrars import wire
+from fulfillment.registrars.base import AuthCode, Holding, Registrar
+
+
+class Spaceship(Registrar):
+    key = "spaceship"
+    label = "Spaceship"
+    gives_code = True
+    credential_fields = ("api_key", "api_secret")
+    live_url = "https://spaceship.dev/api"
+    page_size = 100
+
+    def holding(self, name: str) -> Holding | None:
+        reply = self._send("GET", f"/{wire.segment(name)}")
+        if reply.not_found("detail"):
+            return None
+        with reply.reading() as domain:
+            return _holding(domain)
+
+    def holdings(self) -> Iterator[Holding]:
+        return wire.counted_pages(self._page)
+
+    def set_locked(self, name: str, locked: bool) -> None:
+        self._send("PUT", f"/{wire.segment(name)}/transfer/lock", json={"isLocked": locked}).check()
+
+    def auth_code(self, name: str) -> AuthCode:
+        with self._send("GET", f"/{wire.segment(name)}/transfer/auth-code").reading() as body:
+            return AuthCode(wire.text(body["authCode"]), wire.moment(body.get("expires")))
+
+    def _page(self, number: int) -> tuple[list[Holding], int]:
+        params = {"take": self.page_size, "skip": (number - 1) * self.page_size, "orderBy": "name"}
+        with self._send("GET", "", params=params).reading() as body:
+            return [_holding(domain) for domain in wire.rows(body["items"])], int(body["total"])
+
+    def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
+        headers = {"X-API-Key": self._credentials["api_key"], "X-API-Secret": self._credentials["api_secret"]}
+        return wire.send(method, f"{self.base_url}/v1/domains{path}", headers=headers, **options)
+
+
+def _holding(domain: dict[str, Any]) -> Holding:
+    return Holding(
+        name=wire.text(domain["name"]).lower(),
+        locked="clientTransferProhibited" in wire.rows(domain["eppStatuses"]),
+        expires_on=wire.day(domain["expirationDate"]),
+        transfer_locked_until=None,
+        registered_on=wire.day(domain["registrationDate"]),
+        movable=domain["lifecycleStatus"] == "registered" and not domain["suspensions"],
+    )

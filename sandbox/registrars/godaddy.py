@@ -1,0 +1,80 @@
+from http import HTTPStatus
+
+from sandbox.http import Json, Request, Response, Route
+from sandbox.registrars.api import Api
+from sandbox.registrars.records import Name, stamp
+from sandbox.registrars.world import number_of
+
+CONTACT = {
+    "nameFirst": "Domain",
+    "nameLast": "Owner",
+    "email": "seller@example.com",
+    "phone": "+1.5555550100",
+    "addressMailing": {
+        "address1": "1 Example Street",
+        "city": "Example",
+        "state": "AZ",
+        "postalCode": "85000",
+        "country": "US",
+    },
+}
+
+
+class GoDaddy(Api):
+    key = "godaddy"
+
+    def routes(self) -> list[Route]:
+        return [
+            ("GET", "/v1/domains", self.index),
+            ("GET", "/v1/domains/{name}", self.detail),
+            ("PATCH", "/v1/domains/{name}", self.update),
+        ]
+
+    def login(self, request: Request) -> tuple[str, str]:
+        scheme, _, value = request.headers.get("Authorization", "").partition(" ")
+        if scheme == "Bearer":
+            return value.removesuffix("-secret"), value
+        account, _, secret = value.partition(":")
+        return account, secret if scheme == "sso-key" else ""
+
+    def error(self, status: int, message: str) -> Response:
+        return Response.json({"code": HTTPStatus(status).name, "message": message}, status)
+
+    def too_many(self, seconds: int, until: int) -> Response:
+        return Response.json({"code": "TOO_MANY_REQUESTS", "retryAfterSec": seconds}, 429)
+
+    def index(self, request: Request) -> Response:
+        names = [each for each in self.portfolio(request) if each.name > request.query.get("marker", "")]
+        return Response.json(
+            [_shown(each) for each in names[: self.number(request, "limit", 100, range(1, 1001))]]
+        )
+
+    def detail(self, request: Request, name: str) -> Response:
+        record = self.owned(request, name, may_be_stale=True)
+        self.world.books(name).code_reads += 1
+        contacts = dict.fromkeys(("contactAdmin", "contactBilling", "contactTech"), CONTACT)
+        return Response.json(_shown(record) | contacts | {"authCode": record.code, "nameServers": []})
+
+    def update(self, request: Request, name: str) -> Response:
+        if self.owned(request, name).expired:
+            return self.error(422, "The domain has expired")
+        self.world.set_locked(name, self.switch(request, "locked"))
+        return Response()
+
+
+def _shown(record: Name) -> Json:
+    lock = record.transfer_locked_until
+    status = "PENDING_TRANSFER_OUT" if record.pending_transfer else "ACTIVE"
+    return {
+        "domain": record.name,
+        "domainId": number_of(record.name),
+        "status": "PARKED_EXPIRED" if record.expired else status,
+        "createdAt": stamp(record.registered_on),
+        "expires": stamp(record.expires_on),
+        "renewDeadline": stamp(record.expires_on),
+        "locked": record.locked,
+        "contactRegistrant": CONTACT,
+        **dict.fromkeys(
+            ("expirationProtected", "holdRegistrar", "privacy", "renewAuto", "transferProtected"), False
+        ),
+    } | ({"transferAwayEligibleAt": stamp(lock)} if lock else {})

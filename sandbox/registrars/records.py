@@ -1,0 +1,76 @@
+"""What the stand-in registry knows. All of it is in `State`, which the sandbox saves."""
+
+import secrets
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+
+# IANA id and name, as RDAP shows them. DNSimple's names show under another company's id.
+REGISTRARS = {
+    "cloudflare": ("1910", "Cloudflare, Inc."),
+    "dnsimple": ("269", "Key-Systems GmbH"),
+    "dynadot": ("472", "Dynadot Inc"),
+    "gandi": ("81", "Gandi SAS"),
+    "godaddy": ("146", "GoDaddy.com, LLC"),
+    "ionos": ("83", "IONOS SE"),
+    "namecheap": ("1068", "NameCheap, Inc."),
+    "namecom": ("625", "Name.com, Inc."),
+    "namesilo": ("1479", "NameSilo, LLC"),
+    "networksolutions": ("2", "Network Solutions, LLC"),
+    "ovh": ("433", "OVH sas"),
+    "porkbun": ("1861", "Porkbun LLC"),
+    "spaceship": ("3862", "Spaceship, Inc."),
+    "squarespace": ("3827", "Squarespace Domains LLC"),
+}
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+def stamp(day: date) -> str:
+    return f"{day.isoformat()}T00:00:00Z"
+
+
+def new_code() -> str:
+    return f"EPP-{secrets.token_hex(6)}"
+
+
+@dataclass
+class Name:
+    name: str
+    registrar: str  # A key of REGISTRARS, or any other company's name.
+    account: str
+    registered_on: date
+    expires_on: date
+    transfer_locked_until: date | None = None
+    locked: bool = True
+    code: str = field(default_factory=new_code, repr=False)
+    pending_transfer: tuple[str, str] | None = None  # The gaining registrar and account.
+    pending_push: str | None = None  # The recipient.
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_on <= today()
+
+
+@dataclass
+class Books:
+    """Everything done to one name. A repeat is written down like any other call."""
+
+    unlocks: int = 0
+    locks: int = 0
+    code_reads: int = 0  # GoDaddy puts the code in every reply about a name, so each of those counts.
+    pushes: list[str] = field(default_factory=list)  # Recipients.
+    moves: list[tuple[str, str]] = field(default_factory=list)  # Gaining registrars and accounts.
+
+
+@dataclass
+class State:
+    names: dict[str, Name] = field(default_factory=dict)
+    books: dict[str, Books] = field(default_factory=dict)
+    stale: dict[str, Name] = field(default_factory=dict)
+    stale_reads_left: Counter[str] = field(default_factory=Counter)
+    revoked: set[tuple[str, str]] = field(default_factory=set)
+    throttled: dict[str, datetime] = field(default_factory=dict)
+    rdap_failures: dict[str, int] = field(default_factory=dict)

@@ -34,11 +34,11 @@ class BoundedPaginator(Paginator[Any]):
     In the admin, also set `show_full_result_count = False` and `show_facets = ShowFacets.NEVER`.
     """
 
+    object_list: QuerySet[Any]
     limit = 10_000
 
     @cached_property
     def count(self) -> int:
-        assert isinstance(self.object_list, QuerySet)
         return self.object_list.order_by().values("pk")[: self.limit].count()
 
     @property

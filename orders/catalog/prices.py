@@ -10,9 +10,10 @@ from orders.money import CURRENCIES, Money, MoneyError
 
 _SIGNS = {
     **{code: {code} for code in CURRENCIES},
-    **dict.fromkeys(["€", "EURO"], {"EUR"}),
-    **dict.fromkeys(["KR", "KR."], {"DKK", "ISK", "NOK", "SEK"}),
-    **dict.fromkeys(["¥", "￥"], {"JPY", "CNY"}),
+    "€": {"EUR"},
+    "EURO": {"EUR"},
+    **{sign: {"DKK", "ISK", "NOK", "SEK"} for sign in ["KR", "KR."]},
+    **{sign: {"JPY", "CNY"} for sign in "¥￥"},
     "$": {"AUD", "CAD", "HKD", "MXN", "NZD", "SGD", "USD"},
     "US$": {"USD"},
     "CA$": {"CAD"},
@@ -27,7 +28,8 @@ _SIGNS = {
     "ZŁ": {"PLN"},
     "KČ": {"CZK"},
 }
-_PRICE = re.compile(r"([^0-9 .,]*|kr\.) ?([0-9](?:[0-9 '.,]*[0-9])?)([.,]--?)? ?([^0-9 ]*)", re.IGNORECASE)
+_SIGN = "|".join(["[A-Z]{3}", *map(re.escape, _SIGNS), ""])
+_PRICE = re.compile(rf"({_SIGN}) ?([0-9](?:[0-9 '.,]*[0-9])?)([.,]--?)? ?({_SIGN})", re.IGNORECASE)
 # Three decimals are left out on purpose: 1.500 is never read as one and a half.
 _NUMBER = {
     mark: re.compile(
@@ -38,6 +40,8 @@ _NUMBER = {
 }
 _AMBIGUOUS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _LONGEST = 40
+# Full-width characters, and the Swiss apostrophe. NFKC would go too far, and read 1² as 12.
+_PLAIN_FORMS = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x2019: 0x27}
 
 
 class PriceError(ValueError):
@@ -73,7 +77,7 @@ def is_currency(text: str) -> bool:
 
 
 def _split(written: str, decimal_mark: str) -> tuple[Decimal, list[str]]:
-    text = " ".join(written.split()).replace("\u2019", "'")
+    text = " ".join(written.split()).translate(_PLAIN_FORMS)
     if not text:
         return Decimal(0), []
     if len(text) <= _LONGEST and (match := _PRICE.fullmatch(text)):

@@ -1,5 +1,6 @@
 """Finding listed names."""
 
+import re
 from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
@@ -63,19 +64,7 @@ def search(
 
 def matching(q: str) -> Q:
     """Names that contain every word of the query, in either of their forms."""
-    condition = Q()
-    for word in q[:MAX_LENGTH].split()[:MAX_WORDS]:
-        shown = _as_displayed(word)
-        if shown.startswith("xn--"):
-            condition &= Q(name__startswith=shown)
-        elif shown.isascii():
-            condition &= Q(display_name__contains=shown)
-        else:
-            condition &= INTERNATIONAL & Q(display_name__contains=shown)
-            if word.isascii():
-                # The beginning of an A-label can decode by chance, to something else.
-                condition |= Q(name__startswith=word.lower())
-    return condition
+    return Q(*map(_containing, q[:MAX_LENGTH].split()[:MAX_WORDS]))
 
 
 def endings() -> list[str]:
@@ -86,6 +75,13 @@ def endings() -> list[str]:
 def currencies() -> list[str]:
     """The currencies of listed names, in alphabetical order."""
     return _distinct("currency")
+
+
+def _containing(word: str) -> Q:
+    if re.fullmatch(r"xn--[a-z0-9.-]*", word.lower()):
+        return Q(name__startswith=word.lower())
+    shown = _as_displayed(word)
+    return Q(display_name__contains=shown) & (Q() if shown.isascii() else INTERNATIONAL)
 
 
 def _as_displayed(text: str) -> str:

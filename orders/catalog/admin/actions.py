@@ -26,12 +26,16 @@ SAMPLE_SIZE = 10
 
 @dataclass(frozen=True)
 class Confirmed:
-    __name__: str
+    name: str
     short_description: Promise
     explanation: Promise
     change: Callable[[QuerySet[Domain], dict[str, Any]], int]
     form: type[forms.Form] = forms.Form
     allowed_permissions: tuple[str, ...] = ("change",)
+
+    @property
+    def __name__(self) -> str:
+        return self.name  # the admin takes an action for a function
 
     def __call__(
         self, _admin: object, request: HttpRequest, selection: QuerySet[Domain]
@@ -52,7 +56,6 @@ class Confirmed:
             form,
             title=self.short_description,
             action=self,
-            action_name=self.__name__,
             count=count,
             shown=shown,
             sample=selection[:SAMPLE_SIZE],
@@ -130,9 +133,7 @@ ACTIONS: list[Any] = [
     Confirmed(
         "mark_sold",
         _("Mark as sold elsewhere"),
-        _(
-            "No import will list these again. A name that an order holds is left: cancel or refund that first."
-        ),
+        _("No import will list these again. Names that an order holds are left as they are."),
         _mark_sold,
     ),
     export,

@@ -65,14 +65,13 @@ class DomainForm(forms.ModelForm[Domain]):
         return cleaned
 
     def _check_status_change(self, status: str) -> None:
-        stored = self.instance.status
+        stored, confirmed = self.instance.status, self.cleaned_data.get("still_mine")
         held = Domain.objects.filter(pk=self.instance.pk).held().exists()
         if held and Domain.Status.SOLD in {stored, status}:
             self.add_error("status", gettext("An order holds this name. Settle that order instead."))
-        elif stored in _OFF_SALE_FOR_CAUSE and status != Domain.Status.SOLD:
-            if not self.cleaned_data.get("still_mine"):
-                message = gettext("This name is %s. To change that, confirm below that it is yours to sell.")
-                self.add_error("status", message % self.instance.get_status_display().lower())
+        elif stored in _OFF_SALE_FOR_CAUSE and status != Domain.Status.SOLD and not confirmed:
+            message = gettext("This name is %s. To change that, confirm below that it is yours to sell.")
+            self.add_error("status", message % self.instance.get_status_display().lower())
         if "status_note" not in self.changed_data:
             self.cleaned_data["status_note"] = ""  # it explained the old status
 

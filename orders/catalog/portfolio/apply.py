@@ -31,9 +31,7 @@ class StalePlan(Exception):
     """The catalogue is no longer as the plan found it."""
 
     def __init__(self, what: str) -> None:
-        super().__init__(
-            _("%s changed in the meantime, so nothing was imported. Import the file again.") % what
-        )
+        super().__init__(_("Nothing was imported: %s changed in the meantime. Import the file again.") % what)
 
 
 def apply_plan(plan: Plan, progress: Progress = lambda done, total: None) -> None:
@@ -55,7 +53,7 @@ def apply_plan(plan: Plan, progress: Progress = lambda done, total: None) -> Non
                 cursor.execute(_UPDATE)
                 cursor.execute("DROP TABLE incoming")
     except IntegrityError as error:
-        raise StalePlan(_("The catalogue")) from error
+        raise StalePlan(_("the catalogue")) from error
     if total >= BATCH:
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE catalog_domain")  # search chooses its method from the statistics
@@ -67,8 +65,6 @@ def _lock_as_planned(lines: list[Line]) -> None:
     current = listings(domains.locked())
     held = set(domains.held().values_list("name", flat=True))
     for line in lines:
-        assert line.before
-        assert line.after
         name = line.name.ascii
         if current.get(name) != line.before or (
             name in held and is_barred_while_held(line.before, line.after)
@@ -86,7 +82,6 @@ def _copy(lines: Iterable[Line], table: str) -> None:
         cursor.copy(f"COPY {table} ({_COLUMNS}) FROM STDIN") as copy,
     ):
         for line in lines:
-            assert line.after
             if line.after.account not in account_ids:
-                raise StalePlan(_("The account %s") % line.after.account)
+                raise StalePlan(_("the account %s") % line.after.account)
             copy.write_row((*line.name, now, *line.after[:-1], account_ids[line.after.account]))

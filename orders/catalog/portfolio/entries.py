@@ -1,6 +1,7 @@
 """What one row of a file says about one name."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
@@ -69,7 +70,7 @@ class EntryReader:
                     )
                 stated[field] = unguard(text[field].replace("\0", ""))
         for field in ("expires_on", "transfer_locked_until"):
-            if text.get(field, "").lower() not in _BLANKS:
+            if field in text and _words(text[field]) not in _BLANKS:
                 stated[field] = parse_date(text[field], self.options.date_order).isoformat()
         if account := unguard(text.get("account", self.options.account)):
             if account not in self.accounts:
@@ -93,11 +94,9 @@ class EntryReader:
         row: dict[str, Cell] = {}
         for field, indexes in self.layout.columns.items():
             for index in indexes:
-                if (
-                    index < len(cells)
-                    and (cell := cells[index]) != ""
-                    and row.setdefault(field, cell) != cell
-                ):
+                if index >= len(cells) or (cell := cells[index]) == "":
+                    continue
+                if (first := row.setdefault(field, cell)) != cell and _words(first) != _words(cell):
                     raise RowError(_("The columns headed “%s” disagree.") % self.layout.headings[index])
         return row
 
@@ -111,10 +110,10 @@ class EntryReader:
         return name
 
     def _price(self, cell: Cell, text: dict[str, str]) -> dict[str, Any]:
-        words = str(cell).lower()
+        words = _words(cell)
         if words in _ON_REQUEST:
             return {"price_minor": None, "currency": ""}
-        buy_now = text.get("buy_now", "yes").lower()
+        buy_now = _words(text.get("buy_now", "yes"))
         if words in _BLANKS or not (buy_now in _YES or _BUY_NOW.match(buy_now)):
             return {}
         price = parse_price(
@@ -126,8 +125,13 @@ class EntryReader:
         return {"price_minor": price.minor, "currency": price.currency} if price else {}
 
 
+def _words(cell: Cell) -> str:
+    """For comparing with keywords, whatever the letter case and the kind of space."""
+    return " ".join(unicodedata.normalize("NFKC", str(cell)).lower().split())
+
+
 def _status(text: dict[str, str]) -> dict[str, Any]:
-    word = " ".join(text.get("status", "").lower().split())
+    word = _words(text.get("status", ""))
     if word in _STATUSES:
         return {"status": _STATUSES[word]}
     if _OUT_OF_HAND.search(word):
@@ -135,5 +139,5 @@ def _status(text: dict[str, str]) -> dict[str, Any]:
         return {"status": Domain.Status.UNLISTED.value, "status_note": note}
     if word not in _IN_HAND and word not in _BLANKS:
         raise RowError(_("The status “%s” is unknown. Use listed, unlisted or sold.") % word[:50])
-    hidden = text.get("hidden", "").lower()
+    hidden = _words(text.get("hidden", ""))
     return {} if hidden in _NO or hidden in _BLANKS else {"status": Domain.Status.UNLISTED.value}

@@ -28,7 +28,7 @@ _CHUNK_SIZE = 64_000
 
 def export_csv(domains: QuerySet[Domain]) -> Iterator[str]:
     """Oldest first, so that an import of the file keeps the order in which the names were added."""
-    stored = domains.order_by("pk").values_list(*_FIELDS.values()).iterator()
+    stored = domains.order_by("pk").values_list(*_FIELDS.values()).iterator(chunk_size=2000)
     rows = (
         (name, minor and Money(minor, currency).decimal, currency, *rest)
         for name, minor, currency, *rest in stored

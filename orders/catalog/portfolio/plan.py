@@ -54,8 +54,8 @@ class Line(NamedTuple):
     name: Name
     outcome: str
     reason: str = ""
-    before: Listing | None = None
-    after: Listing | None = None
+    before: Listing = Listing()
+    after: Listing = Listing()
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Plan:
     def load(cls, dumped: bytes) -> "Plan":
         rows, notes = json.loads(zlib.decompress(dumped))
         lines = [
-            Line(row, Name(*name), outcome, reason, before and Listing(*before), after and Listing(*after))
+            Line(row, Name(*name), outcome, reason, Listing(*before), Listing(*after))
             for row, name, outcome, reason, before, after in rows
         ]
         return cls(lines, notes)

@@ -26,21 +26,21 @@ def summary(plan: Plan) -> str:
 
 def detail(line: Line) -> str:
     """What the row does, or why it does nothing."""
-    parts = list(_changes(line.before, line.after)) if line.after else []
+    parts = list(_changes(line))
     return "; ".join([*parts, line.reason] if line.reason else parts)
 
 
-def _changes(before: Listing | None, after: Listing) -> Iterator[str]:
-    if before is None:
+def _changes(line: Line) -> Iterator[str]:
+    before, after, added = line.before, line.after, line.outcome == Outcome.ADDED
+    if added:
         yield _price(after)
     elif before.price != after.price:
         yield f"{_price(before)} → {_price(after)}"
-    blank = Listing()
     for field in _FIELDS:
-        old, new = getattr(before or blank, field), getattr(after, field)
+        old, new = getattr(before, field), getattr(after, field)
         if old != new:
             label = getattr(Domain, field).field.verbose_name
-            yield f"{label}: {_short(old)} → {_short(new)}" if before else f"{label}: {_short(new)}"
+            yield f"{label}: {_short(new)}" if added else f"{label}: {_short(old)} → {_short(new)}"
 
 
 def _price(listing: Listing) -> str:

@@ -1,3 +1,5 @@
+import io
+import sys
 from argparse import ArgumentParser
 from dataclasses import fields
 from pathlib import Path
@@ -30,6 +32,8 @@ class Command(BaseCommand):
         parser.add_argument("--dry-run", action="store_true", help="report, but change nothing")
 
     def handle(self, *args: Any, file: Path, dry_run: bool, **given: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         options = Options(**{field.name: given[field.name] or "" for field in fields(Options)})
         console = Console(stderr=True, quiet=given["verbosity"] == 0)
         try:

@@ -1,0 +1,91 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from orders.catalog.models import Domain
+from orders.catalog.paging import BoundedPaginator
+from orders.catalog.search import SearchError, currencies, endings, search
+from tests.catalog.files import listed
+
+
+@pytest.fixture(autouse=True)
+def _catalogue(db):
+    listed("harbor.com", 240000, "EUR")
+    listed("blueharbor.co.uk", 9950, "EUR")
+    listed("straße.de", 50000, "USD")
+    listed("strasse.de", None)
+    listed("приклад.укр", 100000, "USD")
+    listed("harbor.net", 5000, "GBP", status="sold")
+    listed("harbor.org", status="unlisted")
+
+
+def found(*query, **filters):
+    return [domain.display_name.partition(".")[0] for domain in search(*query, **filters)]
+
+
+@pytest.mark.parametrize(
+    ("q", "names"),
+    [
+        ("HARBOR", ["blueharbor", "harbor"]),
+        ("harbor blue", ["blueharbor"]),
+        ("bl", ["blueharbor"]),
+        ("harbor.com", ["harbor"]),
+        ("Straß", ["straße"]),
+        ("strasse", ["strasse"]),
+        ("xn--strae-oqa.de", ["straße"]),
+        ("xn--stra", ["straße"]),
+        ("ПРИК", ["приклад"]),
+        *((nonsense, []) for nonsense in ["%", "_", "\0", "\ud800", "a" * 9999]),
+    ],
+    ids=lambda value: ascii(value)[:20],
+)
+def test_a_query_finds_the_listed_names_that_contain_it(q, names):
+    assert found(q) == names
+
+
+@given(st.text())
+def test_any_query_finds_only_listed_names(q):
+    assert {domain.status for domain in search(q)} <= {"listed"}
+
+
+def test_filters_narrow_by_ending_length_and_price():
+    assert found(ending=".CO.UK") == ["blueharbor"]
+    assert found(ending="укр") == found(ending="xn--j1amh") == ["приклад"]
+    assert found(max_length=6) == ["harbor", "straße"]
+    assert found(currency="eur", max_price=Decimal("99.50")) == ["blueharbor"]
+    assert found(currency="EUR", min_price=Decimal("99.501")) == ["harbor"]
+
+
+def test_a_price_bound_needs_a_currency_only_when_there_are_several():
+    with pytest.raises(SearchError):
+        search(max_price=Decimal(600))
+    Domain.objects.filter(currency="USD").delete()
+    assert found(max_price=Decimal(600)) == ["blueharbor"]
+
+
+@pytest.mark.parametrize(
+    ("sort", "names"),
+    [
+        ("price", ["straße", "приклад", "blueharbor", "harbor", "strasse"]),
+        ("-price", ["приклад", "straße", "harbor", "blueharbor", "strasse"]),
+        ("length", ["harbor", "straße", "strasse", "приклад", "blueharbor"]),
+        ("newest", ["приклад", "strasse", "straße", "blueharbor", "harbor"]),
+    ],
+)
+def test_sorting_keeps_currencies_apart_and_unpriced_names_last_by_price(sort, names):
+    assert found(sort=sort) == names
+
+
+def test_the_choices_of_ending_and_currency_come_from_listed_names():
+    assert endings() == ["co.uk", "com", "de", "укр"]
+    assert currencies() == ["EUR", "USD"]
+
+
+def test_paging_counts_no_further_than_its_limit():
+    paginator = BoundedPaginator(search(), 2)
+    assert (paginator.count, paginator.is_capped) == (5, False)
+    paginator = BoundedPaginator(search(), 2)
+    paginator.limit = 4
+    assert (paginator.count, paginator.is_capped, paginator.num_pages) == (4, True, 2)

@@ -36,7 +36,7 @@ def load(host: str, port: int, web_workers: int = 2) -> dict[str, Callable[[], N
 
 def answers(url: str) -> bool:
     try:
-        return httpx.get(url, timeout=1, trust_env=False, verify=False).is_success  # noqa: S501 (plain HTTP)
+        return httpx.get(url, timeout=1, trust_env=False).is_success
     except httpx.TransportError:
         return False
 

@@ -28,14 +28,13 @@ IGNORED = (
 def prepared(port: int) -> Iterator[None]:
     """Claim the demo's folder and write its settings there, where every command pointed at it finds them."""
     folder = DataFolder.from_environment("domainseal-demo")
-    is_new = not folder.demo_settings.exists()
-    if is_new and folder.cluster.exists():
+    if folder.shop_marker.exists():
         raise ServiceError(f"{folder.path} holds a shop's data. Give the demo another DOMAINSEAL_DATA_DIR.")
     folder.create()
     with (folder.path / "demo.lock").open("w") as lock:
         if not try_lock(lock):
             raise ServiceError(f"A demo runs in {folder.path} already. Stop it, or set DOMAINSEAL_DATA_DIR.")
-        earlier = {} if is_new else json.loads(folder.demo_settings.read_text())
+        earlier = json.loads(folder.demo_settings.read_text()) if folder.demo_settings.exists() else {}
         draft = folder.demo_settings.with_suffix(".new")
         draft.write_text(json.dumps(_settings(require_free(LOOPBACK, port), earlier), indent=2))
         draft.replace(folder.demo_settings)

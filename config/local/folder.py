@@ -39,6 +39,11 @@ class DataFolder:
         return self.path / "demo.json"
 
     @property
+    def shop_marker(self) -> Path:
+        """Present once `serve` has run here, which keeps the demo out."""
+        return self.path / "served"
+
+    @property
     def sockets(self) -> Path:
         inside = self.path / "run"
         # The path goes into addresses, where spaces, commas and the like have meanings of their own.

@@ -34,7 +34,7 @@ def require(condition: object, name: str, rule: str) -> None:
 def parsed(name: str, default: str, parse: Callable[[str], T], expected: str) -> T:
     try:
         return parse(text(name, default))
-    except (ValueError, LookupError, ArithmeticError, OSError):
+    except (ValueError, LookupError, ArithmeticError, OSError, ImproperlyConfigured):
         # Neither the value nor the parser's message is shown: either may hold a secret.
         raise ImproperlyConfigured(f"{name} must be {expected}.") from None
 

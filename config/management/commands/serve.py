@@ -33,6 +33,8 @@ class Command(BaseCommand):
             require_free(host, port)
         database.migrate()
         stamp_database()
+        if settings.DATA_FOLDER.path.exists():
+            settings.DATA_FOLDER.shop_marker.touch()
         mode = "live" if settings.LIVE else "test"
         self.stdout.write(f"Serving {settings.SITE_URL} in {mode} mode.")
         if not User.objects.filter(is_superuser=True, is_active=True).exists():

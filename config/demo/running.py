@@ -1,0 +1,93 @@
+"""The shop and the sandbox, side by side on loopback."""
+
+import os
+import secrets
+import shlex
+import signal
+import sys
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from config import database, parts
+from config.demo import samples
+from config.local.ports import LOOPBACK
+from config.local.processes import end_with_parent, python_module
+from config.owners import make_owner
+from config.supervisor import Supervisor
+from payments.modes import stamp_database
+
+OWNER = "owner@example.com"
+WELCOME = """
+DomainSeal is running, with a stand-in for Stripe, the registrars and e-mail. No real money or name moves.
+
+  Shop      {site}/
+            Sign in with any address, such as buyer@example.com. Discount code: {discount}
+  Mailbox   {sandbox}/mailbox/
+            Sign-in codes and all other mail arrive here.
+  Admin     {site}/admin/
+            E-mail {owner}, password {password}
+  Sandbox   {sandbox}/
+            Refund, dispute, play the registrar, make things go wrong.
+
+To point other commands at this demo:  export DOMAINSEAL_DATA_DIR={folder}
+Its data is kept there, and its log is demo.log. Ctrl-C stops everything.
+"""
+
+
+def run(port: int) -> None:
+    password = settings.DATA_FOLDER.secret("owner-password", lambda: secrets.token_hex(8))
+    with Supervisor() as supervisor:
+        supervisor.start("sandbox", partial(_logged, _sandbox))
+        database.migrate()
+        if not supervisor.run(until=partial(parts.answers, f"{settings.STRIPE_API_BASE}/mailbox/")):
+            return
+        stamp_database()
+        with transaction.atomic():
+            if not User.objects.filter(username=OWNER).exists():
+                make_owner(OWNER, password)
+                samples.fill_catalogue()
+        for name, part in parts.load(LOOPBACK, port, web_workers=1).items():
+            supervisor.start(name, partial(_logged, part))
+        if supervisor.run(until=partial(parts.answers, f"{settings.SITE_URL}/readyz")):
+            print(_welcome(password), flush=True)
+            supervisor.run()
+
+
+def _welcome(password: str) -> str:
+    return WELCOME.format(
+        site=settings.SITE_URL,
+        sandbox=settings.STRIPE_API_BASE,
+        discount=samples.DISCOUNT_CODE,
+        owner=OWNER,
+        password=password,
+        folder=shlex.quote(str(settings.DATA_FOLDER.path)),
+    )
+
+
+def _logged(part: Callable[[], None]) -> None:
+    """Keep the terminal for the addresses and logins."""
+    with (settings.DATA_FOLDER.path / "demo.log").open("a") as log:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(log.fileno(), stream.fileno())
+    part()
+
+
+def _sandbox() -> None:
+    state = settings.DATA_FOLDER.path / "sandbox.state"
+    if not state.exists():
+        samples.fill_registry(state)
+    command, environment = python_module(
+        "sandbox",
+        *("--port", urlsplit(settings.STRIPE_API_BASE).port),
+        *("--smtp-port", settings.EMAIL_PORT),
+        *("--state", state),
+        *("--webhook-url", f"{settings.SITE_URL}/webhooks/stripe/"),
+        *("--webhook-secret", settings.STRIPE_WEBHOOK_SECRETS[0]),
+    )
+    end_with_parent(signal.SIGTERM)  # rather than SIGKILL, so that it saves its books
+    os.execve(command[0], command, environment)  # noqa: S606

@@ -1,0 +1,53 @@
+"""The sample portfolio, in the shop's catalogue and in the stand-in registry."""
+
+import csv
+from decimal import Decimal
+from pathlib import Path
+
+from django.db import transaction
+
+from fulfillment.registrars.directory import KNOWN
+from orders.catalog.models import DiscountCode, Domain, RegistrarAccount
+from orders.catalog.names import parse_name
+from orders.money import Money
+from sandbox.registrars import credentials
+from sandbox.server import Sandbox
+
+REGISTRARS_WITH_AN_API = ("namecom", "godaddy", "spaceship", "dnsimple")
+DISCOUNT_CODE = "WELCOME10"
+
+
+def _rows() -> list[dict[str, str]]:
+    with Path(__file__).with_suffix(".csv").open(encoding="utf-8") as file:
+        return [
+            row | {"name": parse_name(row["name"], allow_reserved=True).ascii} for row in csv.DictReader(file)
+        ]
+
+
+def fill_registry(state: Path) -> None:
+    with Sandbox() as sandbox:
+        for row in _rows():
+            sandbox.registry.register(row["name"], row["registrar"])
+        sandbox.save(state)
+
+
+@transaction.atomic
+def fill_catalogue() -> None:
+    accounts = {key: _account(key) for key in REGISTRARS_WITH_AN_API}
+    for row in _rows():
+        account = accounts.get(row["registrar"])
+        price = Money.from_decimal(Decimal(row["price"]), row["currency"]) if row["price"] else None
+        listing = {
+            "price_minor": price.minor if price else None,
+            "currency": row["currency"],
+            "description": row["description"],
+            "account": account,
+            "registrar": "" if account else KNOWN[row["registrar"]].label,
+        }
+        Domain.objects.get_or_create(name=row["name"], defaults=listing)
+    DiscountCode.objects.get_or_create(code=DISCOUNT_CODE, defaults={"percent_off": 10})
+
+
+def _account(registrar: str) -> RegistrarAccount:
+    details = {"registrar": registrar, "credentials": credentials(registrar)}
+    return RegistrarAccount.objects.get_or_create(name=registrar, defaults=details)[0]

@@ -32,6 +32,7 @@ class AccountForm(forms.ModelForm[RegistrarAccount]):
     adapter: ClassVar[type[Registrar]]
 
     def clean(self) -> None:
+        super().clean()
         given = {name: self.cleaned_data.get(name, "") for name in self.adapter.credential_fields}
         if self.errors or (self.instance.pk and not any(given.values())):
             return

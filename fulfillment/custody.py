@@ -22,6 +22,7 @@ from orders.outbox.errors import Later
 Status = Domain.Status
 
 # The sync knows its own work by these notes: it puts back on sale only what bears one of them.
+# Other code that withholds a name must use other words.
 GONE = "It is no longer in the registrar account."
 IMMOVABLE = "The registrar cannot move it: it has expired or is on hold."
 EXPIRING = "It has expired or is about to. Renew it to put it back on sale."

@@ -129,7 +129,7 @@ def _arrival(now: Registration, destination: str) -> Move:
         return Move.DELIVERED if matches else Move.UNCLEAR
     if _brand(now) == wanted:
         return Move.DELIVERED
-    return Move.ELSEWHERE if wanted.iana_ids and (now.registrar_id or _brand(now)) else Move.UNCLEAR
+    return Move.ELSEWHERE if _brand(now) or (wanted.iana_ids and now.registrar_id) else Move.UNCLEAR
 
 
 def _brand(registration: Registration) -> KnownRegistrar | None:

@@ -51,7 +51,7 @@ class DNSimple(Registrar):
                 return _holding(body["data"], wire.flag(lock["data"]["enabled"]))
 
     def holdings(self) -> Iterator[Holding]:
-        only_hosted = set()
+        only_hosted: set[str] = set()
 
         def page(number: int) -> tuple[list[Holding], int]:
             with self._send("get", "/domains", page=number, per_page=self.page_size).reading() as body:

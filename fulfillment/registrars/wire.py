@@ -74,7 +74,8 @@ class Reply:
             (self.headers.get("X-RateLimit-Reset"), time.time()),
         ):
             if str(told).replace(".", "", 1).isdecimal():
-                return timedelta(seconds=math.ceil(min(max(float(told) - since, 1), LONGEST_WAIT_SECONDS)))
+                seconds = float(str(told)) - since
+                return timedelta(seconds=math.ceil(min(max(seconds, 1), LONGEST_WAIT_SECONDS)))
         return timedelta(seconds=DEFAULT_WAIT_SECONDS)
 
 

@@ -1,7 +1,10 @@
 import pytest
+from django.utils import timezone
 
 from fulfillment.registrars import ADAPTERS
 from orders.catalog.models import RegistrarAccount
+from orders.models import Order
+from orders.models.order import Terms
 from sandbox.registrars import credentials
 from sandbox.server import Sandbox
 
@@ -53,3 +56,17 @@ def account_at(db, outside):
 def answer(outside):
     """Make the next matching request get exactly this response."""
     return lambda response, path="/", **when: outside.faults._add("*", path, lambda _: response, when)
+
+
+@pytest.fixture
+def order_for(django_user_model):
+    return lambda domain, **facts: Order.objects.create(
+        buyer=django_user_model.objects.create_user("buyer@example.com"),
+        domain=domain,
+        list_price_minor=100,
+        amount_minor=100,
+        livemode=False,
+        terms=Terms.objects.create(digest="terms"),
+        reserved_until=timezone.now(),
+        **facts,
+    )

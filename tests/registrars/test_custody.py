@@ -10,8 +10,7 @@ from django.utils import timezone
 from fulfillment import custody
 from fulfillment.custody import SyncReport, sync_custody
 from orders.catalog.models import Domain
-from orders.models import Order, ReviewCase
-from orders.models.order import Terms
+from orders.models import ReviewCase
 from sandbox.http import Response
 
 NAME = "harbor.example"
@@ -112,17 +111,8 @@ def test_what_others_took_off_sale_stays_as_they_left_it(account, registry, stat
     ("facts", "status"),
     [({"in_hand_over": True}, "listed"), ({"cleared_at": timezone.now()}, "listed"), ({}, "withheld")],
 )
-def test_a_name_in_hand_over_is_expected_to_leave(account, registry, django_user_model, facts, status):
-    Order.objects.create(
-        buyer=django_user_model.objects.create_user("buyer@example.com"),
-        domain=stored(),
-        list_price_minor=100,
-        amount_minor=100,
-        livemode=False,
-        terms=Terms.objects.create(digest="terms"),
-        reserved_until=timezone.now(),
-        **facts,
-    )
+def test_a_name_in_hand_over_is_expected_to_leave(account, registry, order_for, facts, status):
+    order_for(stored(), **facts)
     registry.lose(NAME)
     sync_custody()
     assert stored().status == status

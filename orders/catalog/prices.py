@@ -36,7 +36,7 @@ _NUMBER = {
         rf"(?P<whole>[0-9]+|[1-9][0-9]{{0,2}}(?P<group>[ '{other}])[0-9]{{3}}(?:(?P=group)[0-9]{{3}})*)"
         rf"(?:[{mark}](?P<fraction>[0-9]{{1,2}}|[0-9]{{2}}00))?"
     )
-    for mark, other in [".,", ",."]
+    for mark, other in [(".", ","), (",", ".")]
 }
 _AMBIGUOUS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _LONGEST = 40

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -19,9 +21,9 @@ def order(django_user_model):
 
 def confirmation(client, action, query="", **answers):
     """Select all, choose the action, and give what its confirmation page would send."""
-    chosen = {"action": action, "select_across": "1", "_selected_action": "0"}
-    page = client.post(DOMAINS + query, {**chosen, "index": "0"})
-    return {**chosen, "shown": page.context["shown"], **answers}
+    chosen = {"action": action, "select_across": "1", "_selected_action": "0", "index": "0"}
+    page = client.post(DOMAINS + query, chosen).text
+    return dict(re.findall(r'<input type="hidden" name="(\w+)" value="(.*?)">', page)) | answers
 
 
 def act(client, action, query="", **answers):

@@ -91,7 +91,9 @@ class DomainAdmin(admin.ModelAdmin[Domain]):
         ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Domain]:
-        return super().get_queryset(request).prefetch_related("account")
+        # True of every row, but it lets the filters use the indexes that begin with the status.
+        any_status = super().get_queryset(request).filter(status__in=Domain.Status.values)
+        return any_status.prefetch_related("account")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Domain], search_term: str

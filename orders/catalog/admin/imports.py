@@ -2,9 +2,11 @@
 
 from datetime import timedelta
 from itertools import chain
+from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import permission_required
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -39,7 +41,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         else:
             Upload.objects.filter(created_at__lt=timezone.now() - PREVIEW_LIFETIME).delete()
             stored = Upload.objects.create(
-                file_name=file.name, uploaded_by_id=request.user.pk, plan=plan.dump()
+                file_name=file.name, uploaded_by=cast(User, request.user), plan=plan.dump()
             )
             return redirect("admin:catalog_domain_preview", stored.pk)
     limits = {"max_megabytes": tables.MAX_BYTES // tables.MEGABYTE, "max_rows": f"{tables.MAX_ROWS:,}"}
@@ -52,7 +54,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponseBase:
     mine = fresh.filter(pk=pk, uploaded_by_id=request.user.pk)
     if (stored := mine.first()) is None:
         return _gone(request)
-    plan = Plan.load(stored.plan)
+    plan = Plan.load(bytes(stored.plan))
     if request.method == "POST":
         return _confirm(request, mine, stored.file_name, plan)
     if "report" in request.GET:

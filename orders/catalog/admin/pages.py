@@ -1,12 +1,13 @@
 """What the catalogue's own admin pages share."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.helpers import AdminForm
 from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.http import HttpRequest, StreamingHttpResponse
 from django.template.response import TemplateResponse
@@ -31,7 +32,7 @@ def download(chunks: Iterator[str], file_name: str) -> StreamingHttpResponse:
 def record(request: HttpRequest, subject: str, message: str) -> None:
     """One entry in the admin's log for a change to any number of names."""
     LogEntry.objects.create(
-        user_id=request.user.pk,
+        user=cast(User, request.user),
         content_type=ContentType.objects.get_for_model(Domain),
         object_repr=subject[:200],
         action_flag=CHANGE,

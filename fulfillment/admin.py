@@ -63,7 +63,7 @@ def form_for(adapter: type[Registrar]) -> type[AccountForm]:
 
 @admin.register(RegistrarAccount)
 class RegistrarAccountAdmin(admin.ModelAdmin[RegistrarAccount]):
-    list_display = ("name", "company", "live", "synced_at", "sync_error")
+    list_display = ("name", "company", "mode", "synced_at", "sync_error")
     actions = None
 
     def get_list_display(self, request: HttpRequest) -> Any:
@@ -73,12 +73,16 @@ class RegistrarAccountAdmin(admin.ModelAdmin[RegistrarAccount]):
     def company(self, account: RegistrarAccount) -> str:
         return ADAPTERS[account.registrar].label
 
+    @admin.display(description=_("mode"))
+    def mode(self, account: RegistrarAccount) -> str:
+        return gettext("Live") if account.live else gettext("Test")
+
     @admin.display(description=_("actions"))
     def buttons(self, account: RegistrarAccount) -> str:
         return render_to_string("admin/fulfillment/account_buttons.html", {"account": account})
 
     def get_readonly_fields(self, request: HttpRequest, obj: RegistrarAccount | None = None) -> list[str]:
-        return ["name", "company", "live", "synced_at", "sync_error"] if obj else []
+        return ["name", "company", "mode", "synced_at", "sync_error"] if obj else []
 
     def get_fieldsets(self, request: HttpRequest, obj: RegistrarAccount | None = None) -> Any:
         about = (None, {"fields": self.get_readonly_fields(request, obj) or ["name"]})

@@ -33,7 +33,7 @@ class Reply:
         """Raise what a failure status means."""
         answered = f"The registrar answered {self.status}."
         if self.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-            raise Unauthorized(answered)
+            raise Unauthorized(f"{answered} The key is wrong, revoked or lacks a permission.")
         if self.status == HTTPStatus.TOO_MANY_REQUESTS:
             raise RateLimited(self._wait())
         if httpx.codes.is_client_error(self.status) and self.status != HTTPStatus.REQUEST_TIMEOUT:

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import ClassVar
 
 from sandbox.http import Refusal, Request, Response, Route
@@ -44,8 +45,9 @@ class Api(ABC):
 
     def portfolio(self, request: Request) -> list[Name]:
         account = self.account(request)
-        names = sorted(self.world.state.names.items())
-        return [record for _, record in names if record.registrar == self.key and record.account == account]
+        everyone = list(self.world.state.names.values())
+        held = [record for record in everyone if record.registrar == self.key and record.account == account]
+        return sorted(held, key=attrgetter("name"))
 
     def owned(self, request: Request, name: str, *, may_be_stale: bool = False) -> Name:
         account, state = self.account(request), self.world.state

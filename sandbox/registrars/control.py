@@ -114,11 +114,12 @@ def _row(world: World, record: Name) -> str:
     calls = (
         f"Unlocks {books.unlocks}, code reads {books.code_reads}, pushes {len(books.pushes)}" if books else ""
     )
-    return f"""<tr><td>{escape(record.name)}<br><span class="muted">{calls}</span></td>
-<td>{escape(_company(record.registrar))}<br><span class="muted">{escape(record.account)}</span></td>
-<td>{"Locked" if record.locked else "Unlocked"}<br><code>{escape(record.code)}</code></td>
-<td><form method="post" class="actions"><input type="hidden" name="name" value="{escape(record.name)}">
-{buttons}</form></td></tr>"""
+    return f"""<form method="post" class="actions part">
+<input type="hidden" name="name" value="{escape(record.name)}">
+<p style="flex:1 1 16rem"><strong>{escape(record.name)}</strong>
+<span class="badge">{"Locked" if record.locked else "Unlocked"}</span><br>
+<span class="muted">Held by {escape(record.account)} at {escape(_company(record.registrar))}<br>
+Code <code>{escape(record.code)}</code><br>{calls}</span></p>{buttons}</form>"""
 
 
 def _page(world: World, query: str, notice: str, status: int = 200) -> Response:
@@ -137,8 +138,7 @@ def _page(world: World, query: str, notice: str, status: int = 200) -> Response:
 <form class="actions"><label>Find <input name="q" value="{escape(query)}"></label>
 <button>Search</button></form>
 <p class="muted">Showing {min(len(found), SHOWN)} of {len(found)}, pending and unlocked names first.</p>
-<table><tr><th>Name</th><th>Held at</th><th>Lock and code</th><th>Actions</th></tr>
-{"".join(_row(world, record) for record in found[:SHOWN])}</table></section>
+{"".join(_row(world, record) for record in found[:SHOWN])}</section>
 <section class="card"><h2>Make something go wrong</h2>
 <form method="post">{name}<p class="actions">{"".join(map(_button, MISHAPS))}</p></form>
 <form method="post">{_button("mend")}</form></section>

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
@@ -64,7 +65,7 @@ def parse_price(
     if not amount:
         return None
     try:
-        price = Money.from_decimal(amount, _currency([*signs, *stated_currencies], default_currency))
+        price = Money.from_decimal(amount, _currency((*signs, *stated_currencies), default_currency))
     except MoneyError as error:
         raise PriceError(str(error)) from error
     if price.minor < (least := CURRENCIES[price.currency].minimum_minor):
@@ -96,8 +97,9 @@ def _split(written: str, decimal_mark: str) -> tuple[Decimal, list[str]]:
     raise PriceError(_("“%s” is not a price. Write it like 1500 or 1500.50.") % text[:_LONGEST])
 
 
-def _currency(signs: list[str], default: str) -> str:
-    signs = [sign for sign in signs if sign]
+@lru_cache
+def _currency(written: tuple[str, ...], default: str) -> str:
+    signs = [sign for sign in written if sign]
     if unknown := [sign for sign in signs if not is_currency(sign)]:
         raise PriceError(_("“%s” is not a supported currency.") % unknown[0][:_LONGEST])
     if not signs:

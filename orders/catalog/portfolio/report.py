@@ -45,7 +45,7 @@ def _changes(line: Line) -> Iterator[str]:
 
 def _price(listing: Listing) -> str:
     # Plain digits and the code, so that no one has to wonder about a separator or a dollar sign.
-    return f"{listing.price.decimal} {listing.currency}" if listing.price else _("price on request")
+    return f"{price.decimal} {price.currency}" if (price := listing.price) else _("price on request")
 
 
 def _short(value: str | None) -> str:

@@ -1,0 +1,233 @@
+"""What must always be true of the records. The rules are restated here in SQL, apart from the code that
+keeps them, so that one mistake is unlikely to be made twice."""
+# ruff: noqa: S608 (the fragments are constants)
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db import connection
+
+
+@dataclass(frozen=True)
+class Invariant:
+    key: str
+    rule: str
+    # Selects the name of each thing that breaks the rule.
+    offenders: str
+
+
+@dataclass(frozen=True)
+class Violation:
+    key: str
+    rule: str
+    subject: str
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.rule} ({self.key})"
+
+
+_VIEWS = """
+    refunded AS (
+        SELECT payment_id, sum(amount_minor) FILTER (WHERE status = 'succeeded') AS paid_back,
+            sum(amount_minor) FILTER (WHERE status NOT IN ('failed', 'canceled')) AS promised
+        FROM payments_refund GROUP BY payment_id
+    ), disputed AS (
+        SELECT payment_id, bool_or(status NOT IN ('won', 'lost', 'warning_closed', 'prevented')) AS open,
+            sum(amount_minor) FILTER (WHERE status = 'lost' OR status = 'prevented' AND funds_withdrawn) AS lost
+        FROM payments_dispute GROUP BY payment_id
+    ), payment AS NOT MATERIALIZED (
+        SELECT p.*, r.promised, d.open AS disputed,
+            coalesce(r.paid_back, 0) + coalesce(d.lost, 0) >= p.amount_minor AS returned
+        FROM payments_payment p
+        LEFT JOIN refunded r ON r.payment_id = p.id LEFT JOIN disputed d ON d.payment_id = p.id
+    ), open_case AS NOT MATERIALIZED (
+        SELECT * FROM orders_reviewcase WHERE resolved_at IS NULL
+    ), job AS (
+        -- One that was given up still counts: `failed_job_has_case` makes sure that staff have it.
+        SELECT key, kind, queue, args, order_id, given_up FROM outbox_job WHERE finished_at IS NULL OR given_up
+    )
+"""
+
+INVARIANTS = (
+    Invariant(
+        "payment_is_accounted_for",
+        "Every payment is accepted for an order that holds its name, returned, under an open case, or kept.",
+        """SELECT p.payment_id FROM payment p LEFT JOIN orders_order o ON o.id = p.order_id
+        WHERE NOT (p.accepted AND o.holds_name OR p.returned OR p.kept)
+        AND NOT EXISTS (SELECT FROM open_case c WHERE c.payment_id = p.payment_id COLLATE "default")""",
+    ),
+    Invariant(
+        "order_is_attended",
+        "Every unfinished order, and every closed one that still holds its name, has work or an open case.",
+        """SELECT number FROM orders_order o
+        WHERE state <> 'fulfilled' AND (holds_name OR state = 'needs_review')
+        AND NOT EXISTS (SELECT FROM job WHERE order_id = o.id AND queue IN ('payments', 'fulfillment'))
+        AND NOT EXISTS (SELECT FROM open_case WHERE order_id = o.id)""",
+    ),
+    Invariant(
+        "state_follows_facts",
+        "An order's state is the one that its facts decide.",
+        """SELECT number FROM orders_order o
+        LEFT JOIN (SELECT DISTINCT order_id FROM open_case WHERE blocking) blocked ON blocked.order_id = o.id
+        WHERE state <> CASE
+            WHEN fulfilled_at IS NOT NULL THEN 'fulfilled'
+            WHEN blocked.order_id IS NOT NULL THEN 'needs_review'
+            WHEN money_returned THEN 'refunded'
+            WHEN closed_as <> '' THEN closed_as
+            WHEN paid_at IS NULL THEN 'awaiting_payment'
+            WHEN cleared_at IS NULL THEN 'payment_confirmed'
+            ELSE 'awaiting_fulfillment' END""",
+    ),
+    Invariant(
+        "facts_follow_purchase",
+        "An order counts as paid, or as paid back, exactly when its purchase says so.",
+        """SELECT number FROM orders_order o LEFT JOIN payment p ON p.order_id = o.id AND p.accepted
+        WHERE (o.paid_at IS NULL) <> (p.id IS NULL) OR o.money_returned <> coalesce(p.returned, false)""",
+    ),
+    Invariant(
+        "payment_status_agrees",
+        "The payment status that the buyer sees agrees with the purchase.",
+        """SELECT number FROM orders_order o LEFT JOIN payment p ON p.order_id = o.id AND p.accepted
+        WHERE NOT CASE
+            WHEN p.id IS NULL THEN payment_status NOT IN ('confirmed', 'disputed')
+            WHEN p.returned THEN payment_status = 'refunded'
+            WHEN p.disputed THEN payment_status = 'disputed'
+            WHEN p.read_at IS NULL OR (
+                p.stripe_status = 'succeeded' AND p.received_minor = p.amount_minor
+                AND p.received_currency IN ('', p.currency) AND (p.objection <> '' OR p.marked_order = number)
+            ) THEN payment_status = 'confirmed'
+            ELSE payment_status = 'under_review' END""",
+    ),
+    Invariant(
+        "purchase_matches_seal",
+        "A purchase has its order's amount, currency and session, unless staff accepted it.",
+        """SELECT p.payment_id FROM payments_payment p JOIN orders_order o ON o.id = p.order_id
+        LEFT JOIN payments_attempt a ON a.order_id = o.id AND a.session_id = p.session_id
+        WHERE p.accepted AND (a.id IS NULL OR (p.amount_minor, p.currency) <> (o.amount_minor, o.currency))
+        AND NOT EXISTS (
+            SELECT FROM orders_reviewcase c WHERE c.payment_id = p.payment_id COLLATE "default"
+            AND resolution = 'accepted' AND resolved_by_id IS NOT NULL
+        )""",
+    ),
+    Invariant(
+        "refunds_fit_payment",
+        "A payment's refunds never add up to more than was paid.",
+        "SELECT payment_id FROM payment WHERE promised > greatest(amount_minor, received_minor)",
+    ),
+    Invariant(
+        "refund_is_made_once",
+        "One decision to refund makes at most one refund.",
+        """SELECT intent_id::text FROM payments_refund WHERE intent_id IS NOT NULL
+        GROUP BY intent_id HAVING count(*) > 1""",
+    ),
+    Invariant(
+        "dispute_has_case",
+        "Staff have, or have decided, a case for every dispute over money that we still count.",
+        """SELECT d.id FROM payments_dispute d JOIN payment p ON p.id = d.payment_id WHERE NOT p.returned
+        AND NOT EXISTS (SELECT FROM orders_reviewcase WHERE subject = d.id AND (resolved_at IS NULL OR waived))""",
+    ),
+    Invariant(
+        "orphan_name_is_off_sale",
+        "A name is not on sale while a payment for it that has no order is under review.",
+        """SELECT d.name FROM payments_payment p JOIN catalog_domain d ON d.name = p.domain_name
+        JOIN open_case c ON c.payment_id = p.payment_id COLLATE "default" AND c.reason = 'unknown_order'
+        WHERE d.status = 'listed'""",
+    ),
+    Invariant(
+        "fulfilled_has_proof",
+        "A fulfilled order has proof of its transfer, and its name is marked as sold.",
+        """SELECT number FROM orders_order o JOIN catalog_domain d ON d.id = o.domain_id
+        LEFT JOIN fulfillment_transfer t ON t.order_id = o.id AND t.stage = 'complete' AND t.proof <> ''
+        WHERE state = 'fulfilled' AND (t.id IS NULL OR d.status <> 'sold')""",
+    ),
+    Invariant(
+        "transfer_status_agrees",
+        "The transfer status that the buyer sees agrees with the transfer.",
+        """SELECT number FROM orders_order o LEFT JOIN fulfillment_transfer t ON t.order_id = o.id
+        WHERE (transfer_status = 'complete') <> (state = 'fulfilled') OR transfer_status <> CASE
+            WHEN t.id IS NULL THEN 'not_started'
+            WHEN t.stage = 'complete' THEN 'complete'
+            WHEN t.stage IN ('withdrawing', 'withdrawn') THEN 'withdrawn'
+            ELSE 'in_progress' END""",
+    ),
+    Invariant(
+        "release_passed_gate",
+        "No hand-over starts before the release gate has read the payment from Stripe and passed it.",
+        """SELECT number FROM orders_order o LEFT JOIN fulfillment_transfer t ON t.order_id = o.id
+        LEFT JOIN (SELECT DISTINCT order_id FROM payments_payment WHERE read_at IS NOT NULL) was_read
+            ON was_read.order_id = o.id
+        WHERE (t.id IS NOT NULL OR in_hand_over) AND t.proof IS DISTINCT FROM 'staff'
+        AND (t.id IS NULL OR cleared_at IS NULL OR was_read.order_id IS NULL)""",
+    ),
+    Invariant(
+        "no_release_in_doubt",
+        "No code was shown and no push sent while a case about the purchase blocked the order.",
+        # The margin is for hosts whose clocks differ.
+        """SELECT DISTINCT number FROM orders_order o JOIN fulfillment_transfer t ON t.order_id = o.id
+        JOIN payments_payment p ON p.order_id = o.id AND p.accepted
+        JOIN orders_reviewcase c ON c.payment_id = p.payment_id COLLATE "default" AND c.blocking
+        WHERE c.opened_at + interval '5 seconds' < t.exposed_at
+        AND t.exposed_at + interval '5 seconds' < coalesce(c.resolved_at, 'infinity')""",
+    ),
+    Invariant(
+        "released_name_is_held",
+        "A name that is unlocked or released stays held until it has arrived or is safe again.",
+        """SELECT number FROM orders_order o JOIN fulfillment_transfer t ON t.order_id = o.id
+        WHERE (in_hand_over OR t.exposed_at IS NOT NULL) AND t.stage <> 'complete'
+        AND NOT (holds_name AND in_hand_over)""",
+    ),
+    Invariant(
+        "live_session_is_watched",
+        "A session that can still be paid is being polled.",
+        """SELECT a.id FROM payments_attempt a WHERE status IN ('open', 'processing')
+        AND NOT EXISTS (SELECT FROM job WHERE order_id = a.order_id AND kind = 'payments.watch_order')""",
+    ),
+    Invariant(
+        "waiting_event_has_job",
+        "Every event that waits has a job.",
+        """SELECT e.id FROM payments_event e WHERE outcome = 'waiting'
+        AND NOT EXISTS (SELECT FROM job WHERE args ->> 'event_id' = e.id AND kind = 'payments.process_event')""",
+    ),
+    Invariant(
+        "refund_intent_is_attended",
+        "Every decision to refund that is not settled has a job or an open case.",
+        """SELECT i.id::text FROM payments_refundintent i JOIN payment p ON p.id = i.payment_id
+        WHERE (i.status = 'waiting' OR i.status = 'unknown' AND NOT p.returned)
+        AND NOT EXISTS (SELECT FROM job WHERE args ->> 'intent_id' = i.id::text)
+        AND NOT EXISTS (SELECT FROM open_case WHERE subject = i.id::text)""",
+    ),
+    Invariant(
+        "pending_refund_is_watched",
+        "Every pending refund is being polled.",
+        """SELECT r.id FROM payments_refund r WHERE status NOT IN ('succeeded', 'failed', 'canceled')
+        AND NOT EXISTS (SELECT FROM job WHERE args ->> 'refund_id' = r.id AND kind = 'payments.watch_refund')""",
+    ),
+    Invariant(
+        "failed_job_has_case",
+        "Every job that was given up has an open case, or is about to get one.",
+        """SELECT j.key FROM outbox_job j WHERE given_up
+        AND NOT EXISTS (SELECT FROM open_case WHERE subject = j.key)
+        AND NOT EXISTS (SELECT FROM job WHERE args ->> 'job_id' = j.id::text AND NOT job.given_up)""",
+    ),
+    Invariant(
+        "one_mode_and_account",
+        "Every order and payment belongs to this database's mode and Stripe account.",
+        """SELECT number FROM orders_order o, orders_shop s WHERE o.livemode <> s.livemode
+        UNION ALL
+        SELECT payment_id FROM payments_payment p, orders_shop s WHERE p.account <> s.stripe_account""",
+    ),
+)
+
+# One statement sees one snapshot, so a change that commits meanwhile is never seen by halves.
+_AUDIT = f"WITH {_VIEWS} " + " UNION ALL ".join(
+    f'SELECT {place}, subject::text COLLATE "C" FROM ({invariant.offenders}) AS offender (subject)'
+    for place, invariant in enumerate(INVARIANTS)
+)
+
+
+def violations() -> Iterator[Violation]:
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(_AUDIT)
+        while rows := cursor.fetchmany(1000):
+            for place, subject in rows:
+                yield Violation(INVARIANTS[place].key, INVARIANTS[place].rule, subject)

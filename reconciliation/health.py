@@ -1,0 +1,130 @@
+"""What is wrong with the shop right now, in a few indexed reads: cheap enough for every admin page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, Min, OuterRef
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from orders.models import Order, Shop
+from orders.outbox.models import Job
+from orders.outbox.worker import QUEUES
+from payments import counters
+from payments.counters import Trouble
+from payments.models import Delivery, Payment
+from reconciliation.models import Run
+
+OLD_WORK = timedelta(minutes=10)
+LONG_OUTAGE = timedelta(hours=1)
+OLD_SWEEP = timedelta(hours=12)
+# Of the last hour's twelve five-minute steps. One burst is more likely a stranger than a wrong secret.
+SUSTAINED_STEPS = 3
+WEBHOOK_PATIENCE = timedelta(minutes=10)
+LATEST_PAYMENTS, TOO_MANY_UNANNOUNCED = 5, 2
+
+
+@dataclass(frozen=True)
+class Alert:
+    key: str
+    title: str
+    advice: str
+
+
+def alerts() -> list[Alert]:
+    return [*_about_webhooks(), *_about_work(), *_about_the_books()]
+
+
+def queue_ages() -> dict[str, timedelta]:
+    """How long each queue's oldest due job has waited. A worker can be alive and yet take no work."""
+    now = timezone.now()
+    return {
+        queue: now - (Job.objects.due().filter(queue=queue).aggregate(at=Min("due_at"))["at"] or now)
+        for queue in QUEUES
+    }
+
+
+def last_good_sweep() -> datetime | None:
+    return Run.objects.sweeps().finished().values_list("finished_at", flat=True).first()
+
+
+def unannounced_payments() -> int:
+    """How many of the week's latest payments we had to find ourselves, with no webhook before or since."""
+    now = timezone.now()
+    latest = (
+        Payment.objects.filter(recorded_at__range=(now - timedelta(days=7), now - WEBHOOK_PATIENCE))
+        .exclude(order=None)
+        .annotate(announced=Exists(Delivery.objects.filter(event__payment_id=OuterRef("payment_id"))))
+        .order_by("-recorded_at")
+        .values_list("source", "announced")[:LATEST_PAYMENTS]
+    )
+    return sum(source != Payment.Source.WEBHOOK and not announced for source, announced in latest)
+
+
+def _about_webhooks() -> Iterator[Alert]:
+    if sum(map(bool, counters.recent(Trouble.BAD_SIGNATURE))) >= SUSTAINED_STEPS:
+        yield Alert(
+            "bad_signatures",
+            _("Webhooks keep failing their signature check"),
+            _(
+                "Compare STRIPE_WEBHOOK_SECRET with the endpoint's secret at Stripe, and check this server's "
+                "clock. If Stripe shows no failed deliveries, somebody else is sending them, to no effect."
+            ),
+        )
+    if any(counters.recent(Trouble.STORAGE_FAILURE)):
+        yield Alert(
+            "storage_failures",
+            _("Genuine webhooks could not be stored in the last hour"),
+            _("Check PostgreSQL and its disk. Stripe sends them again, and the sweep fetches the rest."),
+        )
+    if any(counters.recent(Trouble.MISCONFIGURED)):
+        yield Alert(
+            "misconfigured_events",
+            _("Stripe is sending events that this shop cannot use"),
+            _("The endpoint must send snapshot events, and be in the same mode as STRIPE_SECRET_KEY."),
+        )
+    if unannounced_payments() >= TOO_MANY_UNANNOUNCED:
+        yield Alert(
+            "unannounced_payments",
+            _("Payments keep arriving without a webhook"),
+            _("The shop found them by asking Stripe, which is slower. Run “domainseal doctor”."),
+        )
+
+
+def _about_work() -> Iterator[Alert]:
+    if stuck := [queue for queue, age in queue_ages().items() if age > OLD_WORK]:
+        yield Alert(
+            "old_work",
+            _("Work is not being done: %s") % ", ".join(stuck),
+            _("Check Redis, then restart the workers. The work is stored and will be picked up."),
+        )
+    failing = Job.objects.unfinished().filter(failing_since__lt=timezone.now() - LONG_OUTAGE)
+    if job := failing.order_by("failing_since").first():
+        yield Alert(
+            "failing_work",
+            _("Work has been failing for over an hour: %s") % job.kind,
+            _("It is being retried. The last error was: %s") % job.last_error,
+        )
+
+
+def _about_the_books() -> Iterator[Alert]:
+    if Run.objects.unfinished().filter(kind=Run.Kind.RESTORE).exists():
+        yield Alert(
+            "restore_unfinished",
+            _("The sweep after the restore has not finished"),
+            _("Names sold since the backup may be on sale. Run “domainseal reconcile --after-restore”."),
+        )
+    since = last_good_sweep() or Order.objects.aggregate(first=Min("created_at"))["first"]
+    if since and timezone.now() - since > OLD_SWEEP:
+        yield Alert(
+            "no_recent_sweep",
+            _("The shop has not been compared with Stripe for over 12 hours"),
+            _("Run “domainseal reconcile”, which says what stands in the way."),
+        )
+    if Shop.objects.filter(releases_paused=True).exists():
+        yield Alert(
+            "releases_paused",
+            _("Releases are paused"),
+            _("Buyers can still pay, but no name is handed over until staff resume releases."),
+        )

@@ -1,0 +1,117 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def finished(self) -> "RunQuerySet":
+        return self.filter(finished_at__isnull=False).order_by("-started_at")
+
+    def unfinished(self) -> "RunQuerySet":
+        return self.filter(finished_at=None)
+
+    def sweeps(self) -> "RunQuerySet":
+        """Those that compare objects, and so do not depend on Stripe having made an event."""
+        return self.exclude(kind=Run.Kind.EVENTS)
+
+    def full(self) -> "RunQuerySet":
+        return self.filter(kind__in=[Run.Kind.FULL, Run.Kind.RESTORE])
+
+
+class Run(models.Model):
+    """One comparison with Stripe, and the place that it has reached."""
+
+    class Kind(models.TextChoices):
+        EVENTS = "events", _("Missed events")
+        RECENT = "recent", _("Recent sweep")
+        FULL = "full", _("Full sweep")
+        RESTORE = "restore", _("Sweep after a restore")
+
+    class Outcome(models.TextChoices):
+        RUNNING = "running", _("Running")
+        INTERRUPTED = "interrupted", _("Incomplete")
+        FLAGGED = "flagged", _("Needs review")
+        REPAIRED = "repaired", _("Repaired")
+        CLEAN = "clean", _("Clean")
+
+    kind = models.TextField(_("kind"), choices=Kind.choices)
+    started_by = models.TextField(_("started by"))
+    started_at = models.DateTimeField(_("started"), default=timezone.now, db_index=True)
+    finished_at = models.DateTimeField(_("finished"), null=True)
+    events_since = models.DateTimeField()
+    # None for all that Stripe has.
+    objects_since = models.DateTimeField(null=True)
+
+    stage = models.TextField(_("stage"))
+    cursor = models.TextField(default="")
+    # When Stripe made the cursor's object, in case it no longer knows the id.
+    cursor_created = models.BigIntegerField(null=True)
+    # Rises with each step, so that of two processes that take the same step only one records it.
+    revision = models.PositiveIntegerField(default=0)
+    error = models.TextField(_("error"), default="")
+
+    pages = models.PositiveIntegerField(_("list calls"), default=0)
+    read = models.PositiveIntegerField(_("read"), default=0)
+    repaired = models.PositiveIntegerField(_("repaired"), default=0)
+    flagged = models.PositiveIntegerField(_("flagged"), default=0)
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ("view",)
+        verbose_name = _("reconciliation run")
+        verbose_name_plural = _("reconciliation runs")
+        constraints = (
+            models.UniqueConstraint(
+                fields=["kind"], condition=Q(finished_at=None), name="one_unfinished_run_per_kind"
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.pk}"
+
+    @property
+    def outcome(self) -> "Run.Outcome":
+        if self.finished_at is None:
+            return self.Outcome.INTERRUPTED if self.error else self.Outcome.RUNNING
+        if self.flagged:
+            return self.Outcome.FLAGGED
+        return self.Outcome.REPAIRED if self.repaired else self.Outcome.CLEAN
+
+
+class Finding(models.Model):
+    """One difference that a run found, and what became of it."""
+
+    class Result(models.TextChoices):
+        REPAIRED = "repaired", _("Repaired")
+        FLAGGED = "flagged", _("Sent to review")
+        NOT_YET = "not_yet", _("Not arrived yet")
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="findings", db_index=False)
+    # A Stripe id or an order number.
+    subject = models.TextField(_("subject"))
+    result = models.TextField(_("result"), choices=Result.choices)
+    what = models.TextField(_("difference"))
+
+    class Meta:
+        default_permissions = ()
+        ordering = ("id",)
+        constraints = (models.UniqueConstraint(fields=["run", "subject"], name="one_finding_per_subject"),)
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.what}"
+
+
+class Sighting(models.Model):
+    """A record of ours that Stripe listed during a full sweep. Kept only until that sweep ends."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="sightings", db_index=False)
+    stripe_id = models.TextField(db_collation="C")
+
+    class Meta:
+        default_permissions = ()
+        constraints = (models.UniqueConstraint(fields=["run", "stripe_id"], name="one_sighting"),)
+
+    def __str__(self) -> str:
+        return self.stripe_id

@@ -1,0 +1,62 @@
+"""Telling staff about cases and alerts, in few enough messages that each is read."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.backends import ModelBackend
+from django.db.models import Q
+from django.utils import timezone
+
+from orders import mail
+from orders.models import ReviewCase
+from orders.outbox.jobs import enqueue
+from orders.outbox.lease import fenced
+from orders.outbox.models import Job
+from reconciliation.health import alerts
+
+ALERT_MAIL = "notifications.alert_mail"
+ALERT_EVERY = timedelta(hours=12)
+CHASE_EVERY = timedelta(days=1)
+CASES_SHOWN = 20
+
+
+def recipients() -> list[str]:
+    staff = ModelBackend().with_perm("orders.view_reviewcase").filter(is_staff=True).exclude(email="")
+    return sorted({address.lower() for address in [settings.SHOP_EMAIL, *(user.email for user in staff)]})
+
+
+def queue_alert_mails() -> None:
+    now = timezone.now()
+    period = int(now.timestamp() // ALERT_EVERY.total_seconds())
+    for alert in alerts():
+        key = f"{alert.key}:{period}"
+        last_period = f"{ALERT_MAIL}:{alert.key}:{period - 1}"
+        if not Job.objects.filter(key=last_period, created_at__gt=now - ALERT_EVERY).exists():
+            enqueue(ALERT_MAIL, key=key, cause=key, title=alert.title, advice=alert.advice)
+
+
+def send_alert(cause: str, title: str, advice: str) -> None:
+    mail.send("mail/staff/alert.txt", {"title": title, "advice": advice}, recipients(), f"alert:{cause}")
+
+
+def send_case_digest() -> None:
+    now, queue = timezone.now(), ReviewCase.objects.open().order_by("urgency", "due_at", "id")
+    new = list(queue.filter(announced_at=None).values_list("pk", flat=True))
+    late = queue.filter(due_at__lt=now).exclude(announced_at=None)
+    # All are chased together, so that a backlog costs one message a day and not one for each case.
+    must_chase = late.filter(Q(chased_at=None) | Q(chased_at__lte=now - CHASE_EVERY)).exists()
+    overdue = list(late.values_list("pk", flat=True)) if must_chase else []
+    if not new and not overdue:
+        return
+    context = {
+        "new": queue.filter(pk__in=new[:CASES_SHOWN]).select_related("order"),
+        "overdue": queue.filter(pk__in=overdue[:CASES_SHOWN]).select_related("order"),
+        "new_count": len(new),
+        "overdue_count": len(overdue),
+    }
+    mail.send("mail/staff/digest.txt", context, recipients(), f"digest:{now.date()}:{new}:{overdue}")
+    with fenced():
+        # Waiting for a case that somebody is changing could deadlock. At worst it is mentioned twice.
+        free = queue.select_for_update(no_key=True, skip_locked=True).values("pk")
+        ReviewCase.objects.filter(pk__in=free.filter(pk__in=new)).update(announced_at=now)
+        ReviewCase.objects.filter(pk__in=free.filter(pk__in=overdue)).update(chased_at=now)

@@ -1,0 +1,68 @@
+"""We have it: does Stripe? Each pair selects records of ours that need a direct look, and takes it."""
+
+from datetime import timedelta
+from typing import TypeVar
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Collate
+
+from orders.models import Order
+from payments import gateway
+from payments.models import Dispute, Payment, Refund
+from payments.unpaid import watch_order
+from reconciliation.models import Run
+from reconciliation.sweep.repairs import Result, flag, note, repair
+
+Record = TypeVar("Record", Payment, Refund, Dispute)
+
+# Refunds and disputes bear Stripe's time, and a run ours.
+CLOCK_SKEW = timedelta(minutes=5)
+
+
+def unpaid_orders(run: Run) -> QuerySet[Order]:
+    return Order.objects.filter(holds_name=True, paid_at=None)
+
+
+def poll(run: Run, order: Order) -> None:
+    """What the order's own job would do, now and whether or not a worker runs."""
+    try:
+        watch_order(order.pk)
+    except gateway.StripeMissing:
+        flag(run, order.number, "Stripe does not know this order's Checkout Session.")
+    now = Order.objects.get(pk=order.pk)
+    if (now.state, now.payment_status) != (order.state, order.payment_status):
+        result = Result.FLAGGED if now.cases.blocking().exists() else Result.REPAIRED
+        note(
+            run,
+            order.number,
+            result,
+            f"The order was {order.state}; it is {now.state}, {now.payment_status}.",
+        )
+
+
+def unlisted_payments(run: Run) -> QuerySet[Payment]:
+    return _unsighted(run, Payment.objects.filter(recorded_at__lt=run.started_at, kept=False), "payment_id")
+
+
+def look_for_payment(run: Run, payment: Payment) -> None:
+    repair(run, payment.payment_id, f"We have {payment.amount} paid; Stripe does not list the payment.")
+
+
+def unlisted_refunds(run: Run) -> QuerySet[Refund]:
+    return _unsighted(run, Refund.objects.filter(created_at__lt=run.started_at - CLOCK_SKEW), "id")
+
+
+def unlisted_disputes(run: Run) -> QuerySet[Dispute]:
+    return _unsighted(run, Dispute.objects.filter(created_at__lt=run.started_at - CLOCK_SKEW), "id")
+
+
+def report_reversal(run: Run, record: Refund | Dispute) -> None:
+    difference = f"We have a {record._meta.model_name} of {record.amount} that Stripe does not list."
+    flag(run, record.id, difference, payment=record.payment.payment_id)
+
+
+def _unsighted(run: Run, records: QuerySet[Record], id_column: str) -> QuerySet[Record]:
+    # Another process may have finished the run, and dropped its sightings with it.
+    still_running = Exists(Run.objects.unfinished().filter(pk=run.pk))
+    sighted = Exists(run.sightings.filter(stripe_id=Collate(OuterRef(id_column), "C")))
+    return records.filter(still_running, ~sighted)

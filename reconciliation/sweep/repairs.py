@@ -1,0 +1,61 @@
+"""Acting on a difference. A list is only a hint: the payment is read afresh and settled in the usual way."""
+
+from django.db.models import F
+
+from orders.cases import open_case
+from orders.models import ReviewCase
+from orders.outbox import lease
+from orders.reasons import Reason
+from orders.timeline import Cause
+from payments.books import Books
+from payments.checks import check_payment
+from payments.models import Payment
+from payments.settlement import Tip
+from reconciliation.models import Finding, Run
+
+Result = Finding.Result
+
+
+def tip_of(run: Run) -> Tip:
+    return Tip(Payment.Source.SWEEP, Cause.shop(f"reconciliation run {run.pk}"))
+
+
+def repair(run: Run, payment_id: str, difference: str) -> bool:
+    """Settle the payment and note what came of it. Says whether it is now on record."""
+    lease.renew()
+    before = _on_record(payment_id)
+    check_payment(payment_id, tip_of(run))
+    after = _on_record(payment_id)
+    # If nothing changed, the list was merely older than our record.
+    if after != before:
+        doubts = ReviewCase.objects.open().filter(payment_id=payment_id)
+        in_review = doubts.exclude(reason=Reason.RELEASE_APPROVAL).exists()
+        note(run, payment_id, Result.FLAGGED if in_review else Result.REPAIRED, difference)
+    return after is not None
+
+
+def flag(run: Run, subject: str, difference: str, **evidence: object) -> None:
+    """Hand staff a difference that settlement has no answer to. Our record stays as it is."""
+    with lease.fenced():
+        if open_case(Reason.AUDIT, subject, evidence={"problem": difference, **evidence}):
+            note(run, subject, Result.FLAGGED, difference)
+
+
+def note(run: Run, subject: str, result: Finding.Result, what: str) -> None:
+    with lease.fenced():
+        _, is_new = run.findings.get_or_create(subject=subject, defaults={"result": result, "what": what})
+        if is_new and result != Result.NOT_YET:
+            Run.objects.filter(pk=run.pk).update(**{result.value: F(result.value) + 1})
+
+
+def _on_record(payment_id: str) -> object:
+    payment = Payment.objects.filter(payment_id=payment_id).first()
+    if payment is None:
+        return None
+    books = Books.of(payment)
+    return (
+        (payment.stripe_status, payment.received, payment.marked_order, payment.fee_minor),
+        (payment.review_id, payment.review_status, payment.fraud_warnings),
+        {(refund.id, refund.status) for refund in books.refunds},
+        {(d.id, d.status, d.amount, d.funds_withdrawn, d.due_by, d.fee_minor) for d in books.disputes},
+    )

@@ -1,0 +1,82 @@
+"""A backup knows nothing of what happened after it. Stripe can tell us about the money, but only a person
+can tell what was done at a registrar, so every order that may have been handed over since is stopped."""
+
+from collections.abc import Sequence
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from orders.cases import close_cases, open_case
+from orders.catalog.models import Domain
+from orders.lifecycle import changing
+from orders.models import Order, ReviewCase
+from orders.reasons import Reason
+from payments import gateway, standing
+from payments.models import Attempt, Payment
+from payments.modes import current_shop
+from payments.records import IntentRecord, Json, Session
+from payments.settlement import settle
+from reconciliation.models import Run
+from reconciliation.sweep.repairs import Result, note, tip_of
+
+PROBLEM = "The database was restored from a backup. This name may have been handed over since that was taken."
+
+
+def open_orders(run: Run) -> QuerySet[Order]:
+    """Unpaid ones too: if the sweep finds one paid, it must already be stopped."""
+    return Order.objects.filter(holds_name=True, fulfilled_at=None)
+
+
+def reinstatable_orders(run: Run) -> QuerySet[Order]:
+    """Closed orders that have had money since, which staff may have accepted."""
+    under_review = Exists(ReviewCase.objects.blocking().filter(order=OuterRef("pk")))
+    paid_since = Exists(Payment.objects.filter(order=OuterRef("pk"), recorded_at__gte=run.started_at))
+    return Order.objects.filter(Q(under_review) | Q(paid_since), holds_name=False)
+
+
+def stop(run: Run, order: Order) -> None:
+    with changing(order, tip_of(run).cause) as order:
+        if order.fulfilled_at:
+            return
+        # It names no payment, so that a refund does not close it.
+        open_case(Reason.RESTORED, order.number, evidence={"problem": PROBLEM}, order=order, blocking=True)
+        standing.update(order)
+        if not order.holds_name:
+            _withhold(order.domain_name, f"Order {order} may have been reinstated after the backup.")
+
+
+def stopped_orders(run: Run) -> QuerySet[Order]:
+    return Order.objects.filter(cases__reason=Reason.RESTORED, cases__resolved_at=None)
+
+
+def let_go_if_never_paid(run: Run, order: Order) -> None:
+    """Call once Stripe's payments are all on record. A withheld name may have gone to a later order."""
+    with changing(order, tip_of(run).cause) as order:
+        in_doubt = order.payments.exists() or order.domain.status == Domain.Status.WITHHELD
+        if not in_doubt:
+            close_cases(Reason.RESTORED, order.number, "Stripe has no payment for it")
+            standing.update(order)
+    if in_doubt:
+        note(run, f"{order.number} ({order.domain_name})", Result.FLAGGED, "Stopped: check at the registrar.")
+
+
+def expire_forgotten_sessions(run: Run, listed: Sequence[Json]) -> None:
+    """A session made after the backup could still be paid, for a name that we now think is free."""
+    mark = str(current_shop().mark)
+    for session in map(Session.from_stripe, listed):
+        if session.mark.shop == mark and not Attempt.objects.filter(pk=session.mark.attempt).exists():
+            settle(gateway.expire_session(session.id), tip_of(run))
+            note(run, session.id, Result.REPAIRED, "Closed a Checkout Session that the backup does not know.")
+
+
+def withhold_if_forgotten(run: Run, intent: IntentRecord) -> None:
+    """The same for a delayed payment, which cannot be called back."""
+    if not Attempt.objects.filter(pk=intent.mark.attempt).exists():
+        why = f"Payment {intent.id}, which the backup does not know, is processing."
+        _withhold(intent.mark.domain, why)
+        note(run, intent.id, Result.REPAIRED, f"Took {intent.mark.domain} off sale. {why}")
+
+
+def _withhold(name: str, why: str) -> None:
+    Domain.objects.filter(name=name).exclude(status=Domain.Status.SOLD).update(
+        status=Domain.Status.WITHHELD, status_note=why
+    )

@@ -1,0 +1,107 @@
+"""The stages of each kind of run. A stage takes one bounded step from the run's cursor, and can repeat it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import QuerySet
+
+from orders.outbox import lease
+from payments import gateway
+from payments.events import EVENT_TYPES
+from payments.records import Json
+from reconciliation.models import Run
+from reconciliation.sweep import ours, restore, theirs
+
+BATCH = 100
+
+
+@dataclass(frozen=True)
+class Step:
+    read: int = 0
+    pages: int = 0
+    # Empty when the stage has ended.
+    cursor: str = ""
+    cursor_created: int | None = None
+
+
+@dataclass(frozen=True)
+class StripeList:
+    name: str
+    resource: str
+    compare: Callable[[Run, Sequence[Json]], None]
+    filters: Mapping[str, object] = field(default_factory=dict)
+
+    def step(self, run: Run) -> Step:
+        page = self._page(run)
+        self.compare(run, page.items)
+        if not page.has_more:
+            return Step(len(page.items), pages=1)
+        return Step(len(page.items), 1, page.items[-1]["id"], page.items[-1]["created"])
+
+    def _page(self, run: Run) -> gateway.Page:
+        since = run.events_since if self.resource == "events" else run.objects_since
+        window = {"gte": int(since.timestamp()) if since else 0}
+        try:
+            return gateway.page(self.resource, run.cursor, created=window, **self.filters)
+        except gateway.StripeRefused:
+            if run.cursor_created is None:
+                raise
+        # The cursor's object is gone, as an event is after 30 days. Go on from the second of its making.
+        return gateway.page(self.resource, created={**window, "lte": run.cursor_created}, **self.filters)
+
+
+@dataclass(frozen=True)
+class OwnRecords:
+    name: str
+    select: Callable[[Run], QuerySet[Any]]
+    visit: Callable[[Run, Any], None]
+
+    def step(self, run: Run) -> Step:
+        records = self.select(run).order_by("pk")
+        batch = list((records.filter(pk__gt=run.cursor) if run.cursor else records)[:BATCH])
+        for record in batch:
+            lease.renew()
+            self.visit(run, record)
+        return Step(cursor=str(batch[-1].pk) if len(batch) == BATCH else "")
+
+
+Stage = StripeList | OwnRecords
+
+_EVENTS = StripeList("events", "events", theirs.events, {"types": list(EVENT_TYPES)})
+_OBJECTS = (
+    StripeList(
+        "payments",
+        "payment_intents",
+        theirs.payments,
+        {"expand": [f"data.{part}" for part in gateway.INTENT_PARTS]},
+    ),
+    StripeList("refunds", "refunds", theirs.refunds),
+    StripeList("disputes", "disputes", theirs.disputes),
+    StripeList("fraud warnings", "radar.early_fraud_warnings", theirs.fraud_warnings),
+    StripeList("reviews", "reviews", theirs.reviews),
+)
+_EVERYTHING = (
+    *_OBJECTS,
+    OwnRecords("payments that Stripe did not list", ours.unlisted_payments, ours.look_for_payment),
+    OwnRecords("refunds that Stripe did not list", ours.unlisted_refunds, ours.report_reversal),
+    OwnRecords("disputes that Stripe did not list", ours.unlisted_disputes, ours.report_reversal),
+    OwnRecords("unpaid orders", ours.unpaid_orders, ours.poll),
+)
+
+# Events come last: by then a repair is whole, with its refunds and disputes, and they change nothing.
+STAGES: dict[str, tuple[Stage, ...]] = {
+    Run.Kind.EVENTS: (_EVENTS,),
+    Run.Kind.RECENT: (*_OBJECTS, _EVENTS),
+    Run.Kind.FULL: (*_EVERYTHING, _EVENTS),
+    Run.Kind.RESTORE: (
+        OwnRecords("stopping open orders", restore.open_orders, restore.stop),
+        StripeList(
+            "open sessions", "checkout.sessions", restore.expire_forgotten_sessions, {"status": "open"}
+        ),
+        *_EVERYTHING,
+        OwnRecords("stopping closed orders", restore.reinstatable_orders, restore.stop),
+        OwnRecords("letting unpaid orders go on", restore.stopped_orders, restore.let_go_if_never_paid),
+        _EVENTS,
+    ),
+}

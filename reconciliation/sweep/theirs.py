@@ -1,0 +1,128 @@
+"""Stripe has it: do we? Each function compares one page of a list, in a few queries if all agrees."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from django.utils import timezone
+
+from payments import inbox
+from payments.events import Envelope
+from payments.models import Dispute, Event, Payment, Refund
+from payments.modes import current_shop
+from payments.records import DisputeRecord, IntentRecord, Json, RefundRecord, id_of
+from reconciliation.models import Run, Sighting
+from reconciliation.sweep import restore
+from reconciliation.sweep.repairs import Result, flag, note, repair
+
+# For this long, a payment that Stripe lists but cannot yet show us whole is late and not wrong.
+SETTLING_TIME = timedelta(minutes=15)
+
+
+def events(run: Run, listed: Sequence[Json]) -> None:
+    stored = set(Event.objects.filter(pk__in=[event["id"] for event in listed]).values_list("pk", flat=True))
+    for event in listed:
+        if event["id"] not in stored and inbox.store(Envelope.of(event), json.dumps(event)):
+            note(run, event["id"], Result.REPAIRED, f"No webhook brought this {event['type']} event.")
+
+
+def payments(run: Run, listed: Sequence[Json]) -> None:
+    ours, mark = _payments_among(intent["id"] for intent in listed), str(current_shop().mark)
+    _sight(run, ours)
+    for intent in map(IntentRecord.from_stripe, listed):
+        if payment := ours.get(intent.id):
+            if difference := _difference(payment, intent):
+                repair(run, intent.id, difference)
+        elif intent.mark.shop == mark and intent.status == "succeeded":
+            _record(run, intent)
+        elif intent.mark.shop == mark and intent.status == "processing" and run.kind == Run.Kind.RESTORE:
+            restore.withhold_if_forgotten(run, intent)
+
+
+def _difference(payment: Payment, intent: IntentRecord) -> str:
+    if payment.read_at is None:
+        # All that we have is its event. The details come with the first reading, which the gate takes.
+        agrees = intent.status == "succeeded" and intent.received == payment.amount
+        return "" if agrees else f"We have {payment.amount} paid; Stripe has {_shown(intent)}."
+    if (payment.stripe_status, payment.received) != (intent.status, intent.received):
+        return f"We had {payment.received} {payment.stripe_status}; Stripe has {_shown(intent)}."
+    if payment.marked_order != intent.mark.order:
+        return "The payment's metadata has changed."
+    if intent.review_status != payment.review_status and (
+        intent.review_id or payment.review_status == "open"
+    ):
+        return "The Radar review has changed."
+    if intent.fee and intent.fee.minor != payment.fee_minor:
+        return f"Stripe's fee is {intent.fee}."
+    return ""
+
+
+def _shown(intent: IntentRecord) -> str:
+    return f"{intent.received} {intent.status}"
+
+
+def _record(run: Run, intent: IntentRecord) -> None:
+    if repair(run, intent.id, f"Stripe has a payment of {intent.received} that we had not recorded."):
+        return
+    difference = "This payment bears the shop's mark, but its session is not a paid one of ours."
+    if intent.charged_at and timezone.now() - intent.charged_at < SETTLING_TIME:
+        note(run, intent.id, Result.NOT_YET, difference)
+    else:
+        flag(run, intent.id, difference, order=intent.mark.order, name=intent.mark.domain)
+
+
+def refunds(run: Run, listed: Sequence[Json]) -> None:
+    records = [RefundRecord.from_stripe(item) for item, _ in _about_our_payments(listed)]
+    ours = Refund.objects.in_bulk([record.id for record in records])
+    _sight(run, ours)
+    for record in records:
+        refund = ours.get(record.id)
+        if refund is None or refund.status != record.status:
+            repair(run, record.payment_id, f"A refund of {record.amount} is {record.status}.")
+        elif refund.amount != record.amount:
+            difference = f"We have a refund of {refund.amount}; Stripe has {record.amount}."
+            flag(run, record.id, difference, payment=record.payment_id)
+
+
+def disputes(run: Run, listed: Sequence[Json]) -> None:
+    records = [DisputeRecord.from_stripe(item) for item, _ in _about_our_payments(listed)]
+    ours = Dispute.objects.in_bulk([record.id for record in records])
+    _sight(run, ours)
+    for record in records:
+        dispute = ours.get(record.id)
+        fee = record.fee.minor if record.fee else None
+        if dispute is None or dispute.fee_minor != fee or _course(dispute) != _course(record):
+            repair(run, record.payment_id, f"A dispute over {record.amount} is {record.status}.")
+
+
+def _course(dispute: Dispute | DisputeRecord) -> object:
+    return dispute.status, dispute.amount, dispute.funds_withdrawn, dispute.due_by
+
+
+def fraud_warnings(run: Run, listed: Sequence[Json]) -> None:
+    for warning, payment in _about_our_payments(listed):
+        if warning["id"] not in payment.fraud_warnings:
+            repair(run, payment.payment_id, "The bank has sent an early fraud warning.")
+
+
+def reviews(run: Run, listed: Sequence[Json]) -> None:
+    """Stripe lists only open reviews. A closed one shows on its payment."""
+    for review, payment in _about_our_payments(listed):
+        if (payment.review_id, payment.review_status) != (review["id"], "open"):
+            repair(run, payment.payment_id, "A Radar review is open.")
+
+
+def _about_our_payments(listed: Sequence[Json]) -> list[tuple[Json, Payment]]:
+    """Payments are swept first, so one that we still do not have is another integration's."""
+    ids = [id_of(item.get("payment_intent")) for item in listed]
+    ours = _payments_among(ids)
+    return [(item, ours[id_]) for item, id_ in zip(listed, ids, strict=True) if id_ in ours]
+
+
+def _payments_among(ids: Iterable[str]) -> dict[str, Payment]:
+    return {payment.payment_id: payment for payment in Payment.objects.filter(payment_id__in=list(ids))}
+
+
+def _sight(run: Run, ids: Iterable[str]) -> None:
+    if run.objects_since is None:
+        Sighting.objects.bulk_create([Sighting(run=run, stripe_id=id_) for id_ in ids], ignore_conflicts=True)

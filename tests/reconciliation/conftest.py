@@ -1,0 +1,23 @@
+import io
+
+import pytest
+from django.core.management import call_command
+
+from orders.outbox.broker import best_effort
+from reconciliation.models import Run
+
+
+@pytest.fixture
+def reconcile(shop):
+    """Run the command, with no worker, and give the latest run."""
+
+    def run(*options):
+        call_command("reconcile", *options, verbosity=0, stdout=io.StringIO())
+        return Run.objects.latest("pk")
+
+    return run
+
+
+@pytest.fixture(autouse=True)
+def _no_earlier_trouble(db):
+    best_effort(lambda redis: redis.flushdb())

@@ -1,0 +1,198 @@
+import io
+from threading import Event as Signal
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import connection
+
+from orders.models import ReviewCase
+from orders.resolution import dismiss
+from payments import decisions
+from reconciliation.audit import INVARIANTS, violations
+from reconciliation.housekeeping import audit_into_cases
+from tests.support.threads import at_once
+
+
+def tamper(sql):
+    """Write behind the triggers' backs, as a bad migration or a hand at the console could."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"BEGIN; SET LOCAL session_replication_role = replica; {sql}; COMMIT")
+
+
+def unpaid(shop):
+    return shop.order()
+
+
+def paid(shop):
+    return shop.paid_order()
+
+
+def underpaid(shop):
+    return shop.paid_order(amount=100)
+
+
+def released(shop):
+    order = shop.paid_order()
+    shop.send_to(order)
+    shop.reveal(order)
+
+
+def fulfilled(shop):
+    shop.finish_by_code(shop.paid_order())
+
+
+def disputed(shop):
+    shop.deliver(shop.stripe.dispute(shop.purchase(shop.paid_order()).payment_id))
+
+
+def announced(shop):
+    shop.stripe.deliver(shop.pay(shop.order()))
+
+
+def refund_asked(shop):
+    shop.refund(shop.purchase(shop.paid_order()), 100)
+
+
+def partly_refunded(shop):
+    refund_asked(shop)
+    shop.catch_up()
+
+
+def refund_pending(shop):
+    shop.stripe.next_refund_status = "pending"
+    partly_refunded(shop)
+
+
+def orphaned(shop):
+    shop.list("lost.example")
+    mark = {
+        "domainseal_order": "DS-LOST",
+        "domainseal_attempt": "att_lost",
+        "domainseal_domain": "lost.example",
+    }
+    shop.deliver(shop.stripe.pay(shop.stripe.copy_session(shop.session(shop.order()), metadata=mark)))
+
+
+NO_JOBS = "DELETE FROM outbox_job WHERE queue <> 'notifications'"
+NO_CASES = "DELETE FROM orders_reviewcase"
+PLANTED = [
+    ("payment_is_accounted_for", underpaid, NO_CASES),
+    ("payment_is_accounted_for", paid, "UPDATE orders_order SET state = 'cancelled', holds_name = false"),
+    ("order_is_attended", unpaid, NO_JOBS),
+    ("order_is_attended", paid, f"{NO_JOBS}; UPDATE orders_order SET state = 'refunded'"),
+    ("state_follows_facts", paid, "UPDATE orders_order SET state = 'awaiting_payment'"),
+    ("state_follows_facts", disputed, "UPDATE orders_order SET state = 'awaiting_fulfillment'"),
+    ("facts_follow_purchase", unpaid, "UPDATE orders_order SET paid_at = created_at"),
+    ("facts_follow_purchase", paid, "UPDATE orders_order SET money_returned = true"),
+    ("payment_status_agrees", unpaid, "UPDATE orders_order SET payment_status = 'confirmed'"),
+    ("payment_status_agrees", disputed, "UPDATE orders_order SET payment_status = 'confirmed'"),
+    ("purchase_matches_seal", underpaid, "UPDATE payments_payment SET accepted = true"),
+    ("purchase_matches_seal", paid, "UPDATE payments_payment SET session_id = 'cs_other'"),
+    ("refunds_fit_payment", partly_refunded, "UPDATE payments_refund SET amount_minor = 150001"),
+    (
+        "refund_is_made_once",
+        partly_refunded,
+        "INSERT INTO payments_refund (id, payment_id, intent_id, amount_minor, currency, status, created_at) "
+        "SELECT 're_2', payment_id, intent_id, amount_minor, currency, status, created_at FROM payments_refund",
+    ),
+    ("dispute_has_case", disputed, NO_CASES),
+    ("orphan_name_is_off_sale", orphaned, "UPDATE catalog_domain SET status = 'listed'"),
+    ("fulfilled_has_proof", fulfilled, "UPDATE catalog_domain SET status = 'listed'"),
+    ("fulfilled_has_proof", fulfilled, "UPDATE fulfillment_transfer SET stage = 'released', proof = ''"),
+    ("transfer_status_agrees", paid, "UPDATE orders_order SET transfer_status = 'complete'"),
+    ("release_passed_gate", released, "UPDATE orders_order SET cleared_at = NULL"),
+    ("release_passed_gate", released, "UPDATE payments_payment SET read_at = NULL"),
+    ("no_release_in_doubt", disputed, "UPDATE fulfillment_transfer SET exposed_at = created_at + '1 hour'"),
+    ("released_name_is_held", released, "UPDATE orders_order SET in_hand_over = false"),
+    ("live_session_is_watched", unpaid, NO_JOBS),
+    ("waiting_event_has_job", announced, NO_JOBS),
+    ("refund_intent_is_attended", refund_asked, NO_JOBS),
+    ("pending_refund_is_watched", refund_pending, NO_JOBS),
+    ("failed_job_has_case", unpaid, "UPDATE outbox_job SET given_up = true, finished_at = created_at"),
+    ("one_mode_and_account", unpaid, "UPDATE orders_order SET livemode = true"),
+    ("one_mode_and_account", paid, "UPDATE payments_payment SET account = 'acct_other'"),
+]
+
+
+@pytest.mark.parametrize(
+    ("key", "story", "damage"), PLANTED, ids=[f"{k}-{s.__name__}" for k, s, _ in PLANTED]
+)
+def test_a_planted_violation_is_reported(shop, key, story, damage):
+    story(shop)
+    assert not list(violations())
+
+    shop.expects_damage = True
+    tamper(damage)
+    assert key in {violation.key for violation in violations()}
+
+
+def test_every_invariant_has_a_planted_violation():
+    assert {key for key, *_ in PLANTED} == {invariant.key for invariant in INVARIANTS}
+
+
+def test_a_mismatch_that_staff_accepted_is_no_violation(shop):
+    order = underpaid(shop)
+    decisions.accept_payment(shop.decision(order, "amount_mismatch"))
+    assert shop.purchase(order).amount_minor == 100
+    assert not list(violations())
+
+
+def test_the_audit_raises_no_false_alarm_beside_running_sales(shop):
+    done = Signal()
+
+    def sell():
+        try:
+            for number in range(3):
+                shop.finish_by_code(shop.paid_order(f"name{number}.example"))
+        finally:
+            done.set()
+
+    def keep_auditing():
+        found = []
+        while not done.is_set():
+            found += violations()
+        return found
+
+    assert at_once(sell, keep_auditing) == [None, []]
+
+
+def test_the_command_fails_and_names_what_is_wrong(shop):
+    order, output = shop.order(), io.StringIO()
+    call_command("audit", stdout=output)
+    assert "invariants hold" in output.getvalue()
+
+    shop.expects_damage = True
+    tamper(NO_JOBS)
+    with pytest.raises(CommandError, match="Violations found: 2"):
+        call_command("audit", stdout=output)
+    assert f"{order.number}: Every unfinished order" in output.getvalue()
+
+
+def test_the_daily_audit_opens_one_case_for_a_rule_and_closes_it_when_mended(shop):
+    numbers = sorted(shop.order(name).number for name in ("one.example", "two.example"))
+    tamper("UPDATE orders_order SET payment_status = 'confirmed'")
+    audit_into_cases()
+    audit_into_cases()
+    case = ReviewCase.objects.get()
+    assert (case.reason, case.subject) == ("audit", "payment_status_agrees")
+    assert (case.evidence["count"], case.evidence["examples"]) == (2, numbers)
+
+    tamper("UPDATE orders_order SET payment_status = 'unpaid'")
+    audit_into_cases()
+    assert shop.reasons() == []
+
+
+def test_a_dismissed_audit_case_returns_only_with_new_evidence(shop):
+    shop.expects_damage = True
+    damage = "UPDATE orders_order SET payment_status = 'confirmed'"
+    shop.order()
+    tamper(damage)
+    audit_into_cases()
+    dismiss(shop.decision(None, "audit"))
+    audit_into_cases()
+    assert shop.reasons() == []
+
+    shop.order("two.example")
+    tamper(damage)
+    audit_into_cases()
+    assert shop.reasons() == ["audit"]

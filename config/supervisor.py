@@ -50,7 +50,6 @@ class Supervisor:
         process = multiprocessing.get_context("fork").Process(name=name, target=_as_child, args=[run])
         process.start()
         self._children[name] = run, process
-        log.info("process_started", process=name, pid=process.pid)
 
     def run(self, until: Callable[[], bool] = lambda: False) -> bool:
         """Keep the children running. Returns False if a signal asked to stop, True once `until` holds."""

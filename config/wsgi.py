@@ -2,7 +2,9 @@
 
 import os
 import select
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.core.handlers.exception import convert_exception_to_response
@@ -14,7 +16,7 @@ from django.urls import resolve
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 _site = get_wsgi_application()
-_BARE_VIEWS = {
+_BARE_VIEWS: dict[str, Callable[[WSGIRequest], Any]] = {
     path: convert_exception_to_response(resolve(path).func)
     for path in ("/webhooks/stripe/", "/healthz", "/readyz")
 }
@@ -24,6 +26,9 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
     view = _BARE_VIEWS.get(environ["PATH_INFO"])
     if view is None:
         return _site(environ, start_response)
+    if environ.get("HTTP_TRANSFER_ENCODING") == "chunked":
+        # Some proxies send a body so, and Django would read none of it. The view has its own limit.
+        environ["CONTENT_LENGTH"] = str(sys.maxsize)
     _drop_broken_connection()
     response = view(WSGIRequest(environ))
     start_response(f"{response.status_code} {response.reason_phrase}", list(response.items()))

@@ -26,6 +26,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "payments"
 CELERY_TASK_ROUTES = {f"{queue}.*": {"queue": queue} for queue in QUEUES}
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+# Unlimited: with a limit, a pool of threads pauses for up to a second before it takes the next message.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_BEAT_SCHEDULE = {
     "wake": {"task": "outbox.wake_due", "schedule": 3, "options": {"queue": "payments", "expires": 15}},

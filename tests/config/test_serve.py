@@ -14,14 +14,18 @@ from sandbox.server import Sandbox
 from tests.config.commands import background, domainseal, eventually, read_until
 
 
+def in_chunks(body):
+    return iter([body[:10], body[10:]])
+
+
 def test_a_web_host_stores_webhooks_for_any_host_name_and_through_a_lost_connection(db, settings, tmp_path):
     port = require_free(LOOPBACK, 0)
     site = httpx.Client(base_url=f"http://{LOOPBACK}:{port}", headers={"Host": "other.example"}, timeout=60)
 
-    def deliver(event_id):
+    def deliver(event_id, encode=bytes):
         body = f'{{"id": "{event_id}", "type": "customer.created"}}'.encode()
         return site.post(
-            "/webhooks/stripe/", content=body, headers={"Stripe-Signature": sandbox.stripe.sign(body)}
+            "/webhooks/stripe/", content=encode(body), headers={"Stripe-Signature": sandbox.stripe.sign(body)}
         )
 
     with Sandbox() as sandbox:
@@ -37,7 +41,7 @@ def test_a_web_host_stores_webhooks_for_any_host_name_and_through_a_lost_connect
         ) as serve:
             read_until(serve, "domainseal create_owner")
             eventually(lambda: answers(f"http://{LOOPBACK}:{port}/readyz"))
-            assert deliver("evt_1").status_code == 200
+            assert deliver("evt_1", encode=in_chunks).status_code == 200
             with connection.cursor() as cursor:
                 cursor.execute(
                     "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity "

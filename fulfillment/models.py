@@ -71,7 +71,7 @@ class Transfer(models.Model):
             pgtrigger.Protect(name="transfers_are_kept", operation=pgtrigger.Delete),
             pgtrigger.Protect(
                 name="proof_is_final",
-                operation=pgtrigger.UpdateOf("stage", "proof", "proof_detail"),
+                operation=pgtrigger.UpdateOf("stage", "proof", "proof_detail"),  # type: ignore[no-untyped-call]
                 condition=pgtrigger.Q(old__stage="complete"),
             ),
         )

@@ -34,7 +34,7 @@ def seek(seen: Transfer) -> Transfer:
     registration = rdap.look_up(seen.order.domain_name) if seen.snapshot else None
     shown = Move.UNCLEAR
     if registration and seen.snapshot:
-        shown = rdap.compare(Registration(**seen.snapshot), registration, seen.destination)
+        shown = _move_between(Registration(**seen.snapshot), registration, seen)
     detail = {"before": seen.snapshot, "now": registration and asdict(registration)}
     push = seen.steps.filter(action=Step.Action.PUSH).last() if seen.account else None
     still_ours = steps.holding_of(seen) is not None if push else None
@@ -60,6 +60,15 @@ def seek(seen: Transfer) -> Transfer:
         elif seen.claimed_at:
             complete(transfer, Proof.BUYER, {"confirmed_at": seen.claimed_at.isoformat(), **detail})
     return transfer
+
+
+def _move_between(before: Registration, now: Registration, transfer: Transfer) -> Move:
+    shown = rdap.compare(before, now, transfer.destination)
+    changed_registrar = (before.registrar_id, before.registrar_name) != (now.registrar_id, now.registrar_name)
+    # A push stays within one registrar, so even a move to one that we cannot name is the wrong move.
+    if transfer.way == Transfer.Way.PUSH and shown == Move.UNCLEAR and changed_registrar:
+        return Move.ELSEWHERE
+    return shown
 
 
 def complete(transfer: Transfer, proof: Transfer.Proof, detail: object, cause: Cause = HAND_OVER) -> None:

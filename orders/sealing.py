@@ -22,7 +22,6 @@ from orders.outbox.jobs import enqueue
 from orders.timeline import Cause
 
 RESERVATIONS_A_DAY = 3
-POLL_INTERVAL = timedelta(minutes=4)
 
 
 @dataclass(frozen=True)
@@ -82,9 +81,17 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
         reserved_until=now + timedelta(minutes=settings.CHECKOUT_MINUTES),
     )
     timeline.record(order, Cause.buyer("ordered and accepted the terms"), f"Order sealed at {amount}")
-    enqueue("payments.watch_order", key=f"sealed:{order.pk}", order_id=order.pk, due_at=now + POLL_INTERVAL)
+    enqueue("payments.watch_order", key=f"sealed:{order.pk}", order_id=order.pk, due_at=order.reserved_until)
     notify(order, Milestone.RESERVED, key="sealed")
     return order
+
+
+@transaction.atomic
+def quote(domain: Domain, request: OrderRequest) -> Money:
+    """What the order would come to now. Nothing is reserved."""
+    price = buy_now_price(domain, request.private_link)
+    _discount, reduction = _redeem(request, price, timezone.now())
+    return Money(price.minor - reduction.minor, price.currency)
 
 
 def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:

@@ -18,6 +18,7 @@ from payments.records import Session
 Status = Attempt.Status
 
 GRACE = timedelta(days=1)
+POLL_INTERVAL = timedelta(minutes=4)
 
 
 def status_shown_by(session: Session) -> Attempt.Status:

@@ -11,6 +11,7 @@ from orders import timeline
 from orders.errors import Refusal
 from orders.lifecycle import changing
 from orders.models import Order, Shop
+from orders.outbox.jobs import enqueue
 from orders.states import State
 from orders.timeline import Cause
 from payments import attempts, gateway
@@ -90,6 +91,8 @@ def _commit_attempt(order: Order, shop: Shop) -> Attempt:
         attempt.params = _params(order, Mark(str(shop.mark), order.number, attempt.pk, order.domain_name))
         attempt.save(force_insert=True)
         timeline.record(order, _PAYING, "Attempt started", attempt.pk)
+        first_poll = timezone.now() + attempts.POLL_INTERVAL
+        enqueue("payments.watch_order", key=attempt.pk, order_id=order.pk, due_at=first_poll)
         return attempt
 
 
@@ -106,6 +109,8 @@ def _create_session(attempt: Attempt) -> Session:
 def _finish(order: Order, attempt: Attempt, session: Session | None, problem: str = "") -> str:
     with changing(order, _PAYING) as order:
         attempt = order.attempts.get(pk=attempt.pk)
+        if attempt.status in (Attempt.Status.PAID, Attempt.Status.PROCESSING):
+            raise NotPayable(_("A payment has already arrived for this order."))
         if attempt.status != Attempt.Status.OPEN:
             return ""
         if session and attempt.session_id in (None, session.id) and not attempt.checkout_url:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
@@ -81,7 +82,8 @@ def _store_refund(payment: Payment, record: RefundRecord, order: Order | None, c
             due_at=timezone.now() + FIRST_REFUND_POLL,
             refund_id=refund.id,
         )
-    enqueue("reconciliation.export_refund", key=change, refund_id=refund.id)
+    if settings.ANALYTICS_ENABLED:
+        enqueue("reconciliation.export_refund", key=change, refund_id=refund.id)
     if order is None:
         return
     timeline.record(order, cause, f"Refund of {refund.amount} is {refund.status}", refund.id)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
@@ -87,7 +88,8 @@ def accept(order: Order, payment: Payment, cause: Cause) -> None:
     timeline.record(order, cause, f"Payment of {payment.amount} accepted", payment.payment_id)
     notify(order, Milestone.PAYMENT_CONFIRMED, key=payment.payment_id)
     notify(order, Milestone.SALE, key=payment.payment_id)
-    enqueue("reconciliation.export_purchase", key=payment.payment_id, payment_pk=payment.pk)
+    if settings.ANALYTICS_ENABLED:
+        enqueue("reconciliation.export_purchase", key=payment.payment_id, payment_pk=payment.pk)
 
 
 def _owner(session: Session, shop: Shop) -> tuple[Order | None, str]:

@@ -13,10 +13,10 @@ from orders.errors import Refusal
 from orders.lifecycle import changing, resume
 from orders.models import Order
 from orders.reasons import Reason
-from orders.sealing import POLL_INTERVAL
 from orders.states import PaymentStatus, State
 from orders.timeline import Cause
 from payments import attempts, gateway, standing
+from payments.attempts import POLL_INTERVAL
 from payments.checks import check_session
 from payments.models import Attempt, Payment
 from payments.settlement import Tip, settle
@@ -37,7 +37,7 @@ def watch_order(order_id: int) -> datetime | None:
 
 
 def buyer_returned(order: Order) -> None:
-    """The browser proves nothing: its return is only a reason to ask Stripe now rather than later."""
+    """The browser proves nothing: its return is only a reason to ask Stripe now."""
     attempt = order.attempts.filter(status=Attempt.Status.OPEN).first()
     # Stripe rations reads, so reloading the page must not spend them.
     if attempt and attempt.session_id and cache.add(f"returned:{attempt.pk}", 1, RETURN_CHECK_SECONDS):
@@ -99,4 +99,4 @@ def _next_look(order: Order, attempt: Attempt | None) -> datetime | None:
         return now + min(max(age / 2, POLL_INTERVAL), LONGEST_POLL)
     if attempts.is_over(order):
         return now + timedelta(seconds=5) if attempt else None
-    return min(now + POLL_INTERVAL, order.reserved_until)
+    return min(now + POLL_INTERVAL, order.reserved_until) if attempt else order.reserved_until

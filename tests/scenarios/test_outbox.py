@@ -1,0 +1,146 @@
+import os
+import signal
+from datetime import timedelta
+from functools import partial
+
+import pytest
+from django.conf import settings as django_settings
+from django.db import transaction
+from django.utils import timezone
+from redis import Redis
+
+from orders.outbox import broker, lease
+from orders.outbox.errors import LeaseLost, Outage
+from orders.outbox.jobs import enqueue
+from orders.outbox.models import Job
+from orders.outbox.tasks import wake_due
+from orders.outbox.worker import HANDLERS, run_next
+from orders.resolution import retry_job
+from tests.support.threads import at_once
+
+
+@pytest.fixture
+def chore(shop, monkeypatch):
+    """Enqueue a job whose handler is the given function."""
+
+    def add(name, function, **options):
+        monkeypatch.setitem(HANDLERS, f"payments.{name}", function)
+        enqueue(f"payments.{name}", **{"key": "cause", **options})
+
+    return add
+
+
+@pytest.fixture
+def redis(shop):
+    broker._paused_until = 0
+    client = Redis.from_url(django_settings.REDIS_URL)
+    client.flushall()
+    yield client
+    broker._paused_until = 0
+
+
+def test_a_job_commits_with_its_cause_and_one_cause_makes_one_job(shop, chore):
+    runs = []
+    with transaction.atomic():
+        chore("undone", partial(runs.append, "undone"))
+        transaction.set_rollback(True)
+    chore("done", partial(runs.append, "done"))
+    chore("done", partial(runs.append, "done"))
+    shop.drain()
+    assert runs == ["done"]
+
+
+def test_workers_at_once_run_each_job_once(shop, chore):
+    runs = []
+    for n in range(40):
+        chore("note", lambda n: runs.append(n), key=str(n), n=n)
+    at_once(*[shop.drain] * 4)
+    assert sorted(runs) == list(range(40))
+
+
+def test_a_dead_workers_job_runs_again_and_the_old_lease_cannot_write(shop, chore, clock):
+    runs = []
+    chore("note", partial(runs.append, "ran"))
+    abandoned = lease.claim("payments")
+    assert not run_next("payments")
+    shop.wait(seconds=121)
+    assert runs == ["ran"]
+    with pytest.raises(LeaseLost), lease.holding(abandoned), lease.fenced():
+        pass
+
+
+def test_an_outage_is_retried_for_days_and_then_opens_a_case_that_staff_can_retry(shop, chore):
+    order, down = shop.paid_order(three_d_secure=False), [True]
+
+    def call(order_id):
+        if down:
+            raise Outage("It is down.")
+
+    chore("call", call, order_id=order.pk)
+    shop.wait(days=2)
+    assert "job_failed" not in shop.reasons()
+    shop.wait(days=1, hours=1)
+    down.clear()
+    retry_job(shop.decision(order, "job_failed"))
+    shop.drain()
+    assert Job.objects.filter(kind="payments.call", given_up=False).get().finished_at
+
+
+def test_a_job_that_cannot_succeed_opens_a_case_and_blocks_no_other(shop, chore):
+    chore("broken", lambda: 1 / 0)
+    assert shop.paid_order().state == "awaiting_fulfillment"
+    shop.wait(hours=1)
+    assert shop.reasons() == ["job_failed"]
+
+
+def test_an_order_is_polled_by_one_row(shop, chore):
+    for key in "abc":
+        chore("poll", lambda order_id: timezone.now() + timedelta(hours=1), key=key, order_id=1)
+    shop.drain()
+    assert Job.objects.unfinished().count() == 1
+
+
+def test_a_burst_sends_one_wake_up_and_its_last_event_is_never_stranded(shop, redis):
+    for _ in range(5):
+        broker.wake("payments.process_event")
+    assert redis.llen("payments") == 1
+    broker.woken("payments")
+    broker.wake("payments.process_event")
+    assert redis.llen("payments") == 2
+
+
+def test_work_is_woken_again_after_redis_is_emptied(shop, stripe, redis):
+    stripe.deliver(shop.pay(shop.order()))
+    redis.flushall()
+    wake_due()
+    assert redis.llen("payments") == 1
+
+
+def test_webhooks_are_acknowledged_while_redis_is_frozen(shop, stripe, redis):
+    order = shop.order()
+    paid, process = shop.pay(order), redis.info()["process_id"]
+    os.kill(process, signal.SIGSTOP)
+    try:
+        assert stripe.deliver(paid, paid.with_new_id()) == [200, 200]
+    finally:
+        os.kill(process, signal.SIGCONT)
+    shop.drain()
+    assert shop.state(order) == "awaiting_fulfillment"
+
+
+def test_webhooks_are_acknowledged_while_redis_is_down(shop, stripe, redis, settings, tmp_path):
+    order = shop.order()
+    settings.REDIS_URL = f"unix://{tmp_path}/none"
+    shop.deliver(shop.pay(order))
+    assert shop.state(order) == "awaiting_fulfillment"
+
+
+def test_a_mail_that_was_sent_again_after_a_crash_has_the_same_message_id(shop):
+    order = shop.order()
+    shop.drain()
+    order.mails.all().delete()
+    Job.objects.filter(queue="notifications").update(finished_at=None, due_at=timezone.now())
+    shop.drain()
+    first, second = shop.inbox()
+    assert first.extra_headers["Message-ID"] == second.extra_headers["Message-ID"]
+    assert first.subject == "[TEST] harbor.example is reserved for you"

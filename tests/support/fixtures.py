@@ -1,0 +1,53 @@
+import pytest
+import time_machine
+from django.test import Client
+from django.utils import timezone
+
+from sandbox.server import Sandbox
+from tests.support.shop import Shop
+
+
+@pytest.fixture(scope="session")
+def sandbox_server():
+    with Sandbox() as server:
+        yield server
+
+
+def post_webhook(body, headers):
+    response = Client().post("/webhooks/stripe/", body, content_type="application/json", headers=headers)
+    return response.status_code
+
+
+@pytest.fixture
+def sandbox(sandbox_server, settings):
+    """An empty outside world, which the shop's settings point at."""
+    sandbox_server.reset()
+    sandbox_server.stripe.transport = post_webhook
+    sandbox_server.stripe.webhook_secret = settings.STRIPE_WEBHOOK_SECRETS[0]
+    settings.STRIPE_API_BASE = settings.STAND_IN_URL = sandbox_server.url
+    yield sandbox_server
+    sandbox_server.faults.clear()
+
+
+@pytest.fixture
+def stripe(sandbox):
+    return sandbox.stripe
+
+
+@pytest.fixture
+def registry(sandbox):
+    return sandbox.registry
+
+
+@pytest.fixture
+def clock():
+    """The shop and the sandbox share this clock. It runs, and `shift` moves it on."""
+    with time_machine.travel(timezone.now()) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def shop(db, sandbox, clock):
+    shop = Shop(sandbox, clock)
+    yield shop
+    shop.check_health()

@@ -37,7 +37,8 @@ def prepare(transfer: Transfer) -> datetime | None:
         if stop_if_unavailable(transfer, holding):
             return None
         if holding is None or not is_automatic(transfer.account, transfer.way):
-            return _leave_to_staff(transfer)
+            _leave_to_staff(transfer)
+            return None
         return push.send(transfer) if transfer.way == Transfer.Way.PUSH else _fetch_code(transfer, holding)
     except (Refused, WrongMode) as refusal:
         with updating(transfer) as transfer:

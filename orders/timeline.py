@@ -25,7 +25,7 @@ class Cause:
         return cls("shop", why)
 
 
-def record(order: Order, cause: Cause, what: str, subject: str = "", **evidence: object) -> TimelineEntry:
+def record(order: Order, cause: Cause, what: str, subject: str = "", /, **evidence: object) -> TimelineEntry:
     return TimelineEntry.objects.create(
         order=order, actor=cause.actor, why=cause.why, what=what, subject=subject, evidence=evidence
     )

@@ -25,7 +25,11 @@ def count(trouble: Trouble) -> None:
     def add(redis: Redis) -> None:
         bucket = f"trouble:{trouble}:{_bucket()}"
         lifetime = BUCKET_SECONDS * (RECENT_BUCKETS + 1)
-        redis.pipeline().incr(f"trouble:{trouble}").incr(bucket).expire(bucket, lifetime).execute()
+        batch = redis.pipeline()
+        batch.incr(f"trouble:{trouble}")
+        batch.incr(bucket)
+        batch.expire(bucket, lifetime)
+        batch.execute()
 
     best_effort(add)
 

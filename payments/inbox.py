@@ -1,6 +1,7 @@
 """Storing an authentic event: one statement commits the event, its delivery and its job."""
 
 import json
+from datetime import datetime
 
 from django.conf import settings
 from django.db import connection
@@ -44,7 +45,7 @@ def store(envelope: Envelope, body: str, request_id: str = "") -> bool:
     """Say whether the event is new. Without a request id it was fetched, not delivered. Needs autocommit."""
     outcome = triage(envelope)
     wanted = outcome == Event.Outcome.WAITING
-    row = {
+    row: dict[str, str | datetime] = {
         "id": envelope.id,
         "type": envelope.type,
         "payment_id": envelope.payment_id if wanted else "",
@@ -56,7 +57,7 @@ def store(envelope: Envelope, body: str, request_id: str = "") -> bool:
     }
     with connection.cursor() as cursor:
         cursor.execute(_STORE, row)
-        is_new = cursor.fetchone() == (1,)
+        is_new: bool = cursor.fetchone() == (1,)
     if is_new and wanted:
-        broker.wake(PROCESS_EVENT)
+        broker.wake_soon(PROCESS_EVENT)
     return is_new

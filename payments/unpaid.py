@@ -48,7 +48,7 @@ def buyer_returned(order: Order) -> None:
 
 
 def cancel(order: Order, cause: Cause) -> Order:
-    """Give the order as it then is: cancelled, or still waiting for Stripe to confirm that it cannot be paid."""
+    """Give the order as it then is: cancelled, or waiting for Stripe to confirm that it cannot be paid."""
     with changing(order, cause) as order:
         if order.state in (State.CANCELLED, State.EXPIRED):
             return order

@@ -1,7 +1,9 @@
 """Redis, used only for what may be lost: wake-ups and counters."""
 
+import os
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import structlog
@@ -17,6 +19,7 @@ log = structlog.get_logger(__name__)
 SOCKET_TIMEOUT = 0.25
 PAUSE_AFTER_FAILURE = 3
 WAKE_UP_LIFETIME = 3
+PAUSE_BETWEEN_WAKE_UPS = 0.01
 
 _paused_until = 0.0
 
@@ -54,6 +57,34 @@ def wake(kind: str) -> None:
             current_app.send_task(kind, queue=queue, expires=60, retry=False, ignore_result=True)
 
     best_effort(send)
+
+
+class _Courier:
+    """Sends a process's wake-ups from a thread of its own, and makes one of those that pile up meanwhile."""
+
+    def __init__(self) -> None:
+        self.thread = ThreadPoolExecutor(1, "wake-ups")
+        self.waiting: set[str] = set()
+
+    def add(self, kind: str) -> None:
+        if kind not in self.waiting:
+            self.waiting.add(kind)
+            self.thread.submit(self._send, kind)
+
+    def _send(self, kind: str) -> None:
+        # Forgotten before it is sent, so that the last row of a burst gets a wake-up after its commit.
+        self.waiting.discard(kind)
+        wake(kind)
+        time.sleep(PAUSE_BETWEEN_WAKE_UPS)
+
+
+courier = cache(_Courier)
+os.register_at_fork(after_in_child=courier.cache_clear)
+
+
+def wake_soon(kind: str) -> None:
+    """`wake`, without making the caller wait for Redis."""
+    courier().add(kind)
 
 
 def woken(queue: str) -> None:

@@ -27,4 +27,4 @@ def enqueue(
     with connection.cursor() as cursor:
         cursor.execute(_INSERT, row)
     if due_at is None:
-        transaction.on_commit(partial(broker.wake, kind))
+        transaction.on_commit(partial(broker.wake_soon, kind))

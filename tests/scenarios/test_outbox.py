@@ -30,8 +30,13 @@ def chore(shop, monkeypatch):
     return add
 
 
+def wait_for_wake_ups():
+    broker.courier().thread.submit(int).result()
+
+
 @pytest.fixture
 def redis(shop):
+    wait_for_wake_ups()
     broker._paused_until = 0
     client = Redis.from_url(django_settings.REDIS_URL)
     client.flushall()
@@ -102,15 +107,18 @@ def test_an_order_is_polled_by_one_row(shop, chore):
 
 def test_a_burst_sends_one_wake_up_and_its_last_event_is_never_stranded(shop, redis):
     for _ in range(5):
-        broker.wake("payments.process_event")
+        broker.wake_soon("payments.process_event")
+    wait_for_wake_ups()
     assert redis.llen("payments") == 1
     broker.woken("payments")
-    broker.wake("payments.process_event")
+    broker.wake_soon("payments.process_event")
+    wait_for_wake_ups()
     assert redis.llen("payments") == 2
 
 
 def test_work_is_woken_again_after_redis_is_emptied(shop, stripe, redis):
     stripe.deliver(shop.pay(shop.order()))
+    wait_for_wake_ups()
     redis.flushall()
     wake_due()
     assert redis.llen("payments") == 1

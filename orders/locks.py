@@ -1,4 +1,4 @@
-"""Every lock is taken here, in one order: job, subject, domain, order, discount, then an app's own rows.
+"""Every lock is taken here, in one order: job, buyer, domain, order, discount, then an app's own.
 
 Row locks are `FOR NO KEY UPDATE`, since plain `FOR UPDATE` deadlocks with deferred foreign-key checks.
 The connection's lock timeout bounds each wait. No network call is made while one is held.

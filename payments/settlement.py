@@ -70,7 +70,8 @@ def locked_money(order: Order | None, payment_id: str, cause: Cause) -> Iterator
         with fenced():
             lock_subject(payment_id)
             yield None
-            standing.review(Books.of(Payment.objects.get(payment_id=payment_id)), None)
+            for orphan in Payment.objects.filter(payment_id=payment_id, order=None):
+                standing.review(Books.of(orphan), None)
 
 
 def is_ours(session: Session) -> bool:

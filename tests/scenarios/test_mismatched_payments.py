@@ -121,3 +121,19 @@ def test_a_status_other_than_paid_never_confirms(shop, status):
     order = shop.paid_order(payment_status=status)
     assert (shop.facts(order), shop.reasons()) == (UNDER_REVIEW, ["unexpected_status"])
     assert not Payment.objects.exists()
+
+
+@pytest.mark.parametrize("claimant", ["another order", "no order"])
+def test_an_event_that_claims_another_orders_payment_confirms_nothing_and_lifts_no_stop(
+    shop, stripe, claimant
+):
+    disputed, other = shop.paid_order(), shop.order("other.example")
+    payment_id = shop.purchase(disputed).payment_id
+    shop.deliver(stripe.dispute(payment_id))
+    forged = shop.pay(other).altered(payment_intent=payment_id)
+    if claimant == "no order":
+        mark = forged.subject["metadata"] | {"domainseal_order": "DS-X", "domainseal_attempt": "att_x"}
+        forged = forged.altered(object={"id": "cs_unknown", "metadata": mark})
+    shop.deliver(forged)
+    assert not shop.fresh(other).paid_at
+    assert shop.decision(disputed, "dispute").case.blocking

@@ -3,6 +3,7 @@
 from csp.constants import NONE, SELF
 
 from config.local.processes import SOURCE_ROOT
+from config.settings import environment as env
 from config.settings.core import TRUSTED_PROXIES
 from config.settings.shop import API_RATE, SHOP_NAME
 
@@ -16,9 +17,10 @@ MIDDLEWARE = [
     "django_structlog.middlewares.RequestMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "storefront.middleware.ContentSecurityPolicy",
     "allauth.account.middleware.AccountMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
+    "storefront.middleware.refuse_nul",
+    "storefront.middleware.guard_admin",
 ]
 
 TEMPLATES = [
@@ -37,13 +39,29 @@ TEMPLATES = [
 ]
 
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
-LOGIN_REDIRECT_URL = "/"
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "orders"
+ACCOUNT_ADAPTER = "storefront.adapter.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"email"}
-ACCOUNT_SIGNUP_FIELDS = ["email*"]
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]  # gives the staff's form its password; nobody signs up
 ACCOUNT_LOGIN_BY_CODE_ENABLED = True
-ACCOUNT_EMAIL_VERIFICATION = "mandatory"
-ACCOUNT_EMAIL_VERIFICATION_BY_CODE_ENABLED = True
+ACCOUNT_LOGIN_BY_CODE_TIMEOUT = 10 * 60
+ACCOUNT_EMAIL_VERIFICATION = "none"  # the sign-in code or the invitation has proved the address
+ACCOUNT_AUTHENTICATED_LOGIN_REDIRECTS = False
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+ACCOUNT_SESSION_REMEMBER = False  # a password's session ends with the browser
+# Counted in the database's cache, so they hold across web hosts and while Redis is down.
+ACCOUNT_RATE_LIMITS = {
+    "login": "30/m/ip",
+    "request_login_code": "20/m/ip,100/h/ip,3/m/key,15/h/key",
+    "order": "20/m/user,60/m/ip",
+    "discount": "15/10m/user,45/10m/ip",
+    "show_code": "10/10m/user",
+    "hand_over": "10/10m/user",
+    "enquire": "5/10m/ip,30/d/ip",
+}
 ALLAUTH_TRUSTED_PROXY_COUNT = TRUSTED_PROXIES
+STAFF_NEED_TOTP = env.LIVE
 MFA_TOTP_ISSUER = SHOP_NAME
 
 REST_FRAMEWORK = {
@@ -61,10 +79,14 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
+# Keeps a private link's address from other sites. "no-referrer" would also blank the Origin that CSRF checks.
+SECURE_REFERRER_POLICY = "same-origin"
+CHECKOUT_URL = env.address("DOMAINSEAL_CHECKOUT_URL", "https://checkout.stripe.com")
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
         "img-src": [SELF, "data:"],
+        "form-action": [SELF],
         "base-uri": [NONE],
         "object-src": [NONE],
         "frame-ancestors": [NONE],

@@ -1,0 +1,35 @@
+"""How allauth behaves in this shop."""
+
+from pathlib import PurePosixPath
+from typing import Any
+from uuid import uuid4
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.authentication import get_authentication_records
+from django.contrib.auth.models import User
+from django.contrib.messages import SUCCESS
+from django.http import HttpRequest
+
+from orders import mail
+
+WITHOUT_PASSWORD = "signed_in_without_password"  # noqa: S105
+
+
+def proved_by(request: HttpRequest, user: User, method: str) -> bool:
+    return any(record["method"] == method for record in get_authentication_records(request, user))
+
+
+class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    def login(self, request: HttpRequest, user: User) -> None:
+        without_password = not proved_by(request, user, "password")
+        super().login(request, user)
+        request.session[WITHOUT_PASSWORD] = without_password
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        """Sent at once: somebody is waiting for it, and the outbox must not hold a sign-in code."""
+        mail.send(f"mail/{PurePosixPath(template_prefix).name}.txt", context, [email], str(uuid4()))
+
+    def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
+        """Of allauth's messages keep the warnings. The next page makes each success plain."""
+        if level > SUCCESS:
+            super().add_message(request, level, *args, **kwargs)

@@ -1,0 +1,4 @@
+from storefront.admin import enquiries, people, private_links
+from storefront.api import admin as api_tokens
+
+__all__ = ["api_tokens", "enquiries", "people", "private_links"]

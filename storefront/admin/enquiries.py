@@ -1,0 +1,44 @@
+from urllib.parse import urlencode
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from orders.catalog.paging import BoundedPaginator
+from storefront.models import Enquiry
+
+
+@admin.register(Enquiry)
+class EnquiryAdmin(admin.ModelAdmin[Enquiry]):
+    list_display = ("created_at", "domain", "email", "opening", "answered", "offer")
+    list_filter = ("answered",)
+    list_select_related = ("domain",)
+    search_fields = ("email", "domain__name__exact")
+    ordering = ("-id",)
+    readonly_fields = ("created_at", "domain", "email", "message", "offer")
+    fields = (*readonly_fields, "answered")
+    actions = ("mark_answered",)
+    paginator = BoundedPaginator
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    @admin.display(description=_("message"))
+    def opening(self, enquiry: Enquiry) -> str:
+        return Truncator(enquiry.message).chars(80)
+
+    @admin.display(description=_("agreed a price?"))
+    def offer(self, enquiry: Enquiry) -> str:
+        query = urlencode({"name": enquiry.domain.name, "lead_email": enquiry.email})
+        page = reverse("admin:orders_privatelink_add")
+        return format_html('<a href="{}?{}">{}</a>', page, query, _("Make a private link"))
+
+    @admin.action(description=_("Mark as answered"), permissions=["change"])
+    def mark_answered(self, request: HttpRequest, enquiries: QuerySet[Enquiry]) -> None:
+        enquiries.update(answered=True)

@@ -1,0 +1,21 @@
+"""Questions about a name: stored first, then mailed to the seller."""
+
+from django.conf import settings
+from django.db import transaction
+
+from orders import mail
+from orders.catalog.models import Domain
+from orders.outbox.jobs import enqueue
+from storefront.models import Enquiry
+
+
+@transaction.atomic
+def ask(domain: Domain, email: str, message: str) -> None:
+    enquiry = Enquiry.objects.create(domain=domain, email=email, message=message)
+    enqueue("notifications.enquiry_mail", key=str(enquiry.pk), enquiry_id=enquiry.pk)
+
+
+def send_enquiry_mail(enquiry_id: int) -> None:
+    if enquiry := Enquiry.objects.select_related("domain").filter(pk=enquiry_id).first():
+        cause = f"enquiry:{enquiry.pk}:{enquiry.created_at.isoformat()}"
+        mail.send("mail/enquiry.txt", {"enquiry": enquiry}, [settings.SHOP_EMAIL], cause, enquiry.email)

@@ -1,0 +1,35 @@
+"""Staff get their password through a link that an owner sends. A mailbox alone never opens the admin."""
+
+from uuid import uuid4
+
+from allauth.account.models import EmailAddress
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+
+from orders import mail
+from orders.outbox.jobs import enqueue
+
+
+@transaction.atomic
+def invite(user: User) -> None:
+    """Make the user staff and mail the link. Any earlier password, link and session stops working."""
+    user.is_staff = user.is_active = True
+    user.set_unusable_password()
+    user.save()
+    EmailAddress.objects.update_or_create(
+        user=user, email=user.email, defaults={"verified": True, "primary": True}
+    )
+    cause = f"invitation:{uuid4()}"
+    enqueue("notifications.invitation_mail", key=cause, user_id=user.pk, cause=cause)
+
+
+def send_invitation_mail(user_id: int, cause: str) -> None:
+    user = User.objects.filter(pk=user_id, is_staff=True, is_active=True).first()
+    if user and not user.has_usable_password():
+        # Made here, so that the outbox never holds it.
+        token = default_token_generator.make_token(user)
+        path = reverse("invitation", args=[urlsafe_base64_encode(str(user.pk).encode()), token])
+        mail.send("mail/invitation.txt", {"path": path}, [user.email], cause)

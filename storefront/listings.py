@@ -1,0 +1,49 @@
+"""A name as visitors see it: free, reserved or sold."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.utils import timezone
+
+from fulfillment.plan import Plan, plan_for
+from orders.catalog.models import Domain
+from orders.catalog.names import is_look_alike, rules_for
+from orders.models import Order
+
+
+@dataclass(frozen=True)
+class Listing:
+    domain: Domain
+    hold: Order | None
+
+    @property
+    def is_sold(self) -> bool:
+        return self.domain.status == Domain.Status.SOLD or bool(self.hold and self.hold.paid_at)
+
+    @property
+    def reserved_until(self) -> datetime | None:
+        """None also once the time is up, while Stripe or staff have yet to say how the order ends."""
+        return self.hold.reserved_until if self.hold and self.hold.reserved_until > timezone.now() else None
+
+    @property
+    def is_look_alike(self) -> bool:
+        return is_look_alike(self.domain.display_name)
+
+    @property
+    def plan(self) -> Plan:
+        return plan_for(self.domain)
+
+    @property
+    def rules(self) -> list[str]:
+        return rules_for(self.domain.ending)
+
+
+def listings_of(domains: Iterable[Domain]) -> list[Listing]:
+    domains = list(domains)
+    holds = {order.domain_id: order for order in Order.objects.filter(domain__in=domains, holds_name=True)}
+    return [Listing(domain, holds.get(domain.pk)) for domain in domains]
+
+
+def listing_of(domain: Domain) -> Listing:
+    return listings_of([domain])[0]

@@ -1,0 +1,62 @@
+from collections.abc import Callable
+from typing import Any
+
+from allauth.mfa.models import Authenticator
+from allauth.mfa.utils import is_mfa_enabled
+from csp.middleware import CSPMiddleware
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.urls import reverse
+
+from storefront.adapter import WITHOUT_PASSWORD, proved_by
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def guard_admin(get_response: View) -> View:
+    """The admin takes a password and, in live mode, an authenticator. An e-mail code is not enough."""
+
+    def guard(request: HttpRequest) -> HttpResponse:
+        in_admin = request.path.startswith(reverse("admin:index")) and request.path != reverse("staff_login")
+        user = request.user
+        if in_admin and isinstance(user, User) and user.is_staff and (step := _missing_step(request, user)):
+            return redirect_to_login(request.get_full_path(), reverse(step))
+        return get_response(request)
+
+    return guard
+
+
+def _missing_step(request: HttpRequest, user: User) -> str | None:
+    if request.session.get(WITHOUT_PASSWORD):
+        return "staff_login"
+    if not settings.STAFF_NEED_TOTP:
+        return None
+    if not is_mfa_enabled(user, [Authenticator.Type.TOTP]):
+        return "mfa_activate_totp"
+    return None if proved_by(request, user, "mfa") else "mfa_reauthenticate"
+
+
+def refuse_nul(get_response: View) -> View:
+    """PostgreSQL's text cannot hold NUL, so no address has one. The API refuses it in its own format."""
+
+    def refuse(request: HttpRequest) -> HttpResponse:
+        if "%00" in request.get_full_path() and not request.path.startswith("/api/"):
+            return render(request, "400.html", status=400)
+        return get_response(request)
+
+    return refuse
+
+
+class ContentSecurityPolicy(CSPMiddleware):  # type: ignore[misc]
+    def get_policy_parts(
+        self, request: HttpRequest, response: HttpResponseBase, report_only: bool = False
+    ) -> Any:
+        """Browsers apply form-action to the redirect after a form too, so it must allow Checkout."""
+        parts = super().get_policy_parts(request, response, report_only)
+        if not report_only:
+            hosts = [settings.CHECKOUT_URL, settings.STRIPE_API_BASE]
+            parts.update = {**(parts.update or {}), "form-action": [host for host in hosts if host]}
+        return parts

@@ -1,0 +1,5 @@
+from storefront.models.billing import BillingDetails
+from storefront.models.enquiry import Enquiry
+from storefront.models.tokens import ApiToken
+
+__all__ = ["ApiToken", "BillingDetails", "Enquiry"]

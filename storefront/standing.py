@@ -1,0 +1,70 @@
+"""Where an order stands, as its buyer's pages show it."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from fulfillment.models import Transfer
+from fulfillment.progress import Progress, Turn, progress_of, with_progress
+from orders.models import Order
+from orders.states import PaymentStatus, TransferStatus
+from storefront.statement import Line, statement_of
+
+_TONES = {
+    PaymentStatus.UNPAID: "idle",
+    PaymentStatus.PROCESSING: "busy",
+    PaymentStatus.UNDER_REVIEW: "busy",
+    PaymentStatus.CONFIRMED: "done",
+    TransferStatus.NOT_STARTED: "idle",
+    TransferStatus.IN_PROGRESS: "busy",
+    TransferStatus.COMPLETE: "done",
+}
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    tone: str
+
+
+@dataclass(frozen=True)
+class Standing:
+    order: Order
+    transfer: Transfer | None
+    progress: Progress
+    lines: list[Line]
+
+    @property
+    def facts(self) -> list[Fact]:
+        statuses = PaymentStatus(self.order.payment_status), TransferStatus(self.order.transfer_status)
+        return [Fact(str(status.label), _TONES.get(status, "stopped")) for status in statuses]
+
+    @property
+    def may_change(self) -> bool:
+        return (
+            self.progress.turn != Turn.NOTHING
+            or self.order.transfer_status == TransferStatus.IN_PROGRESS
+            or any(line.pending for line in self.lines)
+        )
+
+    @property
+    def shown(self) -> object:
+        """All that the pages show and that can change."""
+        transfer = self.transfer and (self.transfer.revision, self.transfer.claim_doubted_at)
+        return self.order.number, self.facts, self.progress, self.lines, transfer
+
+
+def orders_of(buyer: User) -> QuerySet[Order]:
+    return with_progress(Order.objects.filter(buyer=buyer)).prefetch_related("payments__disputes")
+
+
+def standing_of(order: Order) -> Standing:
+    return Standing(order, getattr(order, "transfer", None), progress_of(order), statement_of(order))
+
+
+def version_of(standings: Iterable[Standing]) -> str:
+    """A page that polls sends this back, and is left alone while it is the same."""
+    return hashlib.sha256(repr([standing.shown for standing in standings]).encode()).hexdigest()[:16]

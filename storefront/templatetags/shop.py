@@ -1,0 +1,32 @@
+"""Tags, not a context processor, because the 500 page is rendered with no request."""
+
+from datetime import UTC, datetime
+
+from django import template
+from django.conf import settings
+from django.utils.formats import date_format
+
+register = template.Library()
+
+
+@register.simple_tag
+def shop_details() -> dict[str, object]:
+    return {
+        "name": settings.SHOP_NAME,
+        "email": settings.SHOP_EMAIL,
+        "url": settings.SITE_URL,
+        "legal_details": settings.SHOP_LEGAL_DETAILS,
+        "terms": settings.SHOP_TERMS,
+        "live": settings.LIVE,
+    }
+
+
+@register.filter
+def moment(value: datetime) -> str:
+    return f"{date_format(value.astimezone(UTC), 'j F Y, H:i')} UTC"
+
+
+@register.filter
+def label(name: str) -> str:
+    """A name without its ending."""
+    return name.partition(".")[0]

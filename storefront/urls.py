@@ -1,0 +1,47 @@
+from allauth.account import views as allauth
+from django.urls import include, path, re_path
+from django.views.generic import TemplateView
+
+from storefront.views import buying, catalogue, crawlers, orders, sign_in
+
+order_patterns = [
+    path("", orders.order_page, name="order"),
+    path("return/", orders.returned, name="return"),
+    path("pay/", orders.pay, name="pay"),
+    path("cancel/", orders.cancel, name="cancel"),
+    path("destination/", orders.destination, name="destination"),
+    path("code/", orders.code, name="code"),
+    path("received/", orders.received, name="received"),
+    path("problem/", orders.problem, name="problem"),
+    path("receipt/", orders.receipt, name="receipt"),
+]
+
+# Only these of allauth's pages exist: nobody signs up, changes an address or resets a password by e-mail.
+account_patterns = [
+    path("login/", sign_in.SignIn.as_view(), name="account_login"),
+    path("login/", sign_in.SignIn.as_view(), name="account_request_login_code"),
+    path("login/code/confirm/", sign_in.confirm_code, name="account_confirm_login_code"),
+    path("logout/", allauth.logout, name="account_logout"),
+    path("inactive/", allauth.account_inactive, name="account_inactive"),
+    path("reauthenticate/", allauth.reauthenticate, name="account_reauthenticate"),
+    path("invitation/<uidb64>/key/<token>/", sign_in.AcceptInvitation.as_view(), name="invitation"),
+    path("2fa/", include("allauth.mfa.urls")),
+]
+
+urlpatterns = [
+    path("", catalogue.catalogue, name="catalogue"),
+    path("names/<name>/", catalogue.name, name="name"),
+    path("names/<name>/buy/", buying.buy, name="buy"),
+    path("private/<token>/", buying.private, name="private"),
+    path("orders/", orders.order_list, name="orders"),
+    path("orders/<number>/", include(order_patterns)),
+    path("accounts/", include(account_patterns)),
+    path("admin/login/", sign_in.StaffSignIn.as_view(), name="staff_login"),
+    path("api/", include("storefront.api.urls")),
+    path("terms/", TemplateView.as_view(template_name="storefront/terms.html"), name="terms"),
+    path("contact/", TemplateView.as_view(template_name="storefront/contact.html"), name="contact"),
+    path("robots.txt", crawlers.robots),
+    path("sitemap.xml", crawlers.sitemap, name="sitemap"),
+    path("sitemap-pages.xml", crawlers.sitemap_pages, name="sitemap_pages"),
+    re_path(r"^sitemap-(?P<part>[0-9]{1,9})\.xml$", crawlers.sitemap_part, name="sitemap_part"),
+]

@@ -1,0 +1,93 @@
+"""From a name or a private link to Checkout."""
+
+from dataclasses import replace
+from uuid import uuid4
+
+from allauth.account.adapter import get_adapter
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from orders.catalog.models import Domain
+from orders.errors import BadDiscount, KeyReused, NameTaken, Refusal
+from orders.models import PrivateLink
+from orders.money import Money
+from orders.sealing import OrderRequest, _redeem, buy_now_price, place_order
+from storefront.forms import BuyForm
+from storefront.listings import listing_of
+from storefront.views.catalogue import public_domain
+from storefront.views.limits import spend
+from storefront.views.orders import buyer_of, to_checkout
+
+
+@transaction.atomic
+def quote(domain: Domain, request: OrderRequest) -> Money:
+    price = buy_now_price(domain, request.private_link)
+    return Money(price.minor - _redeem(request, price, timezone.now())[1].minor, price.currency)
+
+
+@never_cache
+@login_required
+def buy(request: HttpRequest, name: str) -> HttpResponse:
+    return _offer(request, public_domain(name))
+
+
+@never_cache
+def private(request: HttpRequest, token: str) -> HttpResponse:
+    links = PrivateLink.objects.select_related("domain__account")
+    link = get_object_or_404(links, token_digest=PrivateLink.digest(token))
+    if request.method == "POST" and not request.user.is_authenticated:
+        return redirect_to_login(request.path)
+    return _offer(request, link.domain, link)
+
+
+def _offer(request: HttpRequest, domain: Domain, link: PrivateLink | None = None) -> HttpResponse:
+    wanted = OrderRequest(domain.name, private_link=link)
+    if request.method != "POST":
+        return _page(request, domain, wanted)
+    form = BuyForm(request.POST)
+    if not form.is_valid():
+        return _page(request, domain, wanted, _("Nothing was ordered. Please check this page and try again."))
+    wanted = replace(wanted, discount_code=form.cleaned_data["discount_code"], price_seen=form.price_seen)
+    if wanted.discount_code:
+        spend(request, "discount")
+    if "apply" in request.POST:
+        return _page(request, domain, wanted)
+    if not form.cleaned_data["terms"]:
+        return _page(request, domain, wanted, _("Please accept the terms to order."))
+
+    spend(request, "order")
+    ip = get_adapter().get_client_ip(request)
+    try:
+        order = place_order(buyer_of(request), wanted, str(form.cleaned_data["key"]), ip)
+    except KeyReused:
+        return redirect(request.path)
+    except Refusal as refusal:
+        if isinstance(refusal, NameTaken) and refusal.own_order:
+            messages.info(request, str(refusal))
+            return redirect("order", refusal.own_order.number)
+        return _page(request, domain, wanted, str(refusal))
+    return to_checkout(request, order)
+
+
+def _page(request: HttpRequest, domain: Domain, wanted: OrderRequest, problem: str = "") -> HttpResponse:
+    """Always with today's price and a new key, so that what the buyer sees is what they would order."""
+    listing = listing_of(domain)
+    if listing.hold and listing.hold.buyer_id == request.user.pk:
+        return redirect("order", listing.hold.number)
+    context = {"listing": listing, "domain": domain, "wanted": wanted, "problem": problem, "key": uuid4()}
+    try:
+        context["price"] = context["total"] = price = buy_now_price(domain, wanted.private_link)
+        context["total"] = total = quote(domain, wanted)
+        context["reduction"] = Money(price.minor - total.minor, price.currency)
+    except BadDiscount as refusal:
+        context |= {"bad_discount": str(refusal), "problem": ""}
+    except Refusal as refusal:
+        context["refusal"] = str(refusal)
+    return render(request, "storefront/buy.html", context)

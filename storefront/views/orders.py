@@ -1,0 +1,187 @@
+"""A buyer's own orders. Anybody else's is not found."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import cast
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django_htmx.http import HttpResponseClientRefresh
+
+from fulfillment import buyer
+from fulfillment.models import Transfer
+from fulfillment.plan import plan_for
+from fulfillment.progress import Turn
+from fulfillment.registrars.directory import KNOWN
+from orders.catalog.paging import BoundedPaginator
+from orders.errors import Refusal
+from orders.models import Order
+from orders.timeline import Cause
+from payments import checkout, unpaid
+from storefront.forms import BillingForm, DestinationForm, ProblemForm
+from storefront.models import BillingDetails
+from storefront.standing import orders_of, standing_of, version_of
+from storefront.views.limits import spend
+
+PAGE_SIZE = 20
+OrderView = Callable[[HttpRequest, Order], HttpResponse]
+
+
+def buyer_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def _signed_in(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @never_cache
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: str) -> HttpResponse:
+        # A poll must not follow the redirect and paste the sign-in form into the page.
+        if "HX-Request" in request.headers and not request.user.is_authenticated:
+            return HttpResponseClientRefresh()
+        return login_required(view)(request, **arguments)
+
+    return checked
+
+
+def _own_order(view: OrderView) -> Callable[..., HttpResponse]:
+    @_signed_in
+    @wraps(view)
+    def found(request: HttpRequest, number: str) -> HttpResponse:
+        return view(request, get_object_or_404(orders_of(buyer_of(request)), number=number))
+
+    return found
+
+
+def _action(act: Callable[[HttpRequest, Order], HttpResponse | None]) -> Callable[..., HttpResponse]:
+    """Acts on POST only. Unless it has an answer of its own, the order page follows, with any refusal."""
+
+    @_own_order
+    @wraps(act)
+    def acting(request: HttpRequest, order: Order) -> HttpResponse:
+        try:
+            if request.method == "POST" and (response := act(request, order)):
+                return response
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        return redirect("order", order.number)
+
+    return acting
+
+
+@_signed_in
+def order_list(request: HttpRequest) -> HttpResponse:
+    orders = orders_of(buyer_of(request)).order_by("-id")
+    page = BoundedPaginator(orders, PAGE_SIZE).get_page(request.GET.get("page"))
+    standings = [standing_of(order) for order in page]
+    version = version_of(standings)
+    if request.GET.get("seen") == version:
+        return HttpResponse(status=204)
+    may_change = any(standing.may_change for standing in standings)
+    context = {"page": page, "standings": standings, "version": version, "may_change": may_change}
+    return render(request, "storefront/orders.html", context)
+
+
+def _order_page(request: HttpRequest, order: Order, **extra: object) -> HttpResponse:
+    standing = standing_of(order)
+    transfer, version = standing.transfer, version_of([standing])
+    if request.method == "GET" and request.GET.get("seen") == version:
+        return HttpResponse(status=204)
+    context = {
+        "order": order,
+        "domain": order.domain,
+        "standing": standing,
+        "transfer": transfer,
+        "turn": standing.progress.turn,
+        "version": version,
+        "problem_form": ProblemForm(),
+    }
+    if transfer:
+        context["registrar"] = KNOWN.get(transfer.destination)
+    if transfer and standing.progress.turn == Turn.CHOOSE_DESTINATION:
+        context |= {"destination_form": DestinationForm(transfer), "plan": plan_for(order.domain)}
+    return render(request, "storefront/order.html", context | extra)
+
+
+order_page = _own_order(_order_page)
+
+
+@_own_order
+def returned(request: HttpRequest, order: Order) -> HttpResponse:
+    unpaid.buyer_returned(order)
+    return redirect("order", order.number)
+
+
+def to_checkout(request: HttpRequest, order: Order) -> HttpResponse:
+    try:
+        return redirect(checkout.pay(order))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("order", order.number)
+
+
+@_action
+def pay(request: HttpRequest, order: Order) -> HttpResponse:
+    spend(request, "order")
+    return to_checkout(request, order)
+
+
+@_action
+def cancel(request: HttpRequest, order: Order) -> None:
+    spend(request, "order")
+    unpaid.cancel(order, Cause.buyer("cancelled the order"))
+
+
+@_action
+def destination(request: HttpRequest, order: Order) -> HttpResponse | None:
+    form = DestinationForm(buyer.in_stage(order, Transfer.Stage.DESTINATION), request.POST)
+    if form.is_valid():
+        try:
+            buyer.choose_destination(order, form.destination, form.cleaned_data["recipient"])
+            return None
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    return _order_page(request, order, destination_form=form)
+
+
+@_action
+def code(request: HttpRequest, order: Order) -> HttpResponse:
+    """The code is in this one answer and nowhere else: a redirect would need somewhere to keep it."""
+    spend(request, "show_code")
+    shown = buyer.reveal_code(order)
+    return _order_page(request, orders_of(buyer_of(request)).get(pk=order.pk), code=shown)
+
+
+@_action
+def received(request: HttpRequest, order: Order) -> None:
+    spend(request, "hand_over")
+    buyer.confirm_received(order)
+
+
+@_action
+def problem(request: HttpRequest, order: Order) -> HttpResponse | None:
+    form = ProblemForm(request.POST)
+    if not form.is_valid():
+        return _order_page(request, order, problem_form=form)
+    spend(request, "hand_over")
+    buyer.report_problem(order, form.cleaned_data["problem"])
+    messages.success(request, _("Thank you. The seller has your report and will e-mail you."))
+    return None
+
+
+@_own_order
+def receipt(request: HttpRequest, order: Order) -> HttpResponse:
+    if not order.paid_at:
+        messages.info(request, _("There is a receipt once the payment is confirmed."))
+        return redirect("order", order.number)
+    billing = BillingDetails.objects.filter(order=order).first()
+    form = BillingForm(instance=billing)
+    if request.method == "POST" and (form := BillingForm(request.POST)).is_valid():
+        BillingDetails.objects.update_or_create(order=order, defaults=form.cleaned_data)
+        return redirect("receipt", order.number)
+    context = {"order": order, "standing": standing_of(order), "billing": billing, "form": form}
+    return render(request, "storefront/receipt.html", context)

@@ -1,0 +1,72 @@
+"""Leads a signed-in tab through the shop's pages and states, pausing at each."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from orders.catalog.models import DiscountCode
+from orders.models import PrivateLink
+from tests.storefront.visitors import BUY, page_of
+from tests.support.shop import NAME
+
+LONG_NAME = "a" * 60 + ".example"
+LOOK_ALIKE = "xn--pple-43d.example"
+
+
+def scenes(shop, tab):
+    def at(address):
+        tab.goto(address)
+        return address
+
+    def press(button):
+        with tab.expect_navigation():
+            tab.get_by_role("button", name=button).click()
+        return f"after {button}"
+
+    yield from map(at, ["/", "/orders/", "/terms/", "/contact/", "/nowhere/", "/admin/login/"])
+
+    domain = shop.list(description="A safe place to arrive. Suits logistics, insurance or a calm bank.")
+    shop.list(LONG_NAME, price=None)
+    shop.list(LOOK_ALIKE, manual=True, transfer_locked_until=timezone.localdate() + timedelta(days=30))
+    shop.order("meadow.example", "other@example.com")
+    yield from map(at, ["/?sort=length", "/?max_price=x"])
+    yield from (at(f"/names/{name}/") for name in [NAME, LONG_NAME, LOOK_ALIKE, "meadow.example"])
+
+    PrivateLink.objects.create(
+        token_digest=PrivateLink.digest("token"),
+        domain=domain,
+        price_minor=120_000,
+        currency="EUR",
+        expires_at=timezone.now() + timedelta(days=1),
+        created_by=shop.staff(),
+    )
+    yield at("/private/token/")
+
+    DiscountCode.objects.create(code="TEN", percent_off=10)
+    at(BUY)
+    for code in ["WRONG", "TEN"]:
+        tab.get_by_label("Discount code").fill(code)
+        yield press("Apply")
+
+    order = shop.order(discount_code="TEN")
+    yield at(page_of(order))
+    shop.deliver(shop.pay(order))
+    at(page_of(order))
+    tab.get_by_label("Your registrar", exact=True).select_option("Name.com")
+    yield press("Prepare the transfer")
+    shop.send_to(order)
+    at(page_of(order))
+    yield press("Show the code")
+    shop.registry.transfer(NAME, shop.reveal(order), "porkbun")
+    shop.drain()
+    yield from map(at, [page_of(order), page_of(order) + "receipt/"])
+
+    shop.list("juniper.example", registrar="dnsimple")
+    pushed = shop.paid_order("juniper.example")
+    shop.send_to(pushed, "dnsimple", "buyer-account")
+    yield from map(at, [page_of(pushed), "/orders/"])
+
+    press("Sign out")
+    yield at("/accounts/login/")
+    tab.get_by_label("E-mail").fill("buyer@example.com")
+    yield press("E-mail me a code")

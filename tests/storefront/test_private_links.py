@@ -1,0 +1,86 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.contrib.admin.models import LogEntry
+
+from orders.models import Order, PrivateLink
+from orders.money import Money
+from storefront.models import Enquiry
+from tests.storefront.visitors import buy, filled, signed_in, words
+from tests.support.shop import NAME
+
+LINKS = "/admin/orders/privatelink/"
+AGREED = {"name": NAME, "agreed_price": "1 200,50", "currency": "EUR", "days": 7}
+
+
+@pytest.fixture(autouse=True)
+def domain(shop):
+    return shop.list(price=None, status="unlisted")
+
+
+@pytest.fixture
+def link(admin_client):
+    return re.search(r"/private/[\w-]+/", admin_client.post(LINKS + "add/", AGREED).text)[0]
+
+
+def test_an_unlisted_unpriced_name_sells_once_at_the_agreed_price(shop, admin_client, buyer, link):
+    buy(buyer, link)
+    order = Order.objects.get()
+    assert order.amount == Money(120_050, "EUR")
+    shop.deliver(shop.pay(order))
+    assert "Used" in admin_client.get(LINKS).text
+
+    shop.refund(shop.purchase(order))
+    shop.catch_up()
+    assert "already used" in words(signed_in("other@example.com").get(link))
+
+
+def test_the_address_is_shown_once_and_stored_nowhere(admin_client, link):
+    pages = [admin_client.get(LINKS + rest, follow=True) for rest in ["", f"{PrivateLink.objects.get().pk}/"]]
+    kept = [*PrivateLink.objects.values(), *LogEntry.objects.values(), dict(admin_client.session)]
+    assert link.split("/")[2] not in str([*(page.text for page in pages), kept, admin_client.cookies])
+
+
+def test_a_visitor_sees_the_offer_and_signs_in_to_buy(client, link):
+    page = client.get(link)
+    assert "€1,200.50 Sign in to buy" in words(page)
+    assert (page["Referrer-Policy"], "no-store" in page["Cache-Control"]) == ("same-origin", True)
+    assert 'content="noindex"' in page.text
+    assert client.post(link).url == f"/accounts/login/?next={link}"
+    assert client.get("/private/guess/").status_code == 404
+
+
+@pytest.mark.parametrize("end", ["revoked", "expired"])
+def test_an_ended_link_sells_nothing(admin_client, buyer, clock, link, end):
+    form = filled(buyer.get(link))
+    if end == "revoked":
+        admin_client.post(LINKS, {"action": "revoke", "_selected_action": [PrivateLink.objects.get().pk]})
+    else:
+        clock.shift(timedelta(days=7))
+    assert "This link has expired" in words(buyer.post(link, form))
+    assert end.title() in admin_client.get(LINKS).text
+    assert not Order.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("mistake", "reason"),
+    [
+        ({"agreed_price": "1.500"}, "ambiguous"),
+        ({"agreed_price": "0"}, "cannot take this amount"),
+        ({"agreed_price": "1000000"}, "cannot take this amount"),
+        ({"agreed_price": "$900"}, "currencies disagree"),
+        ({"name": "other.example"}, "not in the catalogue"),
+        ({"name": "no name"}, "not a valid domain name"),
+    ],
+)
+def test_a_mistake_makes_no_link(admin_client, mistake, reason):
+    assert reason in admin_client.post(LINKS + "add/", AGREED | mistake).text
+    assert not PrivateLink.objects.exists()
+
+
+def test_an_enquiry_leads_to_a_form_with_its_name_and_address(admin_client, domain):
+    enquiry = Enquiry.objects.create(domain=domain, email="lead+1@example.com", message="?")
+    page = admin_client.get(f"/admin/storefront/enquiry/{enquiry.pk}/change/").text
+    form = admin_client.get(re.search(rf'"({LINKS}add/\?[^"]+)"', page)[1].replace("&amp;", "&")).text
+    assert f'value="{NAME}"' in form and 'value="lead+1@example.com"' in form

@@ -1,11 +1,11 @@
-"""Pages and the API: middleware, templates, sign-in, REST framework and the content security policy."""
+"""Pages: middleware, templates, sign-in and the content security policy."""
 
 from csp.constants import NONE, SELF
 
 from config.local.processes import SOURCE_ROOT
 from config.settings import environment as env
 from config.settings.core import TRUSTED_PROXIES
-from config.settings.shop import API_RATE, SHOP_NAME
+from config.settings.shop import SHOP_NAME
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -63,21 +63,6 @@ ACCOUNT_RATE_LIMITS = {
 ALLAUTH_TRUSTED_PROXY_COUNT = TRUSTED_PROXIES
 STAFF_NEED_TOTP = env.LIVE
 MFA_TOTP_ISSUER = SHOP_NAME
-
-REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "DEFAULT_THROTTLE_RATES": {"user": API_RATE, "anon": API_RATE},
-    "NUM_PROXIES": TRUSTED_PROXIES,
-}
-SPECTACULAR_SETTINGS = {
-    "TITLE": "DomainSeal",
-    "VERSION": "1",
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-}
 
 # Keeps a private link's address from other sites. "no-referrer" would also blank the Origin that CSRF checks.
 SECURE_REFERRER_POLICY = "same-origin"

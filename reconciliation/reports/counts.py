@@ -1,0 +1,153 @@
+"""Deliveries beside events beside payments beside exports. Stripe repeats itself, so 3, 1, 1 is normal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import chain, islice
+from typing import Any
+
+from django.conf import settings
+from django.db.models import (
+    Count,
+    Exists,
+    F,
+    Func,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextChoices,
+)
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from payments.models import Delivery, Event, Payment
+from reconciliation.models.exports import Export
+from reconciliation.reports.selection import Selection
+
+# Webhooks and exports that are merely on their way are not abnormal.
+GRACE = timedelta(minutes=10)
+MAX_LISTED = 100
+
+
+class Anomaly(TextChoices):
+    NOT_RECORDED = "not_recorded", _("Announced, but not recorded yet")
+    RECORDED_TWICE = "recorded_twice", _("Recorded more than once")
+    NOT_ACCEPTED = "not_accepted", _("Recorded, but not a purchase")
+    STRIPE_DISAGREES = "stripe_disagrees", _("Stripe does not bear it out")
+    NO_DELIVERY = "no_delivery", _("No webhook was delivered")
+    EVENT_WAITING = "event_waiting", _("An event is still to be handled")
+    NOT_EXPORTED = "not_exported", _("Not acknowledged by analytics")
+    RESENT = "resent", _("Resent to analytics, and may count twice there")
+
+
+@dataclass(frozen=True)
+class Counts:
+    deliveries: int
+    events: int
+    payments: int
+    purchases: int
+    exported: int
+
+
+@dataclass(frozen=True)
+class Line(Counts):
+    payment_id: str
+    order: str | None
+    anomalies: list[Anomaly]
+
+
+def totals(selection: Selection) -> Counts:
+    payments, unrecorded = selection.payments(), selection.unrecorded_events()
+    events = Event.objects.filter(payment_id__in=payments.values("payment_id"))
+    return Counts(
+        deliveries=sum(Delivery.objects.filter(event__in=some).count() for some in (events, unrecorded)),
+        events=events.count() + unrecorded.count(),
+        payments=payments.count(),
+        purchases=payments.filter(accepted=True).count(),
+        exported=payments.filter(_is_exported()).count(),
+    )
+
+
+def with_counts(payments: QuerySet[Payment]) -> QuerySet[Payment]:
+    """Newest first, with what `line_of` reads."""
+    same_payment = OuterRef("payment_id")
+    return payments.order_by("-id").annotate(
+        order_number=F("order__number"),
+        deliveries=_count(Delivery.objects.filter(event__payment_id=same_payment)),
+        events=_count(Event.objects.filter(payment_id=same_payment)),
+        records=_count(Payment.objects.filter(payment_id=same_payment)),
+        exported=_is_exported(),
+        **{f"is_{anomaly}": condition for anomaly, condition in _conditions().items()},
+    )
+
+
+def line_of(payment: Any) -> Line:
+    return Line(
+        deliveries=payment.deliveries,
+        events=payment.events,
+        payments=payment.records,
+        purchases=int(payment.accepted),
+        exported=int(payment.exported),
+        payment_id=payment.payment_id,
+        order=payment.order_number,
+        anomalies=[anomaly for anomaly in Anomaly if getattr(payment, f"is_{anomaly}", False)],
+    )
+
+
+def lines(selection: Selection) -> Iterator[Line]:
+    """Every payment, in flat memory."""
+    recorded = with_counts(selection.payments()).only("payment_id", "accepted")
+    return chain(_unrecorded(selection), map(line_of, recorded.iterator()))
+
+
+def abnormal(selection: Selection) -> tuple[int, list[Line]]:
+    """How many payments are marked, and the newest of them."""
+    marked = selection.payments().filter(Q(*_conditions().values(), _connector=Q.OR))
+    number = marked.count() + selection.unrecorded_events().values("payment_id").distinct().count()
+    # Sorting by an expression keeps PostgreSQL from testing every payment in turn to fill the page.
+    newest = marked.order_by(F("pk") * -1).values("pk")[:MAX_LISTED]
+    recorded = with_counts(Payment.objects.filter(pk__in=newest)) if number else []
+    return number, list(islice(chain(_unrecorded(selection), map(line_of, recorded)), MAX_LISTED))
+
+
+def _unrecorded(selection: Selection) -> Iterator[Line]:
+    grouped = selection.unrecorded_events().values_list("payment_id").order_by("payment_id")
+    counted = grouped.annotate(Count("deliveries"), Count("id", distinct=True))
+    for payment_id, deliveries, events in counted.iterator():
+        yield Line(deliveries, events, 0, 0, 0, payment_id, None, [Anomaly.NOT_RECORDED])
+
+
+def _count(rows: QuerySet[Any]) -> Subquery:
+    return Subquery(rows.values(number=Func(template="count(*)", output_field=IntegerField())))
+
+
+def _is_exported() -> Q:
+    """Every destination that was promised the purchase has acknowledged it."""
+    exports = Export.objects.filter(payment=OuterRef("pk"), kind=Export.Kind.PURCHASE)
+    return Q(Exists(exports), ~Exists(exports.filter(acknowledged_at=None)))
+
+
+def _conditions() -> dict[Anomaly, Q]:
+    cutoff = timezone.now() - GRACE
+    same_payment = OuterRef("payment_id")
+    repeated = Payment.objects.values("payment_id").annotate(records=Count("id")).filter(records__gt=1)
+    waiting = Event.objects.filter(outcome=Event.Outcome.WAITING, received_at__lt=cutoff)
+    exports = Export.objects.filter(payment=OuterRef("pk"))
+    unsent = Q(Exists(exports.filter(acknowledged_at=None, created_at__lt=cutoff)))
+    never_queued = Q(~Exists(exports), accepted=True, recorded_at__lt=cutoff)
+    borne_out = Q(
+        stripe_status="succeeded", received_minor=F("amount_minor"), received_currency=F("currency")
+    )
+    return {
+        Anomaly.RECORDED_TWICE: Q(Exists(repeated.filter(payment_id=same_payment))),
+        Anomaly.NOT_ACCEPTED: Q(accepted=False),
+        Anomaly.STRIPE_DISAGREES: Q(read_at__isnull=False) & ~borne_out,
+        Anomaly.NO_DELIVERY: Q(
+            ~Exists(Delivery.objects.filter(event__payment_id=same_payment)), recorded_at__lt=cutoff
+        ),
+        Anomaly.EVENT_WAITING: Q(Exists(waiting.filter(payment_id=same_payment))),
+        Anomaly.NOT_EXPORTED: unsent | never_queued if settings.ANALYTICS_ENABLED else unsent,
+        Anomaly.RESENT: Q(Exists(exports.filter(resent=True))),
+    }

@@ -1,0 +1,65 @@
+"""The one shape of every error under /api/: a `code` for programs and a `detail` for people."""
+
+from typing import Any
+
+import structlog
+from django.core.exceptions import SuspiciousOperation
+from django.db import InterfaceError, OperationalError
+from django.http import Http404, HttpRequest, JsonResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import exceptions
+from rest_framework.response import Response
+
+from orders.errors import KeyReused, NameTaken, NotForSale, PriceChanged, Refusal
+from payments.checkout import CheckoutUnavailable
+
+log = structlog.get_logger(__name__)
+
+_REFUSAL_STATUS = {NotForSale: 404, KeyReused: 422, CheckoutUnavailable: 503}
+
+
+def respond(error: Exception, context: dict[str, Any]) -> Response:
+    method = context["request"].method
+    if method not in context["view"].allowed_methods:
+        # No token would help, so this comes before any complaint about one.
+        error = exceptions.MethodNotAllowed(method)
+    match error:
+        case Refusal():
+            return _error(_REFUSAL_STATUS.get(type(error), 409), error.code, error, **_particulars(error))
+        case exceptions.ValidationError():
+            fields = error.detail if isinstance(error.detail, dict) else {"non_field_errors": error.detail}
+            return _error(400, "invalid", _("The request is not valid. See `fields`."), fields=fields)
+        case exceptions.APIException():
+            response = _error(error.status_code, error.default_code, error.detail)
+            for header, attribute in (("WWW-Authenticate", "auth_header"), ("Retry-After", "wait")):
+                if value := getattr(error, attribute, None):
+                    response[header] = value
+            return response
+        case Http404():
+            return _error(404, "not_found", _("Not found."))
+        case SuspiciousOperation():
+            return _error(400, "invalid", _("The request is too large or malformed."))
+        case OperationalError() | InterfaceError():
+            log.error("api cannot reach the database", error=type(error).__name__)
+            return _error(503, "unavailable", _("The shop is briefly unavailable. Please try again."))
+    log.error("api request failed", exc_info=error)
+    return _error(500, "server_error", _("Something went wrong on our side. It is safe to try again."))
+
+
+@csrf_exempt
+def no_such_endpoint(request: HttpRequest) -> JsonResponse:
+    detail = _("There is no such endpoint. Paths end with a slash, and /api/v1/docs/ lists them.")
+    return JsonResponse(_error(404, "not_found", detail).data, status=404)
+
+
+def _error(status: int, code: str, detail: object, **more: object) -> Response:
+    return Response({"code": code, "detail": str(detail), **more}, status)
+
+
+def _particulars(refusal: Refusal) -> dict[str, object]:
+    if isinstance(refusal, PriceChanged):
+        return {"amount_minor": refusal.price.minor, "currency": refusal.price.currency}
+    if isinstance(refusal, NameTaken) and refusal.own_order:
+        return {"order": refusal.own_order.number}
+    return {}

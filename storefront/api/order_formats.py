@@ -1,0 +1,73 @@
+"""An order as it is asked for, and as it is shown."""
+
+from typing import Any
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from fulfillment.progress import progress_of
+from orders.catalog.names import MAX_LENGTH, InvalidName, parse_name
+from orders.errors import NotForSale
+from orders.models import Order
+from orders.money import Money
+from orders.sealing import OrderRequest
+from orders.states import PaymentStatus, State, TransferStatus
+from payments.checkout import checkout_url
+from storefront.api.parsing import Text, WholeNumber
+
+# Something, a dot in any of IDNA's four spellings, and something. `parse_name` decides the rest.
+NAME_SHAPE = r"^ *[^\x00-\x20/:@.。．｡]+[.。．｡][^\x00-\x20/:@]+ *$"
+KEY_SHAPE = r"^[!-~]([ -~]{0,253}[!-~])?$"
+LARGEST_EXACT_NUMBER = 2**53 - 1
+
+
+class NewOrderSerializer(serializers.Serializer[None]):
+    domain = Text(
+        NAME_SHAPE,
+        max_length=MAX_LENGTH,
+        help_text="In Unicode or as an A-label, in any letter case.",
+        error_messages={"invalid": gettext_lazy("Give a bare domain name, such as example.com.")},
+    )
+    discount_code = Text(r"^[^\x00]*$", max_length=100, required=False, allow_blank=True)
+    amount_minor = WholeNumber(
+        min_value=0,
+        max_value=LARGEST_EXACT_NUMBER,
+        required=False,
+        help_text="With `currency`: the price that the buyer saw, before or after the discount.",
+    )
+    currency = Text(r"^[A-Za-z]{3}$", max_length=3, required=False)
+
+    def validate(self, attrs: dict[str, Any]) -> OrderRequest:
+        if ("amount_minor" in attrs) != ("currency" in attrs):
+            missing = "currency" if "amount_minor" in attrs else "amount_minor"
+            raise serializers.ValidationError({missing: _("Give amount_minor and currency together.")})
+        try:
+            name = parse_name(attrs["domain"], allow_reserved=not settings.LIVE)
+        except InvalidName as error:
+            raise NotForSale(str(error)) from error
+        seen = Money(attrs["amount_minor"], attrs["currency"].upper()) if "currency" in attrs else None
+        return OrderRequest(name.ascii, attrs.get("discount_code", "").strip().upper(), seen)
+
+
+class OrderSerializer(serializers.Serializer[Order]):
+    number = serializers.CharField()
+    state = serializers.ChoiceField(State.choices)
+    domain = serializers.CharField(source="domain_name", help_text="The A-label.")
+    amount_minor = serializers.IntegerField(help_text="The sealed price, after any discount.")
+    currency = serializers.CharField()
+    checkout_url = serializers.SerializerMethodField(help_text="Null while there is no payable session.")
+    next_step = serializers.SerializerMethodField(help_text="In plain words, for the buyer.")
+    payment_status = serializers.ChoiceField(PaymentStatus.choices)
+    transfer_status = serializers.ChoiceField(TransferStatus.choices)
+    created_at = serializers.DateTimeField()
+    url = serializers.URLField(help_text="The order's page, where the buyer receives the name.")
+
+    @extend_schema_field(serializers.URLField(allow_null=True))
+    def get_checkout_url(self, order: Order) -> str | None:
+        return checkout_url(order)
+
+    def get_next_step(self, order: Order) -> str:
+        return progress_of(order).next_step

@@ -1,0 +1,64 @@
+import subprocess
+import sys
+from io import StringIO
+
+from django.core.management import call_command
+
+CONFIG = """
+[checks.positive_data_acceptance]
+expected-statuses = ["2xx", "401", "403", "404", "409", "429"]
+
+# No schema can say that a key must not be sent again with another body.
+[[operations]]
+include-name = "POST /api/v1/orders/"
+checks.positive_data_acceptance.expected-statuses = ["2xx", "404", "409", "422"]
+"""
+
+
+def test_the_schema_is_valid_and_has_no_warning():
+    call_command("spectacular", "--validate", "--fail-on-warn", stdout=StringIO())
+
+
+def test_the_schema_is_public_and_has_every_endpoint(visitor):
+    paths = visitor.get("schema/", format="json").json()["paths"]
+    assert {path.removeprefix("/api/v1/") for path in paths} == {
+        "domains/",
+        "orders/",
+        "orders/{number}/",
+        "orders/{number}/pay/",
+        "orders/{number}/cancel/",
+        "payments/",
+        "review-cases/",
+        "reports/counts/",
+        "reports/money/",
+    }
+
+
+def test_schemathesis_finds_nothing(shop, staff, live_server, tmp_path):
+    shop.list("free.example")
+    shop.list("ask.example", price=None)
+    shop.paid_order("paid.example", "finance@example.com")
+    shop.paid_order("wrong.example", "finance@example.com", amount=100)
+    shop.order("unpaid.example", "finance@example.com")
+    (tmp_path / "schemathesis.toml").write_text(CONFIG)
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{live_server.url}/api/v1/schema/"]
+    options = ["--checks=all", "--seed=1", "--max-examples=5", "--phases=coverage,fuzzing", "--no-color"]
+    token = ["--header", f"Authorization: Token {staff.token}"]
+    run = subprocess.run(command + options + token, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "Tested: 10" in run.stdout
+
+
+def test_the_docs_work_in_a_browser_from_the_shops_own_files(shop, live_server, browser):
+    shop.list()
+    with browser.new_context() as context:
+        page, complaints, addresses = context.new_page(), [], []
+        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+        page.on("request", lambda request: addresses.append(request.url))
+        assert "content-security-policy" in page.goto(f"{live_server.url}/api/v1/docs/").headers
+        page.get_by_text("List the names for sale").click()
+        page.get_by_role("button", name="Try it out").click()
+        page.get_by_role("button", name="Execute").click()
+        page.locator(".live-responses-table").get_by_text("harbor.example").first.wait_for()
+    assert complaints == []
+    assert all(address.startswith((live_server.url, "data:", "blob:")) for address in addresses)

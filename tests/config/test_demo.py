@@ -41,7 +41,7 @@ def test_the_demo_sells_through_crashes_keeps_its_data_and_leaves_nothing_runnin
         assert demo.wait() == 0
     eventually(lambda: not any(map(is_running, processes)))
 
-    with background(tmp_path, "demo", "--port", port) as demo:
+    with background(tmp_path, "demo", "--port", port, DOMAINSEAL_JOB_LEASE_SECONDS="15") as demo:
         assert read_until(demo, "Ctrl-C") == welcome
         processes = family(demo.pid)
         crashing = [titled(processes, title)[0] for title in ("granian", "payments@", "redis-server")]

@@ -1,0 +1,215 @@
+"""Judging a run from the sandbox's books, and by the audit.
+
+`harm(sandbox)` holds at any moment of rest. `judge(sandbox)` is for the end: call it once the faults have
+stopped, the buyers have done their part and the workers have caught up. Whoever plays the buyers keeps
+the registry's accounts apart: "seller" is the shop's, "stranger" nobody's, and any other a buyer's.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from orders.models import Mail, Order, ReviewCase
+from payments.models import Dispute, Event, Payment, Refund, RefundIntent
+from reconciliation.analytics import destinations
+from reconciliation.audit import violations
+from reconciliation.models import Export
+from tests.faults.outside import Outside
+from tests.faults.truths import is_true
+
+CLOSED = ("cancelled", "expired", "refunded")
+# With these resolutions staff say that they have made sure at the registrar that nothing is pending.
+TAKEN_BACK = ("no push is pending", "name is safe")
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: str
+    subject: str
+
+    def __str__(self):
+        return f"{self.kind}: {self.subject}"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    problems: list[Problem]
+    states: Counter
+    payments: int
+    refunds: int
+    # How many orders have an open case, and the open cases by reason.
+    in_review: int
+    reasons: Counter
+
+    @property
+    def kinds(self):
+        return {problem.kind for problem in self.problems}
+
+    def __str__(self):
+        lines = [
+            f"{self.states.total()} orders ({listed(self.states)})",
+            f"{self.payments} payments and {self.refunds} refunds at Stripe",
+            f"{self.in_review} in review ({listed(self.reasons)})",
+            f"{len(self.problems)} problems",
+        ]
+        return "\n".join([*lines, *(f"  {problem}" for problem in self.problems[:50])])
+
+
+def listed(counter):
+    return ", ".join(f"{count} {what}" for what, count in counter.most_common()) or "none"
+
+
+def harm(sandbox):
+    """What must never be so, however much work is still to do."""
+    with sandbox.lock:
+        return list(_harm(Outside(sandbox), _orders()))
+
+
+def judge(sandbox, receivers=None):
+    """`receivers` names the analytics receivers in use, if this process's settings do not."""
+    with sandbox.lock:
+        outside, orders = Outside(sandbox), _orders()
+        cases = list(ReviewCase.objects.open().select_related("order"))
+        in_review = {case.order_id for case in cases if case.order_id}
+        problems = [
+            *_harm(outside, orders),
+            *_unrecorded(outside),
+            *_uncounted(outside, destinations.configured() if receivers is None else receivers, in_review),
+            *(p for order in orders if order.pk not in in_review for p in _bad_ending(order, outside)),
+            *(Problem("untrue reason", f"{c.reason} {c.subject}") for c in cases if not is_true(c, outside)),
+        ]
+        return Verdict(
+            problems,
+            Counter(order.state for order in orders),
+            len(outside.paid),
+            len(outside.stripe.refunds),
+            len(in_review),
+            Counter(case.reason for case in cases),
+        )
+
+
+def _orders():
+    return list(Order.objects.select_related("transfer").prefetch_related("payments"))
+
+
+def _repeated(things):
+    return [thing for thing, count in Counter(things).items() if count > 1]
+
+
+def _harm(outside, orders):
+    yield from _harm_to_payments(outside, orders)
+    yield from _harm_to_names(outside, orders)
+    yield from _harm_to_refunds(outside)
+    yield from _harm_to_analytics(outside)
+    for violation in violations():
+        yield Problem("audit", f"{violation.key} {violation.subject}")
+
+
+def _harm_to_payments(outside, orders):
+    for payment_id in _repeated(Payment.objects.values_list("payment_id", flat=True)):
+        yield Problem("payment counted twice", payment_id)
+    told = Counter(Mail.objects.filter(milestone="payment_confirmed").values_list("order_id", flat=True))
+    for order in orders:
+        purchases = [payment for payment in order.payments.all() if payment.accepted]
+        if len(purchases) > 1 or told[order.pk] > len(order.payments.all()):
+            yield Problem("payment counted twice", order.number)
+        if order.payment_status == "confirmed" and not any(_is_real(each, outside) for each in purchases):
+            yield Problem("confirmed unpaid", order.number)
+
+
+def _is_real(payment, outside):
+    intent = outside.paid.get(payment.payment_id, {})
+    paid = intent.get("amount_received"), intent.get("currency")
+    return paid == (payment.amount.stripe_amount, payment.currency.lower())
+
+
+def _harm_to_names(outside, orders):
+    by_name = defaultdict(list)
+    for order in orders:
+        by_name[order.domain_name].append(order)
+    taken_back = Counter(
+        ReviewCase.objects.filter(resolution__in=TAKEN_BACK).values_list("order__domain_name", flat=True)
+    )
+    for name in {*by_name, *outside.registry.state.books}:
+        books, record = outside.registry.books(name), outside.registry.state.names.get(name)
+        holders = [order for order in by_name[name] if order.holds_name]
+        if len(holders) > 1:
+            yield Problem("name sold twice", name)
+        if len(books.pushes) > 1 + taken_back[name] or sum(to != "stranger" for _, to in books.moves) > 1:
+            yield Problem("name released twice", name)
+        # A name that is unlocked, on its way or gone belongs to an order that was paid and still holds it.
+        is_loose = record and record.account == "seller" and (record.pending_push or not record.locked)
+        if (is_loose or outside.is_with_a_buyer(name)) and not any(
+            _is_real(payment, outside) for order in holders for payment in order.payments.all()
+        ):
+            yield Problem("name released unpaid", name)
+
+
+def _harm_to_refunds(outside):
+    intents = {str(intent.id): intent for intent in RefundIntent.objects.select_related("payment")}
+    for decision, refunds in outside.refunds_for.items():
+        if len(refunds) > 1:
+            yield Problem("refund doubled", decision)
+        if decision not in intents or refunds[0]["amount"] != intents[decision].amount.stripe_amount:
+            yield Problem("refund that nobody asked for", refunds[0]["id"])
+
+
+def _harm_to_analytics(outside):
+    resent = set(Export.objects.filter(resent=True).values_list("payment__payment_id", flat=True))
+    for receiver in outside.receivers:
+        counted = [event for event in outside.counted(receiver) if event[1] not in resent]
+        purchases = [payment_id for kind, payment_id, _ in counted if kind == "purchase"]
+        for subject in {*_repeated(purchases), *(event[1] for event in _repeated(counted))}:
+            yield Problem("analytics counted twice", f"{subject} at {receiver}")
+        for payment_id in set(purchases) - set(outside.paid):
+            yield Problem("analytics counted no payment", f"{payment_id} at {receiver}")
+
+
+def _unrecorded(outside):
+    recorded = set(Payment.objects.values_list("payment_id", flat=True))
+    for payment_id in set(outside.paid) - recorded:
+        yield Problem("payment lost", payment_id)
+    for model, ledger in ((Refund, outside.stripe.refunds), (Dispute, outside.stripe.disputes)):
+        ours = dict(model.objects.values_list("id", "status"))
+        for id, record in ledger.items():
+            if record["payment_intent"] in outside.paid and ours.get(id) != record["status"]:
+                yield Problem(f"{record['object']} lost", id)
+    for event_id in Event.objects.filter(outcome="waiting").values_list("id", flat=True):
+        yield Problem("event lost", event_id)
+
+
+def _uncounted(outside, receivers, in_review):
+    purchases = Payment.objects.filter(accepted=True).exclude(order__in=in_review)
+    expected = set(purchases.values_list("payment_id", flat=True))
+    for receiver in receivers:
+        counted = list(outside.counted(receiver))
+        balance = Counter(payment_id for kind, payment_id, _ in counted if kind == "refund")
+        balance.subtract(payment_id for kind, payment_id, _ in counted if kind == "refund_failed")
+        bought = {payment_id for kind, payment_id, _ in counted if kind == "purchase"}
+        for payment_id in expected:
+            refunds = sum(each["status"] == "succeeded" for each in outside.stripe.refunds.of(payment_id))
+            if payment_id not in bought or balance[payment_id] != refunds:
+                yield Problem("analytics is wrong", f"{payment_id} at {receiver}")
+
+
+def _bad_ending(order, outside):
+    """For an order with no open case."""
+    name, payments = order.domain_name, order.payments.all()
+    for payment in payments:
+        is_the_price = payment.accepted and order.state == "fulfilled"
+        held = payment.payment_id in outside.paid and outside.money_held(payment.payment_id)
+        if held and not (is_the_price or payment.kept) and order.state in ("fulfilled", *CLOSED):
+            yield Problem("money kept for nothing", payment.payment_id)
+    if RefundIntent.objects.filter(payment__order=order, status__in=["waiting", "unknown"]).exists():
+        yield Problem("refund never made", order.number)
+    if order.state == "fulfilled":
+        if not outside.is_with_a_buyer(name):
+            yield Problem("fulfilled undelivered", order.number)
+    elif order.state not in CLOSED or order.holds_name:
+        stage = order.transfer.stage if hasattr(order, "transfer") else "no transfer"
+        yield Problem("unfinished", f"{order.number} is {order.state}, {stage}")
+        return
+    still_open = [
+        session["id"] for session in outside.sessions_for[order.number] if session["status"] == "open"
+    ]
+    if still_open and order.attempts.filter(session_id__in=still_open).exclude(checkout_url="").exists():
+        yield Problem("ended but payable", order.number)

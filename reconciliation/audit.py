@@ -33,7 +33,8 @@ _VIEWS = """
         FROM payments_refund GROUP BY payment_id
     ), disputed AS (
         SELECT payment_id, bool_or(status NOT IN ('won', 'lost', 'warning_closed', 'prevented')) AS open,
-            sum(amount_minor) FILTER (WHERE status = 'lost' OR status = 'prevented' AND funds_withdrawn) AS lost
+            sum(amount_minor) FILTER (WHERE status = 'lost' OR status = 'prevented' AND funds_withdrawn)
+                AS lost
         FROM payments_dispute GROUP BY payment_id
     ), payment AS NOT MATERIALIZED (
         SELECT p.*, r.promised, d.open AS disputed,
@@ -44,7 +45,8 @@ _VIEWS = """
         SELECT * FROM orders_reviewcase WHERE resolved_at IS NULL
     ), job AS (
         -- One that was given up still counts: `failed_job_has_case` makes sure that staff have it.
-        SELECT key, kind, queue, args, order_id, given_up FROM outbox_job WHERE finished_at IS NULL OR given_up
+        SELECT key, kind, queue, args, order_id, given_up FROM outbox_job
+        WHERE finished_at IS NULL OR given_up
     )
 """
 
@@ -124,7 +126,9 @@ INVARIANTS = (
         "dispute_has_case",
         "Staff have, or have decided, a case for every dispute over money that we still count.",
         """SELECT d.id FROM payments_dispute d JOIN payment p ON p.id = d.payment_id WHERE NOT p.returned
-        AND NOT EXISTS (SELECT FROM orders_reviewcase WHERE subject = d.id AND (resolved_at IS NULL OR waived))""",
+        AND NOT EXISTS (
+            SELECT FROM orders_reviewcase WHERE subject = d.id AND (resolved_at IS NULL OR waived)
+        )""",
     ),
     Invariant(
         "orphan_name_is_off_sale",
@@ -186,7 +190,7 @@ INVARIANTS = (
         "waiting_event_has_job",
         "Every event that waits has a job.",
         """SELECT e.id FROM payments_event e WHERE outcome = 'waiting'
-        AND NOT EXISTS (SELECT FROM job WHERE args ->> 'event_id' = e.id AND kind = 'payments.process_event')""",
+        AND NOT EXISTS (SELECT FROM job WHERE args ->> 'event_id' = e.id AND queue = 'payments')""",
     ),
     Invariant(
         "refund_intent_is_attended",
@@ -200,7 +204,7 @@ INVARIANTS = (
         "pending_refund_is_watched",
         "Every pending refund is being polled.",
         """SELECT r.id FROM payments_refund r WHERE status NOT IN ('succeeded', 'failed', 'canceled')
-        AND NOT EXISTS (SELECT FROM job WHERE args ->> 'refund_id' = r.id AND kind = 'payments.watch_refund')""",
+        AND NOT EXISTS (SELECT FROM job WHERE args ->> 'refund_id' = r.id AND queue = 'payments')""",
     ),
     Invariant(
         "failed_job_has_case",

@@ -1,4 +1,4 @@
-"""Which run is due. Stripe rations reads, so the more history a shop has, the less often all of it is read."""
+"""Which run is due. Stripe rations reads, so the longer a shop's history, the less often all is read."""
 
 from datetime import datetime, timedelta
 

@@ -1,6 +1,8 @@
 import io
+from datetime import timedelta
 
 import pytest
+from celery import current_app
 from django.core.management import call_command
 
 from orders.outbox.broker import best_effort
@@ -21,3 +23,16 @@ def reconcile(shop):
 @pytest.fixture(autouse=True)
 def _no_earlier_trouble(db):
     best_effort(lambda redis: redis.flushdb())
+
+
+@pytest.fixture
+def with_beat(shop):
+    """Let time pass with beat and the workers running, and no webhook arriving."""
+
+    def wait(step=timedelta(minutes=30), **duration):
+        for _ in range(timedelta(**duration) // step):
+            shop.clock.shift(step)
+            current_app.tasks["reconciliation.tick"]()
+            shop.drain()
+
+    return wait

@@ -93,7 +93,8 @@ PLANTED = [
         "refund_is_made_once",
         partly_refunded,
         "INSERT INTO payments_refund (id, payment_id, intent_id, amount_minor, currency, status, created_at) "
-        "SELECT 're_2', payment_id, intent_id, amount_minor, currency, status, created_at FROM payments_refund",
+        "SELECT 're_2', payment_id, intent_id, amount_minor, currency, status, created_at "
+        "FROM payments_refund",
     ),
     ("dispute_has_case", disputed, NO_CASES),
     ("orphan_name_is_off_sale", orphaned, "UPDATE catalog_domain SET status = 'listed'"),

@@ -29,10 +29,10 @@ class SearchForm(forms.Form):
             {"placeholder": _("Search for a word"), "autocomplete": "off", "autocapitalize": "none"}
         ),
     )
-    ending = forms.CharField(label=_("Ending"), required=False, max_length=MAX_LENGTH, widget=forms.Select)
     min_price = _price_bound(_("Price from"))
     max_price = _price_bound(_("Price to"))
     currency = forms.CharField(label=_("Currency"), required=False, max_length=3, widget=forms.Select)
+    ending = forms.CharField(label=_("Ending"), required=False, max_length=MAX_LENGTH, widget=forms.Select)
     max_length = forms.IntegerField(label=_("Letters, at most"), required=False, min_value=1, max_value=63)
     sort = forms.ChoiceField(label=_("Sort"), required=False, choices=search.Sort.choices)
 

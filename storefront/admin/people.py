@@ -11,7 +11,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -85,6 +85,9 @@ class UserAdmin(admin.ModelAdmin[User]):
         kept = obj and (obj.is_staff or obj.orders.exists())
         return self.has_change_permission(request, obj) and not kept
 
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        return super().add_view(request, form_url, {"title": _("Invite a member of staff")})
+
     def get_form(self, request: HttpRequest, obj: User | None = None, change: bool = False, **kw: Any) -> Any:
         return super().get_form(request, obj, change, **kw | {"form": PersonForm if obj else InvitationForm})
 
@@ -99,7 +102,7 @@ class UserAdmin(admin.ModelAdmin[User]):
 
     @admin.action(description=_("Send staff a link for a new password"), permissions=["change"])
     def invite_again(self, request: HttpRequest, users: QuerySet[User]) -> None:
-        staff = users.filter(is_staff=True, is_active=True).exclude(pk=request.user.pk)
+        staff = users.filter(is_staff=True, is_active=True).exclude(username=request.user.get_username())
         for user in staff:
             invite(user)
             self.log_change(request, user, "Sent a link for a new password.")

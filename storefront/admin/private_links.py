@@ -85,6 +85,10 @@ class PrivateLinkAdmin(admin.ModelAdmin[PrivateLink]):
     def has_delete_permission(self, request: HttpRequest, obj: PrivateLink | None = None) -> bool:
         return False
 
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        one_button = {"show_save_and_continue": False, "show_save_and_add_another": False}
+        return super().add_view(request, form_url, one_button)
+
     def change_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         """A link's terms never change: staff revoke it and make another."""
         return redirect("admin:orders_privatelink_changelist")
@@ -95,7 +99,9 @@ class PrivateLinkAdmin(admin.ModelAdmin[PrivateLink]):
         link.save()
         link.address = settings.SITE_URL + reverse("private", args=[token])  # type: ignore[attr-defined]
 
-    def response_add(self, request: HttpRequest, link: PrivateLink, *args: Any, **kw: Any) -> HttpResponse:
+    def response_add(
+        self, request: HttpRequest, link: PrivateLink, post_url_continue: str | None = None
+    ) -> HttpResponse:
         """Only the token's digest is stored, so this page is the one showing of the address."""
         context = {**self.admin_site.each_context(request), "title": _("Private link made"), "link": link}
         try:

@@ -7,10 +7,8 @@ from allauth.account.adapter import get_adapter
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
@@ -18,18 +16,12 @@ from orders.catalog.models import Domain
 from orders.errors import BadDiscount, KeyReused, NameTaken, Refusal
 from orders.models import PrivateLink
 from orders.money import Money
-from orders.sealing import OrderRequest, _redeem, buy_now_price, place_order
+from orders.sealing import OrderRequest, buy_now_price, place_order, quote
 from storefront.forms import BuyForm
 from storefront.listings import listing_of
 from storefront.views.catalogue import public_domain
 from storefront.views.limits import spend
 from storefront.views.orders import buyer_of, to_checkout
-
-
-@transaction.atomic
-def quote(domain: Domain, request: OrderRequest) -> Money:
-    price = buy_now_price(domain, request.private_link)
-    return Money(price.minor - _redeem(request, price, timezone.now())[1].minor, price.currency)
 
 
 @never_cache

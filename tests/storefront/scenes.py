@@ -4,11 +4,13 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from config.owners import make_owner
 from orders.catalog.models import DiscountCode
 from orders.models import PrivateLink
 from tests.storefront.visitors import BUY, page_of
 from tests.support.shop import NAME
 
+PASSWORD = "correct horse battery"
 LONG_NAME = "a" * 60 + ".example"
 LOOK_ALIKE = "xn--pple-43d.example"
 
@@ -70,3 +72,11 @@ def scenes(shop, tab):
     yield at("/accounts/login/")
     tab.get_by_label("E-mail").fill("buyer@example.com")
     yield press("E-mail me a code")
+
+    make_owner("owner@example.com", PASSWORD)
+    at("/admin/login/?next=/accounts/2fa/totp/activate/")
+    tab.get_by_label("E-mail").fill("owner@example.com")
+    for button in ["Sign in", "Confirm"]:
+        tab.get_by_label("Password").fill(PASSWORD)
+        yield press(button)
+    yield at("/accounts/2fa/")

@@ -1,0 +1,179 @@
+"""The faults. Each is a coroutine that ends once it has really struck and is over."""
+
+import asyncio
+import random
+import signal
+from collections import Counter, defaultdict
+
+from django.conf import settings
+
+from config.parts import answers
+from fulfillment.registrars.wire import TIMEOUT_SECONDS as REGISTRAR_TIMEOUT
+from tests.chaos.cluster import BEAT, LEASE_SECONDS, POSTGRES, REDIS, STRIPE_TIMEOUT, WEB, send, worker_of
+from tests.chaos.waiting import until
+from tests.chaos.world import Trap
+
+KINDS = {}
+SHORTEST_GAP = 1.2
+UNLOCK_OR_PUSH = "(PATCH|PUT|POST|DELETE) /registrars/"
+
+
+def fault(function):
+    KINDS[function.__name__.replace("_", "-")] = function
+    return function
+
+
+class Storm:
+    def __init__(self, cluster, world, seed):
+        self.cluster, self.world, self.seed = cluster, world, seed
+        self.struck = Counter()
+        self.turns = defaultdict(asyncio.Lock)
+
+    async def rage(self, kinds, count, progress):
+        """Spread the faults over the sales, whose `progress()` goes from 0 to 1. They may overlap."""
+        dice, plan = random.Random(self.seed), list(kinds)
+        while len(plan) < count:
+            plan += dice.sample(kinds, len(kinds))
+        async with asyncio.TaskGroup() as group:
+            for number, kind in enumerate(plan[:count]):
+                await asyncio.sleep(SHORTEST_GAP)
+                await until(lambda due=number / count: progress() >= due)
+                group.create_task(self._strike(kind, random.Random(f"{self.seed}:{number}")))
+        self.world.faults.clear()
+
+    async def _strike(self, kind, dice):
+        await KINDS[kind](self, dice)
+        self.struck[kind] += 1
+
+    async def kill_one(self, hosts, title, dice):
+        def victim():
+            pids = set(dice.choice(hosts).pids(title))
+            return pids.isdisjoint(self.cluster.frozen) and pids
+
+        self.cluster.kill(await until(victim))
+
+    async def in_mid_call(self, call, title, act, arrives):
+        """Do `act(pids)` to the process that makes the next such call. Gives those ids."""
+        caught = []
+
+        def strike(host):
+            caught.extend(set(host.pids(title)) - self.cluster.frozen)
+            act(caught)
+
+        while not caught:
+            self.world.traps.append(trap := Trap(call, strike, arrives))
+            await until(lambda trap=trap: trap.sprung)
+        return caught
+
+    def freeze(self, pids):
+        self.cluster.frozen.update(pids)
+        send(signal.SIGSTOP, pids)
+
+    def thaw(self, pids):
+        send(signal.SIGCONT, pids)
+        self.cluster.frozen.difference_update(pids)
+
+    async def fail(self, path, dice):
+        faults, times = self.world.faults, dice.randint(3, 12)
+        way = dice.choice([faults.drop, faults.act_then_drop, faults.act_then_fail, 429, 500, 503])
+        rule = way("*", path, times=times) if callable(way) else faults.answer("*", path, way, times=times)
+        await until(lambda: rule.hits == times)
+
+    async def stall(self, path, seconds):
+        """The callers give up, and their requests take effect afterwards."""
+        rule = self.world.faults.stall("*", path, seconds, times=3)
+        await until(lambda: rule.hits == rule.times)
+        await asyncio.sleep(seconds)
+
+
+@fault
+async def stripe_fails(storm, dice):
+    await storm.fail("^/v1/", dice)
+
+
+@fault
+async def postgres_crashed(storm, dice):
+    async with storm.turns[POSTGRES]:
+        await until(lambda: any(answers(f"{url}/readyz") for url in storm.cluster.urls), in_thread=True)
+        storm.cluster.kill(await until(lambda: storm.cluster.service(POSTGRES)))
+        await asyncio.sleep(1)
+
+
+@fault
+async def worker_frozen_past_its_lease(storm, dice):
+    pids = await storm.in_mid_call(UNLOCK_OR_PUSH, worker_of("fulfillment"), storm.freeze, arrives=True)
+    await asyncio.sleep(LEASE_SECONDS + dice.uniform(4, 8))
+    storm.thaw(pids)
+
+
+@fault
+async def registrar_stalls(storm, dice):
+    await storm.stall("^/registrars/", REGISTRAR_TIMEOUT + 1)
+
+
+@fault
+async def worker_killed_calling_a_registrar(storm, dice):
+    await storm.in_mid_call(UNLOCK_OR_PUSH, worker_of("fulfillment"), storm.cluster.kill, dice.random() < 0.7)
+
+
+@fault
+async def worker_killed_sending_a_refund(storm, dice):
+    await storm.in_mid_call(
+        "POST /v1/refunds", worker_of("payments"), storm.cluster.kill, dice.random() < 0.7
+    )
+
+
+@fault
+async def worker_killed(storm, dice):
+    queue = dice.choice(settings.QUEUES[:3])
+    await storm.kill_one(storm.cluster.workers, worker_of(queue), dice)
+
+
+@fault
+async def host_killed(storm, dice):
+    def victim():
+        host = dice.choice(storm.cluster.hosts)
+        pids = host.pids()
+        return pids and storm.cluster.frozen.isdisjoint(pids) and [host.process.pid, *pids]
+
+    storm.cluster.kill(await until(victim))
+
+
+@fault
+async def beat_killed(storm, dice):
+    await storm.kill_one(storm.cluster.workers[:1], BEAT, dice)
+
+
+@fault
+async def web_server_killed(storm, dice):
+    await storm.kill_one(storm.cluster.web, WEB, dice)
+
+
+@fault
+async def web_server_killed_opening_checkout(storm, dice):
+    await storm.in_mid_call("POST /v1/checkout/sessions$", WEB, storm.cluster.kill, dice.random() < 0.7)
+
+
+@fault
+async def redis_restarted_empty(storm, dice):
+    async with storm.turns[REDIS]:
+        storm.cluster.kill(await until(lambda: storm.cluster.service(REDIS)))
+        await asyncio.sleep(3)
+
+
+@fault
+async def redis_frozen(storm, dice):
+    async with storm.turns[REDIS]:
+        storm.freeze(pids := await until(lambda: storm.cluster.service(REDIS)))
+        await asyncio.sleep(dice.uniform(3, 6))
+        storm.thaw(pids)
+
+
+@fault
+async def stripe_stalls(storm, dice):
+    await storm.stall("^/v1/", STRIPE_TIMEOUT + 1)
+
+
+@fault
+async def registrar_fails(storm, dice):
+    await storm.fail("^/(registrars|rdap)/", dice)

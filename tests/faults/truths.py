@@ -6,6 +6,7 @@ from django.utils import timezone
 from fulfillment.plan import is_automatic
 from orders.models import Order
 from orders.reasons import Reason
+from payments.models import RefundIntent
 from tests.faults.outside import order_marked_on
 
 
@@ -45,7 +46,8 @@ def _about_money(case, outside):
         case Reason.REFUND_FAILED if case.subject in stripe.refunds:
             return stripe.refunds[case.subject]["status"] in ("failed", "canceled")
         case Reason.REFUND_FAILED:
-            return not outside.refunds_for[case.subject]
+            asked = RefundIntent.objects.filter(payment__payment_id=case.payment_id).exists()
+            return asked and not outside.refunds_for[case.subject]
         case Reason.REFUND_UNKNOWN:
             return not outside.refunds_for[case.subject] and outside.answered("/v1/refunds", 500)
         case Reason.DISPUTE | Reason.FRAUD_WARNING | Reason.RADAR_REVIEW:

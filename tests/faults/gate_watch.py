@@ -1,0 +1,49 @@
+"""The release gate's rule, restated over Stripe's books: what stood in the way when a release began."""
+
+from contextlib import contextmanager
+
+from orders.models import ReviewCase
+from orders.money import Money
+from payments.models import Payment
+from tests.faults.judge import Problem
+
+
+def stops_at(stripe):
+    """Each is a payment, the subject of the case that it needs, and what that case must have shown."""
+    stops = set()
+    for id, intent in stripe.payment_intents.items():
+        refunds = stripe.refunds.of(id)
+        if refunded := sum(refund["amount"] for refund in refunds if refund["status"] == "succeeded"):
+            stops.add((id, id, str(Money.from_stripe(refunded, intent["currency"]))))
+        stops |= {(id, each["id"], each["status"]) for each in refunds if each["status"] != "succeeded"}
+        stops |= {(id, each["id"], each["status"]) for each in stripe.disputes.of(id)}
+        stops |= {(id, each["id"], each["id"]) for each in stripe.fraud_warnings.of(id)}
+        stops |= {(id, each["id"], "open") for each in stripe.reviews.of(id) if each["open"]}
+    return stops
+
+
+def releases_in_doubt(stripe, stops_before, **which):
+    """For a release that has just happened: the stops that stood throughout, and that nobody approved."""
+    purchase = Payment.objects.filter(accepted=True, **which).values_list("payment_id", flat=True).first()
+    if purchase not in stripe.payment_intents:
+        return [Problem("name released unpaid", str(which))]
+    approvals = ReviewCase.objects.filter(payment_id=purchase, resolution="approved")
+    return [
+        Problem("released in doubt", f"{subject} was {shown}")
+        for payment_id, subject, shown in stops_before & stops_at(stripe)
+        if payment_id == purchase
+        and not any(case.subject == subject and shown in case.evidence.values() for case in approvals)
+    ]
+
+
+@contextmanager
+def watching_pushes(sandbox, problems):
+    """Judge each push that is sent inside the block."""
+    books = sandbox.registry.state.books
+    stops, before = stops_at(sandbox.stripe), {name: len(each.pushes) for name, each in books.items()}
+    yield
+    for name, each in books.items():
+        if len(each.pushes) > before.get(name, 0):
+            problems += releases_in_doubt(
+                sandbox.stripe, stops, order__domain_name=name, order__holds_name=True
+            )

@@ -1,0 +1,147 @@
+"""The stories of the crash matrix. A step keeps nothing in memory, so any of them can start again."""
+
+from dataclasses import dataclass, field
+from unittest.mock import patch
+from uuid import UUID
+
+from django.db.models import Min
+from django.utils import timezone
+
+from fulfillment import buyer, staff
+from orders.models import Order, ReviewCase
+from orders.outbox.models import Job
+from orders.people import user_for
+from orders.sealing import OrderRequest, place_order
+from orders.timeline import Cause
+from payments import checkout, refunds, unpaid
+from tests.faults.judge import judge
+from tests.support.shop import NAME
+
+MAX_WAITS = 40
+
+
+@dataclass(frozen=True)
+class Story:
+    steps: list
+    ending: str
+    # Steps before and after, in which nothing crashes.
+    prologue: list = field(default_factory=list)
+    epilogue: list = field(default_factory=list)
+    registrar: str = "namecom"
+    may_review: frozenset = frozenset()
+
+
+def request(step):
+    """A person's request. If it dies, they send it again, and may be told that it was already done."""
+    step.is_request = True
+    return step
+
+
+def order():
+    return Order.objects.select_related("transfer").get()
+
+
+def work_until(condition):
+    """Stripe sends what was not acknowledged, and time moves from job to job until the condition holds."""
+
+    def work(shop):
+        for _ in range(MAX_WAITS):
+            shop.catch_up()
+            due = Job.objects.unfinished().aggregate(at=Min("due_at"))["at"]
+            if condition(shop) or due is None:
+                return
+            shop.clock.move_to(max(due, timezone.now()))
+
+    return work
+
+
+def state_is(state):
+    return work_until(lambda shop: order().state == state)
+
+
+def stage_is(stage):
+    return work_until(lambda shop: order().transfer.stage == stage or shop.reasons())
+
+
+@request
+def buy(shop):
+    checkout.pay(place_order(user_for("buyer@example.com"), OrderRequest(NAME), "the-form's-key"))
+
+
+def pay(shop):
+    shop.pay(order())
+
+
+@request
+def come_back(shop):
+    unpaid.buyer_returned(order())
+
+
+@request
+def cancel(shop):
+    unpaid.cancel(order(), Cause.buyer("cancelled"))
+
+
+@request
+def ask_for_code(shop):
+    buyer.choose_destination(order(), "porkbun")
+
+
+@request
+def use_code(shop):
+    shop.registry.transfer(NAME, buyer.reveal_code(order()), "porkbun")
+
+
+@request
+def ask_for_push(shop):
+    buyer.choose_destination(order(), "dnsimple", "buyer")
+
+
+def settle_unknown_push(shop):
+    if ReviewCase.objects.open().exists():
+        assert not judge(shop.sandbox).problems
+        decide = staff.confirm_push if shop.registry[NAME].pending_push else staff.confirm_no_push
+        decide(shop.decision(order(), "push_unknown"))
+
+
+def accept_push(shop):
+    shop.registry.accept_push(NAME)
+
+
+@request
+def refund(shop):
+    payment = shop.purchase(order())
+    refunds.request_refund(payment, payment.amount, shop.staff(), "Agreed.", UUID(int=1))
+
+
+def hold_exports(shop):
+    """Sell the name while the worker that exports is away."""
+    with patch("tests.support.shop.QUEUES", ("payments", "fulfillment", "notifications")):
+        for step in [*SOLD, refund, MONEY_RETURNED]:
+            step(shop)
+
+
+def export(shop):
+    shop.drain()
+
+
+MONEY_RETURNED = work_until(lambda shop: order().money_returned)
+PAID = [buy, pay, state_is("awaiting_fulfillment")]
+CODE_READY = [*PAID, ask_for_code, stage_is("ready")]
+SOLD = [*CODE_READY, use_code, state_is("fulfilled")]
+PUSHED = [ask_for_push, stage_is("released"), settle_unknown_push, stage_is("released"), accept_push]
+
+STORIES = {
+    "a sale by code": Story(SOLD, "fulfilled"),
+    "a sale by push": Story(
+        [come_back, state_is("awaiting_fulfillment"), *PUSHED, state_is("fulfilled")],
+        "fulfilled",
+        prologue=[buy, pay],
+        registrar="dnsimple",
+        may_review=frozenset({"push_unknown"}),
+    ),
+    "a cancellation": Story([cancel, state_is("cancelled")], "cancelled", prologue=[buy]),
+    "a refund": Story([refund, MONEY_RETURNED], "fulfilled", prologue=SOLD),
+    "a refund during a hand-over": Story([refund, state_is("refunded")], "refunded", prologue=CODE_READY),
+}
+EXPORT = Story([export], "fulfilled", prologue=[hold_exports])

@@ -1,0 +1,11 @@
+"""Where staff work: the review queue, orders, payments, reconciliation runs and reports."""
+
+from django.conf import settings
+from django.contrib import admin
+
+from reconciliation.admin import cases, orders, payments, releases, reports, runs
+
+__all__ = ["cases", "orders", "payments", "releases", "reports", "runs"]
+
+admin.site.site_header = admin.site.site_title = settings.SHOP_NAME
+admin.site.enable_nav_sidebar = False

@@ -1,0 +1,139 @@
+"""The page of one case, order or payment, and the one way in which its actions are carried out."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db import OperationalError, transaction
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.decorators import method_decorator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
+
+from orders.errors import Refusal
+from orders.models import Order, ReviewCase
+from orders.outbox.errors import Outage
+from orders.resolution import current_case
+from payments.gateway import StripeRefused
+from payments.models import Payment
+from reconciliation.admin.actions import ACTIONS, CHORES, DECISIONS, Action, Submission
+from reconciliation.admin.comparison import compare
+from reconciliation.admin.dossier import Dossier
+from reconciliation.admin.forms import ActionForm
+from reconciliation.admin.lists import ReadOnlyAdmin
+from reconciliation.admin.search import Matches, search
+
+Record = TypeVar("Record", ReviewCase, Order, Payment)
+
+
+@dataclass(frozen=True)
+class Offer:
+    action: Action
+    form: ActionForm
+
+
+class RecordAdmin(ReadOnlyAdmin[Record]):
+    """A list with the one search, and a page of actions."""
+
+    search_help_text = gettext_lazy("Order number, domain, e-mail or any Stripe id")
+
+    def matching(self, matches: Matches) -> Q:
+        raise NotImplementedError
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Record], search_term: str
+    ) -> tuple[QuerySet[Record], bool]:
+        return queryset.filter(self.matching(search(search_term))) if search_term else queryset, False
+
+    @method_decorator([sensitive_post_parameters("code", "note"), sensitive_variables()])
+    def record_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if request.method != "POST":
+            return self._show(request, pk)
+        action = ACTIONS.get(request.POST.get("action", ""))
+        if action is None:
+            raise BadRequest("There is no such action.")
+        if not request.user.has_perm(action.permission):
+            raise PermissionDenied
+        try:
+            return self._carry_out(request, pk, action)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        except (Outage, StripeRefused) as error:
+            messages.error(request, _("Stripe could not be asked, so nothing was decided. %s") % error)
+        except OperationalError:
+            messages.error(request, _("The record was busy. See how it stands now, then try again."))
+        return self._show(request, pk, retry=action)
+
+    def _carry_out(self, request: HttpRequest, pk: int, action: Action) -> HttpResponse:
+        record = get_object_or_404(self.model, pk=pk)
+        dossier = Dossier.of(record)
+        form = action.form(dossier, request.POST)
+        is_valid = form.is_valid()
+        sent = Submission(dossier, cast(User, request.user), _version_seen(request), form.cleaned_data)
+        if dossier.case and action in DECISIONS:
+            with transaction.atomic():
+                current_case(sent.decision)
+        if not action.fits(dossier):
+            raise Refusal(_no_longer_possible(action, dossier))
+        if not is_valid:
+            messages.error(request, _("Nothing was done. Please correct the form below."))
+            return self._show(request, pk, retry=action)
+        if action.needs_confirmation and "confirmed" not in request.POST:
+            context = {"title": _("Confirm the refund"), "dossier": dossier, "form": form, "sent": sent}
+            return self.page(request, "confirm_refund", context)
+        action.run(sent)
+        self.log_change(request, record, f"{action.label}. {sent.note}".strip())
+        messages.success(request, action.done)
+        return redirect(request.path)
+
+    def _show(self, request: HttpRequest, pk: int, retry: Action | None = None) -> HttpResponse:
+        """`retry` is an action that did not go through. Its form comes back as it was filled in."""
+        record = get_object_or_404(self.model, pk=pk)
+        dossier = Dossier.of(record)
+        fitting = [action for action in ACTIONS.values() if action.fits(dossier)]
+        offers = [
+            Offer(
+                action,
+                action.form(dossier, request.POST if action is retry else None, auto_id=f"{action.key}_%s"),
+            )
+            for action in fitting
+            if request.user.has_perm(action.permission)
+        ]
+        context = {
+            "dossier": dossier,
+            "case": dossier.case,
+            "order": dossier.order,
+            "comparisons": compare(dossier),
+            "decisions": [offer for offer in offers if offer.action in DECISIONS],
+            "chores": {offer.action.key: offer for offer in offers if offer.action in CHORES},
+            "for_others": [
+                each for each in fitting if each in DECISIONS and not request.user.has_perm(each.permission)
+            ],
+        }
+        return self.page(request, str(self.opts.model_name), context | self.about(record))
+
+    def about(self, record: Record) -> dict[str, Any]:
+        """The page's title, and whatever else only this kind of record shows."""
+        return {"title": str(record)}
+
+
+def _version_seen(request: HttpRequest) -> int:
+    try:
+        return int(request.POST.get("version", ""))
+    except ValueError:
+        return 0
+
+
+def _no_longer_possible(action: Action, dossier: Dossier) -> str:
+    text = _("“%s” is not possible as things stand now.") % action.label
+    if latest := next((entry for entry in dossier.timeline if entry.actor.startswith("staff")), None):
+        text += " " + _("The last step by %(who)s was: %(what)s.") % {
+            "who": latest.actor,
+            "what": latest.what,
+        }
+    return text

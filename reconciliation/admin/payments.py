@@ -1,0 +1,97 @@
+"""Every payment, including those without an order, and the evidence for answering a dispute."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from payments.models import Dispute, Payment
+from reconciliation.admin.comparison import standing_of
+from reconciliation.admin.dossier import Dossier
+from reconciliation.admin.lists import MenuFilter, badge, link, moment, two_lines
+from reconciliation.admin.pages import RecordAdmin
+from reconciliation.admin.search import Matches
+
+Payments = QuerySet[Payment]
+
+
+class KindFilter(MenuFilter):
+    title, parameter_name = _("Show"), "show"
+
+    def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, Any]]:
+        return [("disputed", _("Disputed")), ("no_order", _("Without an order"))]
+
+    def queryset(self, request: HttpRequest, queryset: Payments) -> Payments:
+        if self.value() == "disputed":
+            return queryset.filter(pk__in=Dispute.objects.values("payment"))
+        return queryset.filter(order=None) if self.value() else queryset
+
+
+@admin.register(Payment)
+class PaymentAdmin(RecordAdmin[Payment]):
+    title, when_empty = _("Payments"), _("No payment has arrived yet.")
+    list_display = ("what", "standing", "concerns", "money", "recorded")
+    list_filter = (KindFilter,)
+    ordering = ("-id",)
+    search_fields = ("payment_id",)
+
+    def get_queryset(self, request: HttpRequest) -> Payments:
+        return super().get_queryset(request).prefetch_related("order")
+
+    def matching(self, matches: Matches) -> Q:
+        return matches.payments
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.evidence_view)
+        return [path("disputes/<str:dispute_id>/", view, name="dispute_evidence"), *super().get_urls()]
+
+    def evidence_view(self, request: HttpRequest, dispute_id: str) -> HttpResponse:
+        if not request.user.has_perms(["payments.view_payment", "orders.view_order"]):
+            raise PermissionDenied
+        dispute = get_object_or_404(Dispute.objects.select_related("payment"), pk=dispute_id)
+        dossier = Dossier.of(dispute.payment)
+        context = {
+            "title": _("Evidence for dispute %s") % dispute.pk,
+            "dispute": dispute,
+            "payment": dispute.payment,
+            "dossier": dossier,
+            "order": dossier.order,
+            # The bank gets what happened, without the queue's own workings.
+            "history": [entry for entry in reversed(dossier.timeline) if "case" not in entry.evidence],
+            "seller": [
+                settings.SHOP_NAME,
+                settings.SHOP_LEGAL_DETAILS,
+                settings.SHOP_EMAIL,
+                settings.SITE_URL,
+            ],
+        }
+        return self.page(request, "dispute_evidence", context)
+
+    def about(self, record: Payment) -> dict[str, Any]:
+        return {"title": _("Payment of %s") % record.amount}
+
+    @admin.display(description=_("Payment"))
+    def what(self, payment: Payment) -> str:
+        return link(payment, payment.payment_id)
+
+    @admin.display(description=_("Standing"))
+    def standing(self, payment: Payment) -> str:
+        return badge(standing_of(payment), "good" if payment.accepted else "")
+
+    @admin.display(description=_("About"))
+    def concerns(self, payment: Payment) -> str:
+        return two_lines(payment.domain_name, payment.order or _("No order"))
+
+    @admin.display(description=_("Amount"))
+    def money(self, payment: Payment) -> str:
+        return str(payment.amount)
+
+    @admin.display(description=_("Recorded"))
+    def recorded(self, payment: Payment) -> str:
+        return moment(payment.recorded_at)

@@ -1,0 +1,46 @@
+"""The Pause releases switch, which is the only thing about the shop's row that staff can change."""
+
+from django.contrib import admin, messages
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from orders.models import Shop
+
+
+@admin.register(Shop)
+class ShopAdmin(admin.ModelAdmin[Shop]):
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.switch))
+        return [
+            path("pause/", view, {"paused": True}, name="pause_releases"),
+            path("resume/", view, {"paused": False}, name="resume_releases"),
+        ]
+
+    @transaction.atomic
+    def switch(self, request: HttpRequest, paused: bool) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        if Shop.objects.exclude(releases_paused=paused).update(releases_paused=paused):
+            self.log_change(
+                request, Shop.objects.get(), "Releases paused." if paused else "Releases resumed."
+            )
+            resumed = _("Releases are resumed. Waiting orders go on within a minute.")
+            messages.success(request, _("No name is released until you resume.") if paused else resumed)
+        else:
+            messages.warning(request, _("Nothing changed: the switch was already set that way."))
+        return redirect("admin:index")
+
+
+def latest_switches() -> list[LogEntry]:
+    entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(Shop))
+    return list(entries.select_related("user").order_by("-id")[:3])

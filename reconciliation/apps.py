@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+from django.utils.translation import gettext_lazy as _
+
+from reconciliation.groups import create_groups
+
+
+class ReconciliationConfig(AppConfig):
+    name = "reconciliation"
+    verbose_name = _("Reconciliation")
+
+    def ready(self) -> None:
+        post_migrate.connect(create_groups, sender=self.apps.get_app_config("orders"))

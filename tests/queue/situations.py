@@ -1,0 +1,294 @@
+"""Ways in which a case comes about, each with the clicks that end it and the order's state afterwards."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.core.management import CommandError, call_command
+
+from fulfillment import buyer
+from orders.catalog.models import Domain
+from orders.outbox.models import Job
+from reconciliation import housekeeping
+from tests.support.shop import NAME, PRICE
+
+
+@dataclass(frozen=True)
+class Situation:
+    reason: str
+    arrange: Callable
+    clicks: tuple[str, ...]
+    ends_as: str | None
+
+
+SITUATIONS = {}
+
+
+def case(reason, *clicks, ends_as):
+    def register(arrange):
+        SITUATIONS[arrange.__name__] = Situation(reason, arrange, clicks, ends_as)
+        return arrange
+
+    return register
+
+
+def copy_is_paid(shop, order, **changes):
+    shop.stripe.pay(shop.stripe.copy_session(shop.session(order), **changes))
+
+
+def payment_id(shop, order):
+    return shop.purchase(order).payment_id
+
+
+def code_is_shown(shop):
+    order = shop.paid_order()
+    shop.send_to(order)
+    return order, shop.reveal(order)
+
+
+def to_be_pushed(shop):
+    shop.list(registrar="dnsimple")
+    return shop.paid_order()
+
+
+@case("amount_mismatch", "Check with Stripe", "Accept the payment", ends_as="awaiting_fulfillment")
+def half_is_paid(shop):
+    shop.paid_order(amount=PRICE // 2)
+
+
+@case("currency_mismatch", "Refund", ends_as="expired")
+def paid_in_dollars(shop):
+    shop.paid_order(currency="usd")
+    shop.clock.shift(timedelta(hours=1))
+
+
+@case("session_mismatch", "Accept the payment", ends_as="awaiting_fulfillment")
+def paid_through_a_copy(shop):
+    copy_is_paid(shop, shop.order())
+
+
+@case("metadata_mismatch", "Refund", ends_as="expired")
+def paid_for_another_order(shop):
+    shop.paid_order(metadata={"domainseal_order": "DS-0000-0000-0000"})
+    shop.clock.shift(timedelta(hours=1))
+
+
+@case("late_payment", "Reinstate the order", ends_as="awaiting_fulfillment")
+def paid_after_expiry(shop):
+    order = shop.order()
+    shop.wait(hours=1)
+    shop.pay(order, force=True)
+
+
+@case("second_payment", "Refund", ends_as="awaiting_fulfillment")
+def paid_twice(shop):
+    copy_is_paid(shop, shop.paid_order())
+
+
+def orphan(shop):
+    unknown = {"domainseal_order": "DS-0000-0000-0000", "domainseal_attempt": "att_forgotten"}
+    copy_is_paid(shop, shop.order(), metadata=unknown)
+
+
+@case("unknown_order", "Check with Stripe", "Keep the money", ends_as="awaiting_payment")
+def an_orphan_is_kept(shop):
+    orphan(shop)
+
+
+@case("unknown_order", "Refund", ends_as="awaiting_payment")
+def an_orphan_is_refunded(shop):
+    orphan(shop)
+
+
+@case("unexpected_status", "Dismiss", ends_as="awaiting_payment")
+def no_payment_was_required(shop):
+    shop.paid_order(payment_status="no_payment_required")
+
+
+@case("stripe_disagrees", "Call the sale off", ends_as="cancelled")
+def stripe_does_not_know_the_payment(shop):
+    shop.stripe.forget(shop.pay(shop.order()).payment_intent)
+
+
+@case("partial_refund", "Approve release", ends_as="awaiting_fulfillment")
+def part_is_refunded_at_stripe(shop):
+    shop.stripe.refund(payment_id(shop, shop.paid_order()), 10_000)
+
+
+@case("refund_failed", "Refund", ends_as="refunded")
+def a_refund_fails(shop):
+    shop.stripe.refund(payment_id(shop, shop.paid_order()), status="failed")
+
+
+@case("refund_unknown", "The refund was not made", ends_as="needs_review")
+def stripe_fails_during_a_refund(shop):
+    order = shop.paid_order()
+    shop.sandbox.faults.answer("POST", "/v1/refunds", 500)
+    shop.refund(shop.purchase(order))
+    shop.wait(minutes=11)
+
+
+@case("dispute", "Approve release", ends_as="awaiting_fulfillment")
+def a_dispute_is_won(shop):
+    dispute = shop.stripe.dispute(payment_id(shop, shop.paid_order()))
+    shop.catch_up()
+    shop.stripe.set_dispute_status(dispute.object_id, "won")
+
+
+@case("dispute", "Call the sale off", ends_as="cancelled")
+def a_part_is_charged_back(shop):
+    shop.stripe.dispute(payment_id(shop, shop.paid_order()), 10_000, "lost")
+
+
+@case("dispute", "Dismiss", ends_as="fulfilled")
+def disputed_after_the_transfer(shop):
+    shop.stripe.dispute(payment_id(shop, shop.finish_by_code(shop.paid_order())))
+
+
+@case("fraud_warning", "Refund", ends_as="refunded")
+def the_issuer_warns(shop):
+    shop.stripe.warn_of_fraud(payment_id(shop, shop.paid_order()))
+
+
+@case("radar_review", "Check with Stripe", "Approve release", ends_as="awaiting_fulfillment")
+def a_review_is_approved_unannounced(shop):
+    order = shop.paid_order(review=True)
+    shop.stripe.lose(shop.stripe.close_review(payment_id(shop, order)))
+
+
+@case("release_approval", "Approve release", ends_as="awaiting_fulfillment")
+def paid_without_3d_secure(shop):
+    shop.paid_order(three_d_secure=False)
+
+
+@case("manual_transfer", "Supply the code", ends_as="awaiting_fulfillment")
+def a_code_by_hand(shop):
+    shop.list(registrar="namecheap", manual=True)
+    shop.send_to(shop.paid_order())
+
+
+@case("manual_transfer", "Get clearance to push", "Confirm the push", ends_as="awaiting_fulfillment")
+def a_push_by_hand(shop):
+    shop.list(registrar="namecheap", manual=True)
+    shop.send_to(shop.paid_order(), "namecheap", "buyer-account")
+
+
+@case("name_unavailable", "Refund", ends_as="refunded")
+def the_name_is_gone(shop):
+    order = shop.paid_order()
+    shop.registry.lose(NAME)
+    shop.send_to(order)
+
+
+@case("name_unavailable", "Try the hand-over again", ends_as="awaiting_fulfillment")
+def a_wrong_lock_date_is_mended(shop):
+    shop.list(transfer_locked_until="2999-01-01")
+    shop.send_to(shop.paid_order())
+    Domain.objects.update(transfer_locked_until=None)
+
+
+@case("name_unavailable", "Switch to by hand", ends_as="awaiting_fulfillment")
+def the_registrar_refuses_the_push(shop):
+    shop.send_to(to_be_pushed(shop), "dnsimple", "nobody")
+
+
+def unanswered_push(shop, fault):
+    order = to_be_pushed(shop)
+    fault("POST", "/pushes")
+    shop.send_to(order, "dnsimple", "buyer-account")
+    shop.wait(minutes=20)
+
+
+@case("push_unknown", "Confirm the push", ends_as="awaiting_fulfillment")
+def the_reply_to_a_push_is_lost(shop):
+    unanswered_push(shop, shop.sandbox.faults.act_then_drop)
+
+
+@case("push_unknown", "No push is pending", ends_as="awaiting_fulfillment")
+def a_push_is_lost(shop):
+    unanswered_push(shop, shop.sandbox.faults.drop)
+
+
+@case("transfer_problem", "Issue a new code", ends_as="awaiting_fulfillment")
+def the_code_is_rejected(shop):
+    order, _ = code_is_shown(shop)
+    buyer.report_problem(order, "My registrar says that the code is <b>wrong</b>.")
+
+
+@case("wrong_destination", "Correct the destination", ends_as="fulfilled")
+def the_buyer_used_another_registrar(shop):
+    _, code = code_is_shown(shop)
+    shop.registry.transfer(NAME, code, "gandi")
+    shop.wait(minutes=1)
+
+
+@case("wrong_destination", "Confirm transfer complete", ends_as="fulfilled")
+def the_buyer_used_a_reseller(shop):
+    the_buyer_used_another_registrar(shop)
+
+
+@case("buyer_silent", "Dismiss", ends_as="awaiting_fulfillment")
+def the_buyer_does_nothing(shop):
+    shop.paid_order()
+    shop.clock.shift(timedelta(days=15))
+
+
+@case("recall", "Confirm the name is safe", ends_as="refunded")
+def refunded_after_the_code_was_shown(shop):
+    order, _ = code_is_shown(shop)
+    shop.refund(shop.purchase(order))
+
+
+@case("registrar_account", "Dismiss", ends_as="awaiting_fulfillment")
+def the_key_is_revoked(shop):
+    order = shop.paid_order()
+    shop.registry.revoke("namecom")
+    shop.send_to(order)
+
+
+@case("job_failed", "Retry the job", ends_as="awaiting_fulfillment")
+def stripe_is_down_for_days(shop):
+    paid = shop.pay(shop.order())
+    shop.sandbox.faults.answer("GET", "/v1/payment_intents", 503, times=None)
+    shop.deliver(paid)
+    shop.clock.shift(timedelta(days=4))
+    shop.drain()
+    shop.sandbox.faults.clear()
+
+
+@case("export_unknown", "Send the event again", ends_as="awaiting_fulfillment")
+def the_analytics_reply_is_lost(shop):
+    shop.sandbox.faults.drop("POST", "/analytics/")
+    shop.paid_order()
+    shop.clock.shift(timedelta(hours=25))
+
+
+@case("restored", "Nothing was handed over", ends_as="awaiting_fulfillment")
+def a_backup_is_restored(shop):
+    shop.paid_order()
+    with suppress(CommandError, SystemExit):
+        call_command("reconcile", "--after-restore")
+
+
+@case("audit", "Dismiss", ends_as="awaiting_payment")
+def an_order_loses_its_work(shop):
+    shop.expects_damage = True
+    shop.order()
+    Job.objects.all().delete()
+    housekeeping.audit_into_cases()
+
+
+def arrange(shop, name, settings):
+    """Bring the situation about, and give it."""
+    situation = SITUATIONS[name]
+    if situation.reason == "export_unknown":
+        receivers = shop.sandbox.analytics
+        settings.ANALYTICS_ENABLED = True
+        settings.ANALYTICS_WEBHOOK_URL, settings.ANALYTICS_WEBHOOK_SECRET = (
+            receivers.webhook_url,
+            receivers.secret,
+        )
+    situation.arrange(shop)
+    shop.catch_up()
+    return situation

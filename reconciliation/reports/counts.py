@@ -9,7 +9,6 @@ from typing import Any
 from django.conf import settings
 from django.db.models import (
     Count,
-    Exists,
     F,
     Func,
     IntegerField,
@@ -18,7 +17,9 @@ from django.db.models import (
     QuerySet,
     Subquery,
     TextChoices,
+    Window,
 )
+from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -105,10 +106,10 @@ def lines(selection: Selection) -> Iterator[Line]:
 def abnormal(selection: Selection) -> tuple[int, list[Line]]:
     """How many payments are marked, and the newest of them."""
     marked = selection.payments().filter(Q(*_conditions().values(), _connector=Q.OR))
-    number = marked.count() + selection.unrecorded_events().values("payment_id").distinct().count()
-    # Sorting by an expression keeps PostgreSQL from testing every payment in turn to fill the page.
-    newest = marked.order_by(F("pk") * -1).values("pk")[:MAX_LISTED]
-    recorded = with_counts(Payment.objects.filter(pk__in=newest)) if number else []
+    newest = dict(marked.order_by("-id").values_list("pk", Window(Count("pk")))[:MAX_LISTED])
+    unrecorded = selection.unrecorded_events().values("payment_id").distinct().count()
+    number = max(newest.values(), default=0) + unrecorded
+    recorded = with_counts(Payment.objects.filter(pk__in=newest))
     return number, list(islice(chain(_unrecorded(selection), map(line_of, recorded)), MAX_LISTED))
 
 
@@ -123,31 +124,34 @@ def _count(rows: QuerySet[Any]) -> Subquery:
     return Subquery(rows.values(number=Func(template="count(*)", output_field=IntegerField())))
 
 
+def _any(rows: QuerySet[Any]) -> Q:
+    """Not EXISTS, for which PostgreSQL would hash the whole table even to fill one page."""
+    return Q(GreaterThan(_count(rows), 0))
+
+
 def _is_exported() -> Q:
     """Every destination that was promised the purchase has acknowledged it."""
     exports = Export.objects.filter(payment=OuterRef("pk"), kind=Export.Kind.PURCHASE)
-    return Q(Exists(exports), ~Exists(exports.filter(acknowledged_at=None)))
+    return _any(exports) & ~_any(exports.filter(acknowledged_at=None))
 
 
 def _conditions() -> dict[Anomaly, Q]:
     cutoff = timezone.now() - GRACE
-    same_payment = OuterRef("payment_id")
-    repeated = Payment.objects.values("payment_id").annotate(records=Count("id")).filter(records__gt=1)
-    waiting = Event.objects.filter(outcome=Event.Outcome.WAITING, received_at__lt=cutoff)
+    is_old, same_payment = Q(recorded_at__lt=cutoff), OuterRef("payment_id")
+    twins = Payment.objects.filter(payment_id=same_payment).exclude(pk=OuterRef("pk"))
+    events = Event.objects.filter(payment_id=same_payment)
     exports = Export.objects.filter(payment=OuterRef("pk"))
-    unsent = Q(Exists(exports.filter(acknowledged_at=None, created_at__lt=cutoff)))
-    never_queued = Q(~Exists(exports), accepted=True, recorded_at__lt=cutoff)
+    unsent = _any(exports.filter(acknowledged_at=None, created_at__lt=cutoff))
+    never_queued = is_old & Q(accepted=True) & ~_any(exports)
     borne_out = Q(
         stripe_status="succeeded", received_minor=F("amount_minor"), received_currency=F("currency")
     )
     return {
-        Anomaly.RECORDED_TWICE: Q(Exists(repeated.filter(payment_id=same_payment))),
+        Anomaly.RECORDED_TWICE: _any(twins),
         Anomaly.NOT_ACCEPTED: Q(accepted=False),
         Anomaly.STRIPE_DISAGREES: Q(read_at__isnull=False) & ~borne_out,
-        Anomaly.NO_DELIVERY: Q(
-            ~Exists(Delivery.objects.filter(event__payment_id=same_payment)), recorded_at__lt=cutoff
-        ),
-        Anomaly.EVENT_WAITING: Q(Exists(waiting.filter(payment_id=same_payment))),
+        Anomaly.NO_DELIVERY: is_old & ~_any(Delivery.objects.filter(event__payment_id=same_payment)),
+        Anomaly.EVENT_WAITING: _any(events.filter(outcome=Event.Outcome.WAITING, received_at__lt=cutoff)),
         Anomaly.NOT_EXPORTED: unsent | never_queued if settings.ANALYTICS_ENABLED else unsent,
-        Anomaly.RESENT: Q(Exists(exports.filter(resent=True))),
+        Anomaly.RESENT: _any(exports.filter(resent=True)),
     }

@@ -101,4 +101,4 @@ def _amount(condition: Q) -> Sum:
 def _by_day(
     rows: QuerySet[Any], when: str, currency: str = "currency", **figures: Count | Sum
 ) -> Iterator[dict[str, Any]]:
-    return iter(rows.values(day=TruncDate(when, tzinfo=UTC), code=F(currency)).annotate(**figures))
+    yield from (rows.values(day=TruncDate(when, tzinfo=UTC), code=F(currency)).annotate(**figures))

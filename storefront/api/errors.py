@@ -9,7 +9,6 @@ from django.http import Http404, HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
-from rest_framework.response import Response
 
 from orders.errors import KeyReused, NameTaken, NotForSale, PriceChanged, Refusal
 from payments.checkout import CheckoutUnavailable
@@ -19,7 +18,7 @@ log = structlog.get_logger(__name__)
 _REFUSAL_STATUS = {NotForSale: 404, KeyReused: 422, CheckoutUnavailable: 503}
 
 
-def respond(error: Exception, context: dict[str, Any]) -> Response:
+def respond(error: Exception, context: dict[str, Any]) -> JsonResponse:
     method = context["request"].method
     if method not in context["view"].allowed_methods:
         # No token would help, so this comes before any complaint about one.
@@ -50,11 +49,12 @@ def respond(error: Exception, context: dict[str, Any]) -> Response:
 @csrf_exempt
 def no_such_endpoint(request: HttpRequest) -> JsonResponse:
     detail = _("There is no such endpoint. Paths end with a slash, and /api/v1/docs/ lists them.")
-    return JsonResponse(_error(404, "not_found", detail).data, status=404)
+    return _error(404, "not_found", detail)
 
 
-def _error(status: int, code: str, detail: object, **more: object) -> Response:
-    return Response({"code": code, "detail": str(detail), **more}, status)
+def _error(status: int, code: str, detail: object, **more: object) -> JsonResponse:
+    """JSON whatever the view would have rendered: the schema is YAML, and the docs are HTML."""
+    return JsonResponse({"code": code, "detail": str(detail), **more}, status=status)
 
 
 def _particulars(refusal: Refusal) -> dict[str, object]:

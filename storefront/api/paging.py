@@ -21,7 +21,7 @@ class PageQuery(serializers.Serializer[None]):
 class KeysetPagination(BasePagination):
     """The queryset's last sort key must be unique. `after` names a row by the view's `lookup_field`."""
 
-    def paginate_queryset(self, queryset: QuerySet[Any], request: Request, view: Any = None) -> list[Any]:
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         query = PageQuery(data=request.query_params.dict())
         query.is_valid(raise_exception=True)
         limit = query.validated_data["limit"]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 from django.core.cache.backends.locmem import LocMemCache
 from django.utils import timezone
+from redis import Redis
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
@@ -51,9 +52,16 @@ def _caller(request: Request) -> str:
 
 def _count(key: str, lifetime: int) -> int:
     """Redis counts for all processes. While it is down, each process still limits what it sees itself."""
+
+    def add(redis: Redis) -> object:
+        together = redis.pipeline()
+        together.incr(key)
+        together.expire(key, lifetime)
+        return together.execute()[0]
+
     try:
         here = _counted_here.incr(key)
     except ValueError:
         _counted_here.set(key, here := 1, lifetime)
-    everywhere = best_effort(lambda redis: redis.pipeline().incr(key).expire(key, lifetime).execute()[0])
+    everywhere = best_effort(add)
     return max(here, everywhere) if isinstance(everywhere, int) else here

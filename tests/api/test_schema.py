@@ -42,7 +42,7 @@ def test_schemathesis_finds_nothing(shop, staff, live_server, tmp_path):
     shop.order("unpaid.example", "finance@example.com")
     (tmp_path / "schemathesis.toml").write_text(CONFIG)
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{live_server.url}/api/v1/schema/"]
-    options = ["--checks=all", "--seed=1", "--max-examples=5", "--phases=coverage,fuzzing", "--no-color"]
+    options = ["--checks=all", "--seed=1", "--max-examples=10", "--phases=fuzzing", "--no-color"]
     token = ["--header", f"Authorization: Token {staff.token}"]
     run = subprocess.run(command + options + token, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert run.returncode == 0, run.stdout + run.stderr

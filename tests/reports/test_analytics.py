@@ -89,8 +89,7 @@ def test_a_refund_counts_when_it_succeeds_and_is_undone_if_it_then_fails(
     shop, stripe, analytics, statuses, expected
 ):
     payment = shop.purchase(shop.paid_order())
-    stripe.next_refund_status = "pending"
-    refund = stripe.refund(payment.payment_id, 50_000)
+    refund = stripe.refund(payment.payment_id, 50_000, status="pending")
     shop.catch_up()
     for status in statuses:
         stripe.set_refund_status(refund.object_id, status)

@@ -46,8 +46,7 @@ def test_only_a_refund_that_succeeded_comes_off_the_net(shop, stripe):
     payment_id = shop.purchase(shop.paid_order()).payment_id
     stripe.refund(payment_id, 100)
     stripe.set_refund_status(stripe.refund(payment_id, 20).object_id, "failed")
-    stripe.next_refund_status = "pending"
-    stripe.refund(payment_id, 3)
+    stripe.refund(payment_id, 3, status="pending")
     shop.catch_up()
     euros = totals()["EUR"]
     assert (euros.refunds_minor, euros.pending_refunds_minor) == (100, 3)

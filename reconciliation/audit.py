@@ -5,7 +5,7 @@ keeps them, so that one mistake is unlikely to be made twice."""
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db import connection
+from django.db import connection, transaction
 
 
 @dataclass(frozen=True)
@@ -231,7 +231,11 @@ _AUDIT = f"WITH {_VIEWS} " + " UNION ALL ".join(
 
 def violations() -> Iterator[Violation]:
     with connection.chunked_cursor() as cursor:
-        cursor.execute(_AUDIT)
+        with transaction.atomic(), connection.cursor() as planner:
+            # Every join reads whole tables. Stale statistics must not make one of them quadratic.
+            planner.execute("SET LOCAL enable_nestloop = off; SET LOCAL jit = off")
+            cursor.execute(_AUDIT)
+        # The commit left the result on the server, so a slow reader keeps no transaction open.
         while rows := cursor.fetchmany(1000):
             for place, subject in rows:
                 yield Violation(INVARIANTS[place].key, INVARIANTS[place].rule, subject)

@@ -48,7 +48,7 @@ class StripeList:
             if run.cursor_created is None:
                 raise
         # The cursor's object is gone, as an event is after 30 days. Go on from the second of its making.
-        return gateway.page(self.resource, created={**window, "lte": run.cursor_created}, **self.filters)
+        return gateway.page(self.resource, "", created={**window, "lte": run.cursor_created}, **self.filters)
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,18 @@ def test_neither_a_refund_nor_a_push_made_after_the_backup_is_repeated(
     assert (shop.state(pushed), shop.reasons(pushed)) == ("fulfilled", [])
 
 
+def test_an_ordinary_sweep_after_a_restore_would_let_the_push_be_sent_again(shop, backup, reconcile):
+    shop.list(registrar="dnsimple")
+    order = shop.paid_order()
+    buyer.choose_destination(order, "dnsimple", "buyer-account")
+    backup.take()
+    shop.drain()
+    backup.restore()
+    reconcile()
+    shop.drain()
+    assert shop.registry.books(NAME).pushes == ["buyer-account"] * 2
+
+
 def test_a_stopped_order_shows_no_code_until_staff_have_checked(shop, reconcile):
     order = shop.paid_order()
     shop.send_to(order)

@@ -13,7 +13,8 @@ from orders import timeline
 from orders.errors import Refusal, StaleCase
 from orders.lifecycle import changing, resume
 from orders.models import Order, ReviewCase
-from orders.outbox.worker import revive
+from orders.outbox.broker import queue_of
+from orders.outbox.worker import drop, revive
 from orders.reasons import Reason
 from orders.timeline import Cause
 
@@ -91,3 +92,15 @@ def dismiss(decision: Decision) -> None:
 def retry_job(decision: Decision) -> None:
     with resolving(decision, [Reason.JOB_FAILED], "retried"):
         revive(decision.case.evidence["job"])
+
+
+def drop_job(decision: Decision) -> None:
+    """Let an e-mail or an export go. Work on money or on a name can only be retried."""
+    with resolving(decision, [Reason.JOB_FAILED], "dropped", waive=True):
+        if not is_droppable(decision.case):
+            raise Refusal(_("Money or a name hangs on this job, so it can only be retried."))
+        drop(decision.case.evidence["job"])
+
+
+def is_droppable(case: ReviewCase) -> bool:
+    return queue_of(case.evidence["kind"]) in ("notifications", "reconciliation")

@@ -48,6 +48,8 @@ def review(books: Books, order: Order | None) -> None:
     for stop in books.stops():
         if _matters(stop, books, guards_name=guards_name):
             _open(stop, payment, order, blocking=guards_name)
+        elif stop.reason == Reason.PARTIAL_REFUND:
+            close_cases(stop.reason, stop.subject, "no release depends on it")
 
 
 def _objection(payment: Payment, order: Order | None) -> Reason | None:

@@ -6,11 +6,12 @@ from uuid import uuid4
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.authentication import get_authentication_records
+from allauth.mfa.adapter import DefaultMFAAdapter
 from django.contrib.auth.models import User
 from django.contrib.messages import SUCCESS
 from django.http import HttpRequest
 
-from orders import mail
+from orders import mail, vault
 
 WITHOUT_PASSWORD = "signed_in_without_password"  # noqa: S105
 
@@ -33,3 +34,13 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         """Of allauth's messages keep the warnings. The next page makes each success plain."""
         if level > SUCCESS:
             super().add_message(request, level, *args, **kwargs)
+
+
+class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
+    """A copy of the database must not be enough to make a staff member's codes."""
+
+    def encrypt(self, text: str) -> str:
+        return vault.encrypt(text)
+
+    def decrypt(self, encrypted_text: str) -> str:
+        return vault.decrypt(encrypted_text)

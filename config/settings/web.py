@@ -62,6 +62,7 @@ ACCOUNT_RATE_LIMITS = {
 }
 ALLAUTH_TRUSTED_PROXY_COUNT = TRUSTED_PROXIES
 STAFF_NEED_TOTP = env.LIVE
+MFA_ADAPTER = "storefront.adapter.SecondFactorAdapter"
 MFA_TOTP_ISSUER = SHOP_NAME
 
 # Keeps a private link's address from other sites. "no-referrer" would also blank the Origin that CSRF checks.

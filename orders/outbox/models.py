@@ -14,7 +14,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 class Job(models.Model):
     """Work that commits together with its cause, so that neither exists without the other."""
 
-    key = models.TextField(unique=True)
+    key = models.TextField(db_collation="C")
     kind = models.TextField()
     queue = models.TextField()
     args = models.JSONField(default=dict)
@@ -34,6 +34,7 @@ class Job(models.Model):
     objects = JobQuerySet.as_manager()
 
     class Meta:
+        constraints = (models.UniqueConstraint(fields=["key"], name="one_job_per_cause"),)
         indexes = (
             models.Index(fields=["queue", "due_at"], condition=Q(finished_at=None), name="job_due"),
             models.Index(

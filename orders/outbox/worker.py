@@ -136,6 +136,10 @@ def _give_up(job: Job, error: str) -> None:
             enqueue(REPORT_FAILURE, key=str(job.lease), order_id=job.order_id, job_id=job.pk)
 
 
+def drop(job_id: int) -> None:
+    Job.objects.filter(pk=job_id).update(given_up=False)
+
+
 def revive(job_id: int) -> None:
     """Give a job that was given up a fresh start."""
     Job.objects.filter(pk=job_id, given_up=True).update(

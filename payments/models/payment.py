@@ -30,7 +30,7 @@ class Payment(models.Model):
 
     order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="payments")
     attempt = models.ForeignKey(Attempt, models.PROTECT, null=True, related_name="payments", db_index=False)
-    session_id = models.TextField(db_index=True)
+    session_id = models.TextField()
     domain_name = models.TextField()
     amount_minor = models.BigIntegerField()
     currency = models.CharField(max_length=3)
@@ -48,7 +48,7 @@ class Payment(models.Model):
     received_minor = models.BigIntegerField(default=0)
     received_currency = models.CharField(max_length=3, default="")
     marked_order = models.TextField(default="")
-    charge_id = models.TextField(default="", db_index=True)
+    charge_id = models.TextField(default="")
     charged_at = models.DateTimeField(null=True)
     method = models.TextField(default="")
     three_d_secure = models.TextField(default="")
@@ -71,6 +71,11 @@ class Payment(models.Model):
             models.CheckConstraint(
                 condition=Q(accepted=False) | Q(order__isnull=False, kept=False), name="purchase_has_order"
             ),
+        )
+        indexes = (
+            models.Index(fields=["session_id"], name="payment_by_session"),
+            models.Index(fields=["charge_id"], condition=~Q(charge_id=""), name="payment_by_charge"),
+            models.Index(fields=["review_id"], condition=~Q(review_id=""), name="payment_by_review"),
         )
         triggers = (
             pgtrigger.ReadOnly(

@@ -9,13 +9,15 @@ from django.db import transaction
 from django.utils import timezone
 from redis import Redis
 
+from orders.errors import Refusal
+from orders.models import ReviewCase
 from orders.outbox import broker, lease
 from orders.outbox.errors import LeaseLost, Outage
 from orders.outbox.jobs import enqueue
 from orders.outbox.models import Job
 from orders.outbox.tasks import wake_due
 from orders.outbox.worker import HANDLERS, run_next
-from orders.resolution import retry_job
+from orders.resolution import Decision, drop_job, retry_job
 from tests.support.threads import at_once
 
 
@@ -96,6 +98,17 @@ def test_a_job_that_cannot_succeed_opens_a_case_and_blocks_no_other(shop, chore)
     assert shop.paid_order().state == "awaiting_fulfillment"
     shop.wait(hours=1)
     assert shop.reasons() == ["job_failed"]
+
+
+def test_staff_can_drop_a_failed_mail_but_no_work_on_money(shop, chore):
+    chore("broken", lambda: 1 / 0)
+    enqueue("notifications.order_mail", key="no such order", milestone="", cause="", details={})
+    shop.wait(hours=1)
+    mail, money = (Decision(case, 1, shop.staff(), "") for case in ReviewCase.objects.order_by("subject"))
+    drop_job(mail)
+    with pytest.raises(Refusal):
+        drop_job(money)
+    assert ReviewCase.objects.open().get() == money.case
 
 
 def test_an_order_is_polled_by_one_row(shop, chore):

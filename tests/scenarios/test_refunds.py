@@ -159,3 +159,13 @@ def test_a_reversal_may_be_announced_before_its_payment(shop, stripe, reversal, 
     assert shop.state(order) == state
     shop.deliver(paid)
     assert (shop.state(order), shop.facts(order)[2], shop.tally(order).payments) == (state, "not_started", 1)
+
+
+def test_a_partial_refund_stops_nothing_once_the_name_has_gone(shop, stripe, registry):
+    order = shop.paid_order()
+    shop.send_to(order)
+    registry.transfer(order.domain_name, shop.reveal(order), "porkbun", pending=True)
+    shop.deliver(stripe.refund(shop.purchase(order).payment_id, 1000))
+    registry.finish_transfer(order.domain_name)
+    shop.wait(minutes=5)
+    assert (shop.state(order), shop.reasons()) == ("fulfilled", [])

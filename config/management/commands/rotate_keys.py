@@ -1,5 +1,6 @@
 from typing import Any
 
+from allauth.mfa.models import Authenticator
 from cryptography.fernet import InvalidToken
 from django.core.management.base import BaseCommand, CommandError
 from django.db.models import Model
@@ -11,20 +12,28 @@ from orders.catalog.models import RegistrarAccount
 SECRETS: tuple[tuple[type[Model], str], ...] = (
     (RegistrarAccount, "encrypted_credentials"),
     (Transfer, "encrypted_code"),
+    (Authenticator, "data"),
 )
 
 
+def _rotated(value: str | dict[str, Any]) -> object:
+    """allauth keeps a TOTP secret, or the seed of the recovery codes, inside a JSON object."""
+    if isinstance(value, str):
+        return vault.rotate(value)
+    return value | {key: vault.rotate(value[key]) for key in ("secret", "seed") if key in value}
+
+
 class Command(BaseCommand):
-    help = "Encrypt registrar credentials and auth codes again, with the first of DOMAINSEAL_ENCRYPTION_KEYS."
+    help = "Encrypt the stored secrets again, with the first of DOMAINSEAL_ENCRYPTION_KEYS."
 
     def handle(self, *args: Any, **options: Any) -> None:
         rotated, unreadable = 0, []
         for model, column in SECRETS:
             rows = model._default_manager
-            for pk, token in rows.exclude(**{column: ""}).values_list("pk", column):
+            for pk, value in rows.exclude(**{column: ""}).values_list("pk", column):
                 try:
                     # Matching the old value leaves alone a secret that the running shop has just replaced.
-                    rotated += rows.filter(pk=pk, **{column: token}).update(**{column: vault.rotate(token)})
+                    rotated += rows.filter(pk=pk, **{column: value}).update(**{column: _rotated(value)})
                 except InvalidToken:
                     unreadable.append(f"{model._meta.verbose_name} {pk}")
         self.stdout.write(f"Secrets encrypted again: {rotated}.")

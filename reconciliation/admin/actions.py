@@ -233,6 +233,15 @@ DECISIONS = (
         forms.OptionalNoteForm,
     ),
     Action(
+        "drop_job",
+        _("Drop the job"),
+        WORK,
+        all_of(case_of(Reason.JOB_FAILED), when.droppable),
+        lambda sent: resolution.drop_job(sent.decision),
+        _("For work that can never succeed, such as an e-mail to an address that does not exist."),
+        _("The job is dropped."),
+    ),
+    Action(
         "resend_export",
         _("Send the event again"),
         WORK,

@@ -24,7 +24,7 @@ BY_URGENCY = ("urgency", "due_at", "id")
 
 def _shown(request: HttpRequest) -> str:
     """The queue shows open cases, and a search looks through all."""
-    return request.GET.get("show") or ("all" if request.GET.get(SEARCH_VAR) else "open")
+    return request.GET.get("show") or ("all" if request.GET.get(SEARCH_VAR, "").strip() else "open")
 
 
 def deadline_of(case: ReviewCase) -> str:
@@ -34,6 +34,14 @@ def deadline_of(case: ReviewCase) -> str:
     if case.due_at < now:
         return badge(_("%s overdue") % timesince(case.due_at, now, depth=1), "bad")
     return _("due in %s") % timeuntil(case.due_at, now, depth=1)
+
+
+def _next_after(case: ReviewCase) -> ReviewCase | None:
+    """Down the queue, and from its end back to the top."""
+    others = ReviewCase.objects.open().exclude(pk=case.pk).order_by(*BY_URGENCY)
+    later = Q(due_at__gt=case.due_at) | Q(due_at=case.due_at, pk__gt=case.pk)
+    below = others.filter(Q(urgency__gt=case.urgency) | (Q(urgency=case.urgency) & later))
+    return below.first() or others.first()
 
 
 class ShowFilter(MenuFilter):
@@ -115,7 +123,7 @@ class ReviewCaseAdmin(RecordAdmin[ReviewCase]):
             "steps": steps,
             "at_the_registrar": record.reason in AT_THE_REGISTRAR,
             "notes": record.notes.select_related("author"),
-            "next_case": ReviewCase.objects.open().exclude(pk=record.pk).order_by(*BY_URGENCY).first(),
+            "next_case": _next_after(record),
         }
 
     @admin.display(description=_("Reason"))
@@ -141,7 +149,7 @@ class ReviewCaseAdmin(RecordAdmin[ReviewCase]):
 
     @admin.display(description=_("Age"))
     def age(self, case: ReviewCase) -> str:
-        return timesince(case.opened_at, timezone.now(), depth=1)
+        return _("%s old") % timesince(case.opened_at, timezone.now(), depth=1)
 
     @admin.display(description=_("Deadline"))
     def deadline(self, case: ReviewCase) -> str:
@@ -149,4 +157,4 @@ class ReviewCaseAdmin(RecordAdmin[ReviewCase]):
 
     @admin.display(description=_("Assignee"))
     def who(self, case: ReviewCase) -> str:
-        return str(case.assignee or "")
+        return str(case.assignee or _("unassigned"))

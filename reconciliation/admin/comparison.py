@@ -31,10 +31,6 @@ class Comparison:
     rows: list[Row]
 
     @property
-    def differences(self) -> int:
-        return sum(row.differs for row in self.rows)
-
-    @property
     def standing(self) -> str:
         return standing_of(self.books.payment)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from fulfillment.models import Transfer
 from orders.reasons import OBJECTIONS, STOPS, Reason
+from orders.resolution import is_droppable
 from reconciliation.admin.dossier import Dossier
 
 Stage, Way = Transfer.Stage, Transfer.Way
@@ -58,6 +59,10 @@ def order_is_closed(dossier: Dossier) -> bool:
 
 def dismissible(dossier: Dossier) -> bool:
     return dossier.case is not None and dossier.case.is_open and dossier.case.is_dismissible
+
+
+def droppable(dossier: Dossier) -> bool:
+    return dossier.case is not None and is_droppable(dossier.case)
 
 
 def approvable(dossier: Dossier) -> bool:

@@ -30,7 +30,7 @@ class NoteForm(ActionForm):
         label=_("Note"),
         max_length=2000,
         widget=forms.Textarea({"rows": 2}),
-        help_text=_("Kept on record with your name. The buyer does not see it."),
+        help_text=_("On record with your name. Not shown to the buyer."),
     )
 
 

@@ -167,6 +167,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
         _("A piece of background work kept failing, and the shop has stopped trying."),
         _("Mend the cause. The log has the details, under the job's key."),
         _("Then retry the job. Running it again is safe."),
+        _("An e-mail or an export that can never succeed may be dropped instead."),
     ),
     Reason.EXPORT_UNKNOWN: (
         _("An analytics event got no answer, and is now too old for the receiver to recognise a repeat."),

@@ -257,6 +257,13 @@ def stripe_is_down_for_days(shop):
     shop.sandbox.faults.clear()
 
 
+@case("job_failed", "Drop the job", ends_as="awaiting_fulfillment")
+def the_analytics_receiver_is_gone(shop):
+    shop.sandbox.faults.answer("POST", "/analytics/", 401, times=None)
+    shop.paid_order()
+    shop.clock.shift(timedelta(days=4))
+
+
 @case("export_unknown", "Send the event again", ends_as="awaiting_fulfillment")
 def the_analytics_reply_is_lost(shop):
     shop.sandbox.faults.drop("POST", "/analytics/")
@@ -282,7 +289,7 @@ def an_order_loses_its_work(shop):
 def arrange(shop, name, settings):
     """Bring the situation about, and give it."""
     situation = SITUATIONS[name]
-    if situation.reason == "export_unknown":
+    if "analytics" in name:
         receivers = shop.sandbox.analytics
         settings.ANALYTICS_ENABLED = True
         settings.ANALYTICS_WEBHOOK_URL, settings.ANALYTICS_WEBHOOK_SECRET = (

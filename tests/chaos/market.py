@@ -32,7 +32,7 @@ class Market:
         self.world, self.sales, self.seed = world, sales, seed
         self.network, self.post = Network(urls), Post(world.mailbox)
         self.stories, self.surprises = [], []
-        self.orders = set()
+        self.orders, self.arrived, self.left_to_the_buyer = set(), [], set()
         self.names = [f"name-{number}.example" for number in range(sales + SPARE_NAMES)]
         self._buyers = [
             Buyer(f"buyer-{number}@example.com", self.network) for number in range(len(self.names))
@@ -68,6 +68,13 @@ class Market:
             self.stories.append(story := asyncio.create_task(Sale(self, name, rivals).play(deck.pop())))
             waiting = asyncio.create_task(asyncio.wait([story], timeout=SLOT_SECONDS))
             waiting.add_done_callback(lambda _: slots.release())
+
+    async def confirm_overdue(self, arrived):
+        """Buyers who have had their name for long, and whom the shop has not told so, tell the shop."""
+        for sale in arrived:
+            if not self.post.has_told(sale.order, Milestone.COMPLETE):
+                self.left_to_the_buyer.add(sale.order["number"])
+                await sale.buyer.submit(sale.order, "received", sale.token)
 
     def refund(self, order, intent_id):
         """Say whether staff got a clear answer. If not, they send the same form again."""
@@ -150,23 +157,28 @@ class Sale:
         await self.bought()
 
     async def _receive(self):
-        buyer, order = self.buyer, self.order
         await self._news(Milestone.CHOOSE_DESTINATION)
-        token = await buyer.open_page(order)
-        if self.by_push:
-            await buyer.submit(order, "destination", token, registrar=PUSHES, recipient=buyer.email)
-            await until(lambda: self.registry[self.name].pending_push, pause=0.5)
-            with self.market.world.lock:
-                self.registry.accept_push(self.name)
-            return
-        await buyer.submit(order, "destination", token, registrar=ELSEWHERE)
+        self.token = await self.buyer.open_page(self.order)
+        await (self._receive_push() if self.by_push else self._receive_by_code())
+        self.market.arrived.append(self)
+
+    async def _receive_push(self):
+        await self.buyer.submit(
+            self.order, "destination", self.token, registrar=PUSHES, recipient=self.buyer.email
+        )
+        await until(lambda: self.registry[self.name].pending_push, pause=0.5)
+        with self.market.world.lock:
+            self.registry.accept_push(self.name)
+
+    async def _receive_by_code(self):
+        await self.buyer.submit(self.order, "destination", self.token, registrar=ELSEWHERE)
         await self._news(Milestone.CODE_READY)
-        while not (code := await buyer.ask_for_code(order, token)):
+        while not (code := await self.buyer.ask_for_code(self.order, self.token)):
             await asyncio.sleep(3)
         with self.market.world.lock:
-            self.registry.transfer(self.name, code, ELSEWHERE, account=buyer.email)
-        if self.dice.random() < 0.5:
-            await buyer.submit(order, "received", token)
+            self.registry.transfer(self.name, code, ELSEWHERE, account=self.buyer.email)
+        if self.dice.random() < 0.25:
+            await self.buyer.submit(self.order, "received", self.token)
 
 
 PLOTS = [

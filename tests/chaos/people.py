@@ -23,6 +23,7 @@ SUBJECTS = {
     Milestone.CHOOSE_DESTINATION: "Where should",
     Milestone.CODE_READY: "Your transfer code",
     Milestone.REFUNDED: "Refund for",
+    Milestone.COMPLETE: "Transfer complete",
 }
 
 
@@ -35,6 +36,9 @@ class Post:
 
     async def about(self, order, milestone):
         await self._arrived[order["number"], milestone].wait()
+
+    def has_told(self, order, milestone):
+        return self._arrived[order["number"], milestone].is_set()
 
     async def sort(self):
         done = 0

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from fulfillment.models import Transfer
 from orders.models import Order
 from payments.models import Event, Payment
 from tests.faults.judge import judge
@@ -22,12 +23,13 @@ def report(options, cluster, market, storm, in_time):
         *map(str, verdict.problems),
         *market.surprises,
         *_forgotten(market),
+        *_unwatched(market),
         *_crashes(log, cluster),
         *_shortfalls(options, sales, storm.struck.total(), verdict.reasons.total()),
         *([] if in_time else [f"The run did not come to rest in {options.minutes} minutes."]),
     ]
-    ways = Counter(Order.objects.filter(state="fulfilled").values_list("transfer__way", flat=True))
-    _table("Sales", sales, {f"handed over by {way}": count for way, count in ways.items()})
+    ways = Counter(Transfer.objects.exclude(proof="").values_list("way", "proof"))
+    _table("Sales", sales, {f"by {way}, proof: {proof}": count for (way, proof), count in ways.items()})
     _table("Orders", verdict.states.total(), verdict.states)
     _table("Refunds at Stripe", verdict.refunds, {})
     _table("Faults", storm.struck.total(), storm.struck)
@@ -51,6 +53,13 @@ def _forgotten(market):
         yield f"Order {number} was acknowledged and is gone."
     for event_id in market.world.acknowledged - set(Event.objects.values_list("id", flat=True)):
         yield f"Event {event_id} was acknowledged and is gone."
+
+
+def _unwatched(market):
+    """A buyer's late word must not cover for a poll that was lost."""
+    overdue = Transfer.objects.filter(order__number__in=market.left_to_the_buyer)
+    for transfer in overdue.exclude(proof=Transfer.Proof.BUYER):
+        yield f"{transfer} was left to the buyer, though the shop could have seen it arrive."
 
 
 def _crashes(log, cluster):

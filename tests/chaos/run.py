@@ -117,13 +117,16 @@ async def _settle(clock, market):
     """The clock skips ahead only while everybody is waiting for it."""
     await _quiet(market)
     while clock.offset < SKIP * MOST_SKIPS and await off_loop(_some_order_is_under_way):
+        arrived = list(market.arrived)
         clock.skip(SKIP)
+        await _quiet(market)
+        await market.confirm_overdue(arrived)
         await _quiet(market)
 
 
 async def _quiet(market):
     looks = 0
-    while looks < 5:
+    while looks < 4:
         await asyncio.sleep(0.25)
         busy = market.network.in_flight or market.world.stripe.undelivered() or await off_loop(_has_work)
         looks = 0 if busy else looks + 1

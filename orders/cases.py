@@ -51,7 +51,8 @@ def open_case(
             case.save()
             _note(case, "Case has new evidence")
         return case
-    if cases.filter(waived=True, evidence=evidence).exists():
+    # Dismissing what stopped nothing at the time is no approval of a release.
+    if cases.filter(waived=True, evidence=evidence, blocking__in={True, blocking}).exists():
         return None
     amount = amount or (order.amount if order else None)
     case = ReviewCase.objects.create(

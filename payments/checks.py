@@ -24,6 +24,9 @@ def process_event(event_id: str, delivered: bool) -> None:
         if event.type in SESSION_EVENTS:
             # A paid session never becomes unpaid, so Stripe's signed snapshot is enough.
             session = Session.from_stripe(json.loads(event.body)["data"]["object"])
+            if session.is_paid and not session.states_amount:
+                # A payment's amount is recorded for good, so it is never guessed.
+                session = gateway.read_session(session.id)
             failed = event.type == "checkout.session.async_payment_failed"
             settle(replace(session, intent_status="requires_payment_method") if failed else session, tip)
         elif not (event.payment_id and check_payment(event.payment_id, tip)):

@@ -79,6 +79,10 @@ class Session:
     def is_paid(self) -> bool:
         return self.payment_status == "paid" and bool(self.payment_id)
 
+    @property
+    def states_amount(self) -> bool:
+        return type(self.amount_total) is int and self.amount_total > 0 and bool(self.currency)
+
 
 @dataclass(frozen=True)
 class RefundRecord:

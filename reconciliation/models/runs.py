@@ -104,7 +104,7 @@ class Finding(models.Model):
 
 
 class Sighting(models.Model):
-    """A record of ours that Stripe listed during a full sweep. Kept only until that sweep ends."""
+    """An object that Stripe listed during a full sweep. Kept only until that sweep ends."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="sightings", db_index=False)
     stripe_id = models.TextField(db_collation="C")

@@ -28,7 +28,7 @@ def events(run: Run, listed: Sequence[Json]) -> None:
 
 def payments(run: Run, listed: Sequence[Json]) -> None:
     ours, mark = _payments_among(intent["id"] for intent in listed), str(current_shop().mark)
-    _sight(run, ours)
+    _sight(run, listed)
     for intent in map(IntentRecord.from_stripe, listed):
         if payment := ours.get(intent.id):
             if difference := _difference(payment, intent):
@@ -74,7 +74,7 @@ def _record(run: Run, intent: IntentRecord) -> None:
 def refunds(run: Run, listed: Sequence[Json]) -> None:
     records = [RefundRecord.from_stripe(item) for item, _ in _about_our_payments(listed)]
     ours = Refund.objects.in_bulk([record.id for record in records])
-    _sight(run, ours)
+    _sight(run, listed)
     for record in records:
         refund = ours.get(record.id)
         if refund is None or refund.status != record.status:
@@ -87,7 +87,7 @@ def refunds(run: Run, listed: Sequence[Json]) -> None:
 def disputes(run: Run, listed: Sequence[Json]) -> None:
     records = [DisputeRecord.from_stripe(item) for item, _ in _about_our_payments(listed)]
     ours = Dispute.objects.in_bulk([record.id for record in records])
-    _sight(run, ours)
+    _sight(run, listed)
     for record in records:
         dispute = ours.get(record.id)
         fee = record.fee.minor if record.fee else None
@@ -123,6 +123,8 @@ def _payments_among(ids: Iterable[str]) -> dict[str, Payment]:
     return {payment.payment_id: payment for payment in Payment.objects.filter(payment_id__in=list(ids))}
 
 
-def _sight(run: Run, ids: Iterable[str]) -> None:
+def _sight(run: Run, listed: Sequence[Json]) -> None:
+    """All of the page: what we lack now may be on record by the time that we look for the unlisted."""
     if run.objects_since is None:
-        Sighting.objects.bulk_create([Sighting(run=run, stripe_id=id_) for id_ in ids], ignore_conflicts=True)
+        sightings = [Sighting(run=run, stripe_id=item["id"]) for item in listed]
+        Sighting.objects.bulk_create(sightings, ignore_conflicts=True)

@@ -99,7 +99,7 @@ def test_a_shop_that_was_down_for_forty_days_catches_up_from_the_objects(shop, s
     with_beat(minutes=30)
     assert shop.facts(order) == CONFIRMED
     assert Refund.objects.get().payment.payment_id == refunded
-    assert shop.reasons(disputed_order) == ["dispute"]
+    assert shop.reasons() == shop.reasons(disputed_order) == ["dispute"]
     assert Event.objects.count() == events
 
 
@@ -188,6 +188,18 @@ def test_a_reversal_that_stripe_does_not_list_is_kept_and_shown_to_staff(shop, s
 
     dismiss(shop.decision(None, "audit"))
     assert reconcile().outcome == "clean"
+
+
+@pytest.mark.parametrize("happening", ["refund", "dispute"])
+def test_an_old_reversal_that_the_sweep_itself_finds_is_not_reported_as_unlisted(
+    shop, stripe, reconcile, happening
+):
+    _, payment_id = sold(shop)
+    stripe.makes_events = False
+    getattr(stripe, happening)(payment_id, 100)
+    shop.clock.shift(timedelta(hours=1))
+    assert [subject for subject, _ in findings(reconcile())] == [payment_id]
+    assert "audit" not in shop.reasons()
 
 
 def test_a_refund_of_another_amount_than_ours_is_shown_to_staff(shop, stripe, reconcile):

@@ -52,13 +52,13 @@ class Market:
             Domain.objects.create(name=name, price_minor=price, currency="EUR", account=account)
 
     def progress(self):
-        return len(self.stories) / self.sales
+        return len(self.world.stripe.payment_intents) / self.sales
 
     async def trade(self, storm):
         slots = asyncio.Semaphore(min(max(self.sales // 10, FEWEST_AT_ONCE), MOST_AT_ONCE))
         dice, deck = random.Random(self.seed), []
         for number, name in enumerate(self.names):
-            if number >= self.sales:
+            if self.progress() >= 1:
                 await asyncio.sleep(SPARE_PAUSE)
                 if storm.done():
                     return

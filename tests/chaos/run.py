@@ -32,7 +32,7 @@ SKIP, MOST_SKIPS = timedelta(minutes=40), 6
 def main():
     options = _options()
     logging.disable(logging.WARNING)
-    for signum in (signal.SIGTERM, signal.SIGHUP):
+    for signum in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(signum, signal.default_int_handler)
     try:
         return _run(options)
@@ -44,7 +44,7 @@ def _options():
     parser = argparse.ArgumentParser(
         "python -m tests.chaos", description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
-    parser.add_argument("--sales", type=_positive, default=2000, help="Names to sell, at least.")
+    parser.add_argument("--sales", type=_positive, default=2000, help="Paid orders, at least.")
     parser.add_argument("--faults", type=_positive, default=120, help="Each kind comes once in every round.")
     parser.add_argument("--seed", type=int, default=1, help="Fixes the plan, though not the timing.")
     parser.add_argument("--workers", type=_positive, default=3, help="Celery workers for each queue.")

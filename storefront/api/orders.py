@@ -6,7 +6,13 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, extend_schema_view
+from drf_spectacular.utils import (
+    OpenApiExample,
+    OpenApiParameter,
+    OpenApiResponse,
+    extend_schema,
+    extend_schema_view,
+)
 from rest_framework.decorators import action
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
@@ -54,6 +60,7 @@ class Orders(ReadOnlyModelViewSet[Order]):
         summary="Order a name",
         request=NewOrderSerializer,
         parameters=[KEY],
+        examples=[OpenApiExample("At the listed price", {"domain": "harbor.example"}, request_only=True)],
         responses={
             201: OrderSerializer,
             404: _refusal("`not_for_sale`."),

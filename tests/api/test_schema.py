@@ -1,18 +1,17 @@
 import subprocess
 import sys
 from io import StringIO
+from pathlib import Path
 
 from django.core.management import call_command
 
-CONFIG = """
-[checks.positive_data_acceptance]
-expected-statuses = ["2xx", "401", "403", "404", "409", "429"]
-
-# No schema can say that a key must not be sent again with another body.
-[[operations]]
-include-name = "POST /api/v1/orders/"
-checks.positive_data_acceptance.expected-statuses = ["2xx", "404", "409", "422"]
-"""
+SCHEMATHESIS = [
+    sys.executable,
+    "-m",
+    "schemathesis.cli",
+    "--config-file",
+    Path(__file__).with_name("schemathesis.toml"),
+]
 
 
 def test_the_schema_is_valid_and_has_no_warning():
@@ -40,8 +39,7 @@ def test_schemathesis_finds_nothing(shop, staff, live_server, tmp_path):
     shop.paid_order("paid.example", "finance@example.com")
     shop.paid_order("wrong.example", "finance@example.com", amount=100)
     shop.order("unpaid.example", "finance@example.com")
-    (tmp_path / "schemathesis.toml").write_text(CONFIG)
-    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{live_server.url}/api/v1/schema/"]
+    command = [*SCHEMATHESIS, "run", f"{live_server.url}/api/v1/schema/"]
     options = ["--checks=all", "--seed=1", "--max-examples=10", "--phases=fuzzing", "--no-color"]
     token = ["--header", f"Authorization: Token {staff.token}"]
     run = subprocess.run(command + options + token, cwd=tmp_path, capture_output=True, text=True, timeout=300)

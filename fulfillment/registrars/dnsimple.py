@@ -47,7 +47,10 @@ class DNSimple(Registrar):
                 return None
             if body["data"]["state"] != "registered":
                 return _holding(body["data"])
-            with self._send("get", _lock_path(name)).reading() as lock:
+            lock_reply = self._send("get", _lock_path(name))
+            if lock_reply.not_found("message", "Domain"):  # It left between the two reads.
+                return None
+            with lock_reply.reading() as lock:
                 return _holding(body["data"], wire.flag(lock["data"]["enabled"]))
 
     def holdings(self) -> Iterator[Holding]:

@@ -4,6 +4,7 @@ import pytest
 
 from orders.resolution import dismiss
 from payments import decisions
+from tests.support.shop import NAME
 
 
 @pytest.mark.parametrize(("doubt", "reason"), [("dispute", "dispute"), ("warn_of_fraud", "fraud_warning")])
@@ -23,3 +24,13 @@ def test_a_paid_event_that_states_no_amount_is_read_from_stripe(shop, damage):
     order = shop.order()
     shop.deliver(shop.pay(order).altered(**damage))
     assert shop.purchase(order).amount == order.amount
+
+
+def test_a_push_that_is_accepted_between_two_reads_of_the_name_completes(shop, sandbox, registry):
+    shop.list(registrar="dnsimple")
+    order = shop.paid_order()
+    shop.send_to(order, "dnsimple", "buyer")
+    sandbox.faults.before("GET", "/transfer_lock$", lambda: registry.accept_push(NAME))
+    shop.clock.shift(20)
+    shop.drain()
+    assert shop.state(order) == "fulfilled"

@@ -16,6 +16,7 @@ from fulfillment.stages import HAND_OVER, Stage, ask_staff, move, updating, with
 from orders import vault
 from orders.catalog.models import Domain
 from orders.mail import Milestone, notify
+from orders.models import ReviewCase
 from orders.outbox.errors import Later
 from orders.reasons import Reason
 from orders.timeline import Cause
@@ -70,6 +71,8 @@ def stop_if_unavailable(seen: Transfer, holding: Holding | None) -> bool:
     until = (holding and holding.transfer_locked_until) or domain.transfer_locked_until
     if lost:
         problem = lost
+    elif ReviewCase.objects.open().filter(reason=Reason.UNKNOWN_ORDER, evidence__name=domain.name).exists():
+        problem = "A payment without an order is for this name too. Settle its case first."
     elif seen.way == Transfer.Way.CODE and until and until > today:
         problem = f"The name cannot leave its registrar until {until}."
     else:

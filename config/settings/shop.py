@@ -78,6 +78,11 @@ env.require(
     "DOMAINSEAL_ANALYTICS_WEBHOOK_SECRET",
     "must be set when DOMAINSEAL_ANALYTICS_WEBHOOK_URL is",
 )
+env.require(
+    re.fullmatch(r"(whsec_[A-Za-z0-9+/]{16,}={0,2})?", ANALYTICS_WEBHOOK_SECRET),
+    "DOMAINSEAL_ANALYTICS_WEBHOOK_SECRET",
+    "must be whsec_ followed by the output of `openssl rand -base64 32`",
+)
 ANALYTICS_WEBHOOK_WINDOW_HOURS = env.number("DOMAINSEAL_ANALYTICS_WEBHOOK_WINDOW_HOURS", 24)
 AMPLITUDE_API_KEY = env.text("DOMAINSEAL_AMPLITUDE_API_KEY")
 AMPLITUDE_URL = env.address("DOMAINSEAL_AMPLITUDE_URL", "https://api2.amplitude.com/2/httpapi")

@@ -75,6 +75,7 @@ def test_live_mode_insists_on_https_and_generates_no_secret(read_settings, tmp_p
         ("DOMAINSEAL_API_RATE", "120"),
         ("DOMAINSEAL_AUTO_RELEASE_LIMITS", "USD=2,000"),
         ("DOMAINSEAL_AUTO_RELEASE_LIMITS", "XXX=1"),
+        ("DOMAINSEAL_ANALYTICS_WEBHOOK_SECRET", "hunter2"),
         ("DOMAINSEAL_SHOP_TERMS_FILE", "/no/such/file"),
     ],
 )

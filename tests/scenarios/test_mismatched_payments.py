@@ -137,3 +137,12 @@ def test_an_event_that_claims_another_orders_payment_confirms_nothing_and_lifts_
     shop.deliver(forged)
     assert not shop.fresh(other).paid_at
     assert shop.decision(disputed, "dispute").case.blocking
+
+
+def test_a_name_is_not_released_while_a_payment_without_an_order_claims_it(shop, stripe, registry):
+    order = shop.paid_order()
+    forgotten = {"domainseal_order": "DS-GONE", "domainseal_attempt": "att_gone"}
+    shop.deliver(stripe.pay(stripe.copy_session(shop.session(order), metadata=forgotten)))
+    shop.send_to(order)
+    assert shop.reasons() == ["name_unavailable", "unknown_order"]
+    assert registry[order.domain_name].locked

@@ -6,7 +6,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import IO
@@ -22,6 +21,7 @@ MAX_ROWS = 1_000_000
 MAX_LINE_LENGTH = 100_000
 MAX_UNPACKED_BYTES = 600 * MEGABYTE
 MAX_CELLS = 15_000_000
+MAX_NESTING = 100
 
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 _CELL_REFERENCE = re.compile(r"([A-Za-z]{1,7})([0-9]{1,10})")
@@ -133,19 +133,34 @@ def _check_expansion(data: bytes) -> None:
                 _("The file unpacks to more than %d MB. Save it as CSV.") % (MAX_UNPACKED_BYTES // MEGABYTE)
             )
         for part in archive.infolist():
-            parser = expat.ParserCreate()
-            parser.StartElementHandler = _Extent().see
-            with archive.open(part) as content, suppress(expat.ExpatError):  # pictures are not XML
-                parser.ParseFile(content)
+            with archive.open(part) as content:
+                _measure(part.filename, content)
+
+
+def _measure(name: str, content: IO[bytes]) -> None:
+    parser, extent = expat.ParserCreate(), _Extent()
+    parser.StartElementHandler, parser.EndElementHandler = extent.see, extent.leave
+    try:
+        parser.ParseFile(content)
+    except expat.ExpatError as error:
+        # Pictures are not XML. But a damaged sheet cannot be measured, and calamine might still load it.
+        if name.endswith(".xml"):
+            raise FileError(_("This is not a readable XLSX file (%s).") % error) from error
 
 
 class _Extent:
     """Measures a sheet before it is loaded: calamine allocates the whole rectangle out to the last value."""
 
     def __init__(self) -> None:
-        self.row = self.column = self.height = self.width = 0
+        self.row = self.column = self.height = self.width = self.depth = 0
+
+    def leave(self, tag: str) -> None:
+        self.depth -= 1
 
     def see(self, tag: str, attributes: dict[str, str]) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise FileError(_("The file's XML is nested more than %d deep. Save it as CSV.") % MAX_NESTING)
         match tag.rpartition(":")[2]:
             case "row":
                 number = attributes.get("r", "")[:10]

@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
@@ -10,4 +10,4 @@ class ReconciliationConfig(AppConfig):
     verbose_name = _("Reconciliation")
 
     def ready(self) -> None:
-        post_migrate.connect(create_groups, sender=self.apps.get_app_config("orders"))
+        post_migrate.connect(create_groups, sender=apps.get_app_config("orders"))

@@ -71,9 +71,10 @@ class Action:
     needs_confirmation: bool = False
 
 
+_NO_REFUND = unless(when.money_on_its_way_back)
 _MANUAL_PUSH = all_of(case_of(Reason.MANUAL_TRANSFER), transfer_in(Stage.PREPARING, way=Way.PUSH))
 _UNKNOWN_PUSH = all_of(case_of(Reason.PUSH_UNKNOWN), transfer_in(Stage.PUSHING))
-_UNAVAILABLE = all_of(case_of(Reason.NAME_UNAVAILABLE), transfer_in(Stage.PREPARING, Stage.READY))
+_UNAVAILABLE = all_of(case_of(Reason.NAME_UNAVAILABLE), transfer_in(Stage.PREPARING, Stage.READY), _NO_REFUND)
 _PROBLEM = case_of(Reason.TRANSFER_PROBLEM)
 
 DECISIONS = (
@@ -81,7 +82,7 @@ DECISIONS = (
         "approve",
         _("Approve release"),
         APPROVE,
-        when.approvable,
+        all_of(when.approvable, _NO_REFUND),
         lambda sent: decisions.approve_release(sent.decision),
         _("Waives exactly the evidence on this page. Anything newer stops the release again."),
         _("Approved. The sale goes on unless another case stops it."),
@@ -189,6 +190,7 @@ DECISIONS = (
                 Reason.BUYER_SILENT,
             ),
             when.destination_can_change,
+            _NO_REFUND,
         ),
         lambda sent: staff.correct_destination(sent.decision, sent.data["registrar"], sent.data["recipient"]),
         _("Take it only from the buyer's own e-mail address: whoever is named here gets the name."),
@@ -259,7 +261,7 @@ DECISIONS = (
             sent.data["payment"], sent.data["amount"], sent.staff, sent.note, sent.data["intent"]
         ),
         _("In full or in part. You confirm the amount on the next page."),
-        _("The refund is requested. A hand-over that is under way is taken back first."),
+        _("The refund is requested. Reload this page in a moment to see its outcome."),
         forms.RefundForm,
         needs_confirmation=True,
     ),
@@ -267,7 +269,7 @@ DECISIONS = (
         "keep",
         _("Keep the money"),
         DECIDE,
-        all_of(when.objection, unless(when.money_on_its_way_back)),
+        all_of(when.objection, _NO_REFUND),
         lambda sent: decisions.keep_payment(sent.decision),
         _("The payment is neither a purchase nor refunded. Say how it was settled with the payer."),
         _("The payment is kept."),

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
+from django.utils.dateparse import parse_datetime
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from fulfillment.models import Transfer
+from reconciliation.admin.lists import moment
 
 _LABELS = {
     "before": _("Registry before release"),
@@ -21,7 +23,6 @@ _LABELS = {
     "risks": _("Why it waits"),
     "session": _("Checkout Session"),
     "since": _("Waiting since"),
-    "task": _("What to do"),
     "warning": _("Stripe's warning"),
     "way": _("Goes by"),
     "weeks": _("Weeks, at least"),
@@ -52,4 +53,6 @@ def _lines(key: str, value: object) -> list[str]:
     if isinstance(value, bool):
         return [str(_("Yes") if value else _("No"))]
     text = str(value)
+    if key.endswith("_at"):
+        return [moment(parse_datetime(text)) or text]
     return [_plain(text) if key in _CODE_WORDS else str(_CHOICES.get(key, {}).get(text, text))]

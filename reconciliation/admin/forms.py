@@ -17,8 +17,8 @@ class ActionForm(forms.Form):
     """An action that asks for nothing."""
 
     def __init__(self, dossier: Dossier, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
-        self.dossier = dossier
+        super().__init__(*args, **kwargs)
+        self.dossier, self.label_suffix = dossier, ""
         self.prepare()
 
     def prepare(self) -> None:

@@ -29,7 +29,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
     Reason.AMOUNT_MISMATCH: (
         _("Stripe took another amount than the sealed price, so the order is not confirmed."),
         _("Compare the two amounts. Part payments are never added up."),
-        _("To sell at the amount paid, accept the payment. You can refund an excess afterwards."),
+        _("To sell at the amount paid, accept it. Refund an excess once the transfer is complete."),
         _OTHERWISE_REFUND,
     ),
     Reason.CURRENCY_MISMATCH: (

@@ -83,6 +83,17 @@ def test_an_action_that_does_not_fit_is_refused(desk, case):
     assert "“Approve release” is not possible" in desk.do(case.order, "approve")
 
 
+def test_no_release_is_offered_while_the_bank_or_a_refund_has_yet_to_decide(shop, stripe, desk):
+    shop.deliver(stripe.dispute(shop.purchase(shop.paid_order("disputed.example")).payment_id))
+    assert desk.offered(open_case("dispute")) == []
+    assert "this case waits for Stripe or the bank" in desk.read(open_case("dispute"))
+
+    order = shop.paid_order(three_d_secure=False)
+    assert desk.offered(open_case("release_approval")) == ["approve", "refund"]
+    shop.refund(shop.purchase(order))
+    assert desk.offered(open_case("release_approval")) == []
+
+
 def test_a_name_that_was_sold_again_cannot_be_reinstated(shop, desk, settings):
     situations.arrange(shop, "paid_after_expiry", settings)
     shop.paid_order(email="second@example.com")

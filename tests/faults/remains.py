@@ -17,6 +17,11 @@ from django.utils import timezone
 
 from tests.conftest import FILLED_BY_MIGRATIONS
 
+WRITABLE_COLUMNS = """
+    SELECT table_name::text, string_agg(quote_ident(column_name), ', ') FROM information_schema.columns
+    WHERE table_schema = 'public' AND is_generated = 'NEVER' GROUP BY table_name
+"""
+
 
 @dataclass(frozen=True)
 class Remains:
@@ -33,6 +38,7 @@ class Recorder:
         self.sandbox, self.observer = sandbox, observer
         self.services = sandbox.stripe, sandbox.registry, sandbox.mailbox, sandbox.analytics
         self.tables = sorted(set(connection.introspection.table_names()) - FILLED_BY_MIGRATIONS)
+        self.columns = dict(observer.execute(WRITABLE_COLUMNS).fetchall())
         parts = (f"SELECT '{name}', jsonb_agg(t ORDER BY t::text) FROM \"{name}\" t" for name in self.tables)
         self.dump = (
             f"SELECT json_object_agg(name, rows)::text FROM ({' UNION ALL '.join(parts)}) t (name, rows)"
@@ -54,13 +60,9 @@ class Recorder:
             cursor.execute(f"SET LOCAL session_replication_role = replica; {emptying}")
             for table, rows in json.loads(remains.rows).items():
                 if rows:
-                    cursor.execute(self.filling(table), [json.dumps(rows)])
-
-    def filling(self, table):
-        model = next(m for m in connection.introspection.installed_models([table]))
-        columns = ", ".join(f'"{each.column}"' for each in model._meta.concrete_fields if not each.generated)
-        source = f'json_populate_recordset(NULL::"{table}", %s)'
-        return f'INSERT INTO "{table}" ({columns}) SELECT {columns} FROM {source}'
+                    source = f'json_populate_recordset(NULL::"{table}", %s)'
+                    filling = f'INSERT INTO "{table}" ({{0}}) SELECT {{0}} FROM {source}'
+                    cursor.execute(filling.format(self.columns[table]), [json.dumps(rows)])
 
     @contextmanager
     def watching(self, found):

@@ -8,7 +8,7 @@ from tests.benchmarks.stand_in import page
 
 _PAGE = """
     SELECT t.*, t.{id} AS stripe_id, extract(epoch FROM t.{time})::int AS created,
-        p.payment_id AS intent, a.session_id, a.params, p.amount_minor AS paid
+        p.payment_id AS intent, a.session_id AS checkout, a.params, p.amount_minor AS paid
     FROM {table} t LEFT JOIN payments_payment p ON {link} LEFT JOIN payments_attempt a ON a.id = p.attempt_id
     WHERE t.{time} >= greatest(to_timestamp(%(since)s), {kept_since}) {after}
     ORDER BY t.{time} DESC, t.{id} DESC LIMIT %(limit)s + 1
@@ -17,7 +17,7 @@ _AFTER = "AND (t.{time}, t.{id}) < ((SELECT {time} FROM {table} WHERE {id} = %(a
 
 
 def _sale(row):
-    return Sale(row.session_id, row.intent, row.params)
+    return Sale(row.checkout, row.intent, row.params)
 
 
 def _intent(row):

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from random import Random
 
-from orders.catalog.names import parse_name
+from orders.catalog.names import InvalidName, parse_name
 
 _WORDS = """
     able air alpha amber apex art atlas bay bee best blue bold book box bright cafe care cedar city cloud
@@ -25,7 +25,10 @@ def rows(count):
     """Values for `COLUMNS`. A shorter list is the start of a longer one, and each fifth name has a price."""
     random, seen, today = Random(0), set(), date.today()  # noqa: DTZ011
     while len(seen) < count:
-        name = parse_name(f"{_label(random)}.{random.choice(ENDINGS)}", allow_reserved=False)
+        try:
+            name = parse_name(f"{_label(random)}.{random.choice(ENDINGS)}", allow_reserved=False)
+        except InvalidName:
+            continue  # by chance a public suffix
         if name.ascii in seen:
             continue
         seen.add(name.ascii)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.db.models import Q
 from django.utils import timezone
 
 from fulfillment.accounts import WrongMode, using
@@ -35,7 +36,11 @@ def holding_of(transfer: Transfer) -> Holding | None:
 def wait_for_calls_in_flight(transfer: Transfer) -> None:
     """One call at a time, so that a slow unlock cannot land after the lock that was meant to undo it."""
     since = timezone.now() - lease.duration()
-    if transfer.steps.filter(outcome=Step.Outcome.PENDING, intended_at__gt=since).exists():
+    in_flight = Q(outcome=Step.Outcome.PENDING)
+    if transfer.stage == Transfer.Stage.WITHDRAWING:
+        # We have stopped waiting for its answer, but the registrar may still be working on it.
+        in_flight |= Q(outcome=Step.Outcome.UNKNOWN, action=Step.Action.UNLOCK)
+    if transfer.steps.filter(in_flight, intended_at__gt=since).exists():
         raise Later(timezone.now() + lease.duration() / 10)
 
 

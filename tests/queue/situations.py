@@ -9,7 +9,6 @@ from django.core.management import CommandError, call_command
 
 from fulfillment import buyer
 from orders.catalog.models import Domain
-from orders.outbox.models import Job
 from reconciliation import housekeeping
 from tests.support.shop import NAME, PRICE
 
@@ -278,11 +277,11 @@ def a_backup_is_restored(shop):
         call_command("reconcile", "--after-restore")
 
 
-@case("audit", "Dismiss", ends_as="awaiting_payment")
-def an_order_loses_its_work(shop):
+@case("audit", "Dismiss", ends_as="fulfilled")
+def a_sold_name_is_listed_again_by_sql(shop):
     shop.expects_damage = True
-    shop.order()
-    Job.objects.all().delete()
+    shop.finish_by_code(shop.paid_order())
+    Domain.objects.update(status="listed")
     housekeeping.audit_into_cases()
 
 

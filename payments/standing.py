@@ -48,8 +48,8 @@ def review(books: Books, order: Order | None) -> None:
     for stop in books.stops():
         if _matters(stop, books, guards_name=guards_name):
             _open(stop, payment, order, blocking=guards_name)
-        elif stop.reason == Reason.PARTIAL_REFUND:
-            close_cases(stop.reason, stop.subject, "no release depends on it")
+    if books.refunds and not (books.refunded and guards_name):
+        close_cases(Reason.PARTIAL_REFUND, payment.payment_id, "the refund failed, or the name has gone")
 
 
 def _objection(payment: Payment, order: Order | None) -> Reason | None:

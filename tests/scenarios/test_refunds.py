@@ -169,3 +169,11 @@ def test_a_partial_refund_stops_nothing_once_the_name_has_gone(shop, stripe, reg
     registry.finish_transfer(order.domain_name)
     shop.wait(minutes=5)
     assert (shop.state(order), shop.reasons()) == ("fulfilled", [])
+
+
+def test_a_partial_refund_that_fails_leaves_one_case(shop, stripe):
+    order = shop.paid_order()
+    refund = stripe.refund(shop.purchase(order).payment_id, 1000)
+    shop.deliver(refund)
+    shop.deliver(stripe.set_refund_status(refund.object_id, "failed"))
+    assert (shop.state(order), shop.reasons()) == ("needs_review", ["refund_failed"])

@@ -4,10 +4,11 @@ import json
 from functools import cached_property
 from typing import Any, TypeVar
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.db.models import F, Model, QuerySet
 
 FEW_ROWS = 30_000
+_UNINDEXED = F("pk") * 0
 Row = TypeVar("Row", bound=Model)
 
 
@@ -25,7 +26,7 @@ def ready_for_paging(ordered: QuerySet[Row]) -> QuerySet[Row]:
     """
     if estimate_rows(ordered) > FEW_ROWS:
         return ordered
-    return ordered.order_by(F("pk") * 0, *ordered.query.order_by)
+    return ordered.order_by(_UNINDEXED, *ordered.query.order_by)
 
 
 class BoundedPaginator(Paginator[Any]):
@@ -38,8 +39,24 @@ class BoundedPaginator(Paginator[Any]):
     limit = 10_000
 
     @cached_property
+    def _keys(self) -> list[Any] | None:
+        """Where `ready_for_paging` has every match collected, that is done once, for both count and page."""
+        if _UNINDEXED not in self.object_list.query.order_by:
+            return None
+        return list(self.object_list.values_list("pk", flat=True)[: self.limit])
+
+    @cached_property
     def count(self) -> int:
+        if self._keys is not None:
+            return len(self._keys)
         return self.object_list.order_by().values("pk")[: self.limit].count()
+
+    def page(self, number: int | str) -> Page[Any]:
+        page = super().page(number)
+        if self._keys:
+            shown = self._keys[page.start_index() - 1 : page.end_index()]
+            page.object_list = self.object_list.filter(pk__in=shown)
+        return page
 
     @property
     def is_capped(self) -> bool:

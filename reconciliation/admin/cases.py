@@ -128,14 +128,15 @@ class ReviewCaseAdmin(RecordAdmin[ReviewCase]):
 
     @admin.display(description=_("Reason"))
     def what(self, case: ReviewCase) -> str:
-        reason = link(case, case.get_reason_display())
+        # Not get_reason_display(), which translates every reason for each row.
+        reason = link(case, Reason(case.reason).label)
         return two_lines(reason, _("Stops the order")) if case.blocking and case.is_open else reason
 
     @admin.display(description=_("Urgency"))
     def how_urgent(self, case: ReviewCase) -> str:
         if not case.is_open:
             return badge(_("Closed"), "closed")
-        return badge(case.get_urgency_display(), f"urgency-{case.urgency}")
+        return badge(Urgency(case.urgency).label, f"urgency-{case.urgency}")
 
     @admin.display(description=_("About"))
     def concerns(self, case: ReviewCase) -> str:

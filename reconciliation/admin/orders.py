@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from orders.models import Order
-from orders.states import State
+from orders.states import PaymentStatus, State, TransferStatus
 from reconciliation.admin.lists import MenuFilter, badge, link, moment, two_lines
 from reconciliation.admin.pages import RecordAdmin
 from reconciliation.admin.search import Matches
@@ -49,7 +49,7 @@ class OrderAdmin(RecordAdmin[Order]):
 
     @admin.display(description=_("State"))
     def standing(self, order: Order) -> str:
-        return badge(order.get_state_display(), order.state)
+        return badge(State(order.state).label, order.state)
 
     @admin.display(description=_("Buyer"))
     def buyer_address(self, order: Order) -> str:
@@ -61,7 +61,9 @@ class OrderAdmin(RecordAdmin[Order]):
 
     @admin.display(description=_("Payment and transfer"))
     def facts(self, order: Order) -> str:
-        return two_lines(order.get_payment_status_display(), order.get_transfer_status_display())
+        return two_lines(
+            PaymentStatus(order.payment_status).label, TransferStatus(order.transfer_status).label
+        )
 
     @admin.display(description=_("Placed"))
     def placed(self, order: Order) -> str:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from orders.catalog.models import Domain
 from orders.catalog.paging import BoundedPaginator
-from orders.catalog.search import SearchError, currencies, endings, search
+from orders.catalog.search import SearchError, Sort, currencies, endings, search
 from tests.catalog.files import listed
 
 
@@ -89,3 +89,13 @@ def test_paging_counts_no_further_than_its_limit():
     paginator = BoundedPaginator(search(), 2)
     paginator.limit = 4
     assert (paginator.count, paginator.is_capped, paginator.num_pages) == (4, True, 2)
+
+
+@pytest.mark.parametrize("sort", Sort)
+def test_pages_are_the_same_whether_or_not_the_matches_are_collected_first(sort):
+    collected = search(sort=sort)
+    walked = collected.order_by(*collected.query.order_by[1:])
+    for names in (collected, walked):
+        paginator = BoundedPaginator(names, 3)
+        paginator.limit = 4
+        assert [list(page) for page in paginator] == [list(walked[:3]), list(walked[3:4])]

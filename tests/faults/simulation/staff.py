@@ -1,0 +1,110 @@
+"""Staff who take any action that the review queue offers, wise or not, but say only what is true."""
+
+from uuid import uuid4
+
+from orders.models import Order, ReviewCase
+from orders.money import Money
+from payments.models import Payment
+from reconciliation.admin.actions import ACTIONS, DECISIONS, Submission
+from reconciliation.admin.dossier import Dossier
+from tests.faults.gate_watch import releases_in_doubt, stops_at
+from tests.faults.outside import Outside
+from tests.faults.simulation.run import one_of
+
+
+def record_of(run, dossier):
+    return run.registry[dossier.order.domain_name] if dossier.order else None
+
+
+def is_honest(run, dossier, key):
+    record = record_of(run, dossier)
+    with_buyer = record and record.account.startswith("buyer")
+    match key:
+        case "dismiss" | "resend_export" if dossier.case.reason == "export_unknown":
+            counted = [id for *_, id in Outside(run.sandbox).counted("webhook")]
+            return (dossier.case.evidence["message"] in counted) == (key == "dismiss")
+        case "confirm_complete":
+            return record.account == f"buyer-{dossier.order.pk}"
+        case "confirm_push":
+            return with_buyer or record.pending_push
+        case "confirm_recall":
+            return not with_buyer
+        case "no_push" | "supply_code" | "clear_push":
+            return record.account == "seller"
+    return True
+
+
+def offered(run, dossier):
+    return [each for each in DECISIONS if each.fits(dossier) and is_honest(run, dossier, each.key)]
+
+
+def open_cases():
+    return list(ReviewCase.objects.open().order_by("pk"))
+
+
+def decide(run, dice):
+    dossier = Dossier.of(one_of(dice, open_cases()))
+    actions = offered(run, dossier)
+    # A refund fits nearly every case, and would end most stories early.
+    action = one_of(dice, [*actions, *[each for each in actions if each.key != "refund"] * 2])
+    if dice.random() < 0.15:
+        run.open_pages.append((dossier, action))
+    else:
+        submit(run, dice, dossier, action)
+
+
+def submit_an_old_page(run, dice):
+    dossier, action = one_of(dice, run.open_pages)
+    if is_honest(run, dossier, action.key):
+        submit(run, dice, dossier, action)
+
+
+def act_on_an_order(run, dice):
+    dossier = Dossier.of(one_of(dice, Order.objects.order_by("pk")))
+    submit(run, dice, dossier, one_of(dice, [*offered(run, dossier), ACTIONS["check"]]))
+
+
+def submit(run, dice, dossier, action, *, in_full=False):
+    case, stops = dossier.case, stops_at(run.stripe)
+    subject = f"case {case.pk} ({case.reason})" if case else f"order {dossier.order.pk}"
+    form = {"note": "Checked.", "code": "typed-by-hand", **_form(run, dice, dossier, action.key, in_full)}
+    with run.trying("staff:", action.key, "on", subject, form.get("amount", ""), form.get("registrar", "")):
+        action.run(Submission(dossier, run.staff, case.version if case else 0, form))
+        run.reached[f"decision {action.key}"] += 1
+        if action.key == "clear_push":
+            run.problems += releases_in_doubt(run.stripe, stops, order=dossier.order)
+        _do_at_the_registrar(run, dossier, action.key)
+
+
+def _form(run, dice, dossier, key, in_full):
+    if key == "refund":
+        books = dice.choice(dossier.refundable)
+        payment = Payment.objects.get(pk=books.payment.pk)
+        left = books.refundable if books.payment.read_at else payment.amount
+        amount = left if in_full or dice.random() < 0.6 else Money(min(left.minor, 5000), left.currency)
+        return {"payment": payment, "amount": amount, "intent": uuid4()}
+    if key == "correct_destination":
+        record = record_of(run, dossier)
+        moved = record.account == f"buyer-{dossier.order.pk}"
+        registrar = record.registrar if moved else dice.choice(["porkbun", dossier.transfer.holder])
+        return {"registrar": registrar, "recipient": f"buyer-{dossier.order.pk}"}
+    return {}
+
+
+def _do_at_the_registrar(run, dossier, key):
+    record = record_of(run, dossier)
+    if record is None or record.account != "seller":
+        return
+    if key == "supply_code":
+        run.registry.set_locked(record.name, False)
+    elif key == "clear_push" and not record.pending_push:
+        run.registry.push(record.name, dossier.order.transfer.recipient)
+    elif key == "no_push":
+        record.pending_push = None
+    elif key == "confirm_recall":
+        record.pending_push = record.pending_transfer = None
+        run.registry.set_locked(record.name, True)
+        run.registry.change_code(record.name)
+
+
+MOVES = {decide: 8, submit_an_old_page: 1, act_on_an_order: 2}

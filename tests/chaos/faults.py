@@ -95,7 +95,9 @@ async def stripe_fails(storm, dice):
 async def postgres_crashed(storm, dice):
     async with storm.turns[POSTGRES]:
         await until(lambda: any(answers(f"{url}/readyz") for url in storm.cluster.urls), in_thread=True)
-        storm.cluster.kill(await until(lambda: storm.cluster.service(POSTGRES)))
+        # Stopped first: a backend that was forked during the killing would survive, and block the restart.
+        send(signal.SIGSTOP, (await until(lambda: storm.cluster.service(POSTGRES)))[:1])
+        storm.cluster.kill(storm.cluster.service(POSTGRES))
         await asyncio.sleep(1)
 
 

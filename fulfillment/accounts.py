@@ -10,8 +10,9 @@ from django.utils import timezone
 
 from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import RateLimited, Registrar, RegistrarError, Unauthorized
-from orders.cases import close_cases, open_case
+from orders.cases import close_all, close_cases, open_case
 from orders.catalog.models import RegistrarAccount
+from orders.models import ReviewCase
 from orders.outbox.errors import Later
 from orders.reasons import Reason
 
@@ -51,9 +52,10 @@ def check_connection(account: RegistrarAccount) -> None:
 
 
 @contextmanager
-def using(account: RegistrarAccount) -> Iterator[Registrar]:
+def using(account: RegistrarAccount, *, privileged: bool = False) -> Iterator[Registrar]:
     """Turn a refused key and a rate limit into `Later`; in both, the failed call was not done.
 
+    A key may be able to list names and no more, so only a `privileged` call clears the refusal of one.
     Use it outside a transaction, or the `Later` would roll the case back.
     """
     try:
@@ -62,11 +64,14 @@ def using(account: RegistrarAccount) -> Iterator[Registrar]:
         now = timezone.now()
         # With the day in it, a dismissed case comes back if the key is still refused tomorrow.
         evidence = {"registrar": account.registrar, "error": str(error), "day": now.date().isoformat()}
+        if privileged:
+            evidence["needs"] = "The right to lock, unlock, read codes and push."
         open_case(Reason.REGISTRAR_ACCOUNT, _subject(account), evidence=evidence)
         raise Later(now + WAIT_FOR_A_NEW_KEY) from error
     except RateLimited as error:
         raise Later(timezone.now() + error.retry_after) from error
-    close_key_case(account, "the key works again")
+    cases = ReviewCase.objects.filter(reason=Reason.REGISTRAR_ACCOUNT, subject=_subject(account))
+    close_all(cases if privileged else cases.exclude(evidence__has_key="needs"), "the key works again")
 
 
 def close_key_case(account: RegistrarAccount, why: str) -> None:

@@ -1,9 +1,12 @@
 """What the buyer can do during a hand-over. The caller has made sure that the order is theirs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from fulfillment import preparing, steps
+from fulfillment import preparing
 from fulfillment.models import Transfer
 from fulfillment.plan import canonical, way_between
 from fulfillment.registrars.base import RegistrarError
@@ -23,6 +26,16 @@ def in_stage(order: Order, *stages: Transfer.Stage) -> Transfer:
     if transfer is None or transfer.stage not in stages:
         raise Refusal(_("The transfer has moved on, so that is not possible now."))
     return transfer
+
+
+@contextmanager
+def refusing_if_unreachable() -> Iterator[None]:
+    """A job would wait for Stripe or the registrar. A person is told to come back."""
+    try:
+        yield
+    except (Outage, Later, RegistrarError):
+        text = _("We could not complete a routine check just now. Please try again in a few minutes.")
+        raise Refusal(text) from None
 
 
 def choose_destination(order: Order, registrar: str, recipient: str = "") -> None:
@@ -53,24 +66,12 @@ def reveal_code(order: Order) -> str:
     seen = in_stage(order, Stage.READY, Stage.RELEASED)
     if not seen.encrypted_code:
         raise Refusal(_("This transfer has no code."))
-    try:
-        if seen.exposed_at is None:
-            _last_look_before_release(seen)
+    with refusing_if_unreachable():
+        preparing.look_before_release(seen)
         with at_gate(order, cause) as (order, gate):
             if gate is Gate.OPEN:
                 return _show(in_stage(order, Stage.READY, Stage.RELEASED), cause)
-    except (Outage, Later, RegistrarError):
-        raise Refusal(
-            _("We could not complete a routine check just now. Please try again in a few minutes.")
-        ) from None
     raise Refusal(_("The code cannot be shown at the moment. This page says what happens next."))
-
-
-def _last_look_before_release(seen: Transfer) -> None:
-    """The code may have waited for days, and other marketplaces can move a name meanwhile."""
-    if seen.snapshot is None:
-        preparing.take_snapshot(seen)
-    preparing.stop_if_unavailable(seen, steps.holding_of(seen) if seen.account else None)
 
 
 def _show(transfer: Transfer, cause: Cause) -> str:

@@ -59,9 +59,22 @@ def take_snapshot(seen: Transfer) -> Transfer:
             transfer.holder = known.key if known else canonical(registration.registrar_name)
             transfer.way = way_between(transfer.holder, transfer.destination)
             if transfer.way == Transfer.Way.PUSH and not transfer.recipient:
-                move(transfer, Stage.DESTINATION, why="A push needs the buyer's account at the registrar.")
-                notify(transfer.order, Milestone.CHOOSE_DESTINATION, key=str(transfer.revision))
+                ask_for_destination(transfer)
     return transfer
+
+
+def ask_for_destination(transfer: Transfer, cause: Cause = HAND_OVER) -> None:
+    transfer.destination = transfer.recipient = transfer.way = ""
+    move(transfer, Stage.DESTINATION, cause)
+    notify(transfer.order, Milestone.CHOOSE_DESTINATION, key=str(transfer.revision))
+
+
+def look_before_release(seen: Transfer) -> None:
+    """A prepared name may have waited for days, and other marketplaces can move it meanwhile."""
+    if seen.exposed_at is None:
+        if seen.snapshot is None:
+            take_snapshot(seen)
+        stop_if_unavailable(seen, steps.holding_of(seen) if seen.account else None)
 
 
 def stop_if_unavailable(seen: Transfer, holding: Holding | None) -> bool:
@@ -112,7 +125,7 @@ def _fetch_code(transfer: Transfer, holding: Holding) -> datetime:
         read_back = steps.holding_of(transfer)
         if read_back is None or read_back.locked:
             return timezone.now() + READ_BACK_PAUSE
-    with steps.registrar_of(transfer) as registrar:
+    with steps.registrar_of(transfer, privileged=True) as registrar:
         code = registrar.auth_code(transfer.order.domain_name)
     with updating(transfer) as transfer:
         store_code(transfer, code)

@@ -13,6 +13,7 @@ from fulfillment.models import Transfer
 from orders.models import Order, ReviewCase
 from orders.reasons import Reason
 from orders.states import PaymentStatus, State
+from payments.attempts import is_over
 from payments.models import Attempt
 
 Stage = Transfer.Stage
@@ -57,7 +58,7 @@ def progress_of(order: Order) -> Progress:
         return _unpaid(order)
     if waits := [case for case in cases if case.blocking or case.reason == Reason.RELEASE_APPROVAL]:
         text = _("Your payment is in. A person is checking the order before the transfer goes on.")
-        if order.payment_status != PaymentStatus.CONFIRMED:
+        if order.closed_as or order.payment_status != PaymentStatus.CONFIRMED:
             text = _("A person is checking your payment. Please do not pay again.")
         return Progress(Turn.WAIT, f"{text} {_news_by(waits)}")
     if transfer is None:
@@ -80,6 +81,8 @@ def _about_money(order: Order) -> Progress | None:
         return Progress(
             Turn.NOTHING, _("This order is cancelled, and the name is no longer reserved for you.")
         )
+    if order.state == State.REFUNDED:
+        return Progress(Turn.NOTHING, _("This order is closed, and the name will not be transferred."))
     if order.state == State.EXPIRED:
         return Progress(
             Turn.NOTHING, _("This order was not paid in time. If the name is free, order it again.")
@@ -94,7 +97,7 @@ def _unpaid(order: Order) -> Progress:
     if order.payment_status == PaymentStatus.PROCESSING:
         text = _("Your bank is processing the payment, which can take several days. Please do not pay again.")
         return Progress(Turn.WAIT, text)
-    if order.cancel_requested_at or order.reserved_until <= timezone.now():
+    if is_over(order):
         return Progress(
             Turn.WAIT, _("We are closing this order, as soon as we are sure that it was not paid.")
         )

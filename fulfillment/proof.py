@@ -30,19 +30,22 @@ _ASTRAY = {
 
 
 def seek(seen: Transfer) -> Transfer:
-    """Look at the registry, and for a push at the registrar, and record what they show."""
+    """Look at the registry, and at the registrar where only it can tell, and record what they show."""
     registration = rdap.look_up(seen.order.domain_name) if seen.snapshot else None
     shown = Move.UNCLEAR
     if registration and seen.snapshot:
         shown = _move_between(Registration(**seen.snapshot), registration, seen)
     detail = {"before": seen.snapshot, "now": registration and asdict(registration)}
     push = seen.steps.filter(action=Step.Action.PUSH).last() if seen.account else None
-    still_ours = steps.holding_of(seen) is not None if push else None
+    only_a_claim = seen.account and seen.claimed_at and shown == Move.UNCLEAR
+    still_ours = bool(push or only_a_claim) and steps.holding_of(seen) is not None
 
     with updating(seen) as transfer:
         by_code = transfer.way == Transfer.Way.CODE
         transfer.move_pending = by_code and shown == Move.PENDING
-        contradicted = shown in (Move.NOT_MOVED, Move.PENDING) if by_code else bool(still_ours)
+        contradicted = still_ours or (by_code and shown in (Move.NOT_MOVED, Move.PENDING))
+        if shown != Move.UNCLEAR:
+            _tell_those_recalling(transfer, shown)
         if shown in _ASTRAY:
             if transfer.stage != Stage.WITHDRAWING:
                 ask_staff(transfer, Reason.WRONG_DESTINATION, blocking=True, problem=_ASTRAY[shown], **detail)
@@ -60,6 +63,13 @@ def seek(seen: Transfer) -> Transfer:
         elif seen.claimed_at:
             complete(transfer, Proof.BUYER, {"confirmed_at": seen.claimed_at.isoformat(), **detail})
     return transfer
+
+
+def _tell_those_recalling(transfer: Transfer, shown: Move) -> None:
+    if recall := transfer.order.cases.open().filter(reason=Reason.RECALL).first():
+        news = "The registry shows a pending transfer." if shown == Move.PENDING else _ASTRAY.get(shown)
+        evidence = {"task": recall.evidence["task"], **({"problem": news} if news else {})}
+        ask_staff(transfer, Reason.RECALL, blocking=True, **evidence)
 
 
 def _move_between(before: Registration, now: Registration, transfer: Transfer) -> Move:

@@ -17,6 +17,7 @@ from orders.timeline import Cause
 PATIENCE = timedelta(minutes=15)
 READ_BACK_PAUSE = timedelta(minutes=3)
 SLOW_READ_BACK = timedelta(hours=1)
+LONGEST_PAUSE = timedelta(hours=6)
 
 
 def send(seen: Transfer) -> datetime | None:
@@ -41,7 +42,8 @@ def follow(seen: Transfer) -> datetime | None:
             move(transfer, Stage.PREPARING)
             if step.outcome == Step.Outcome.REFUSED:
                 ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, problem=step.detail)
-        return timezone.now() + READ_BACK_PAUSE
+        # Each try passes the gate, which spends Stripe's rationed reads.
+        return timezone.now() + min(READ_BACK_PAUSE * seen.steps.count() ** 2, LONGEST_PAUSE)
     if step.outcome == Step.Outcome.DONE or steps.holding_of(seen) is None:
         with updating(seen) as transfer:
             mark_sent(transfer)

@@ -8,16 +8,16 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from fulfillment import proof, push, withdrawal
-from fulfillment.buyer import in_stage, set_destination
+from fulfillment import preparing, proof, push, withdrawal
+from fulfillment.buyer import in_stage, refusing_if_unreachable, set_destination
 from fulfillment.hand_over import start_transfer
 from fulfillment.models import Step, Transfer
 from fulfillment.plan import canonical, holder_of, way_between
-from fulfillment.preparing import store_code
 from fulfillment.registrars.base import AuthCode
 from fulfillment.release_gate import Gate, at_gate
 from fulfillment.stages import Stage, move, transfer_of
 from orders import timeline
+from orders.cases import close_cases
 from orders.errors import Refusal
 from orders.lifecycle import changing
 from orders.models import Order
@@ -36,13 +36,15 @@ def supply_code(decision: Decision, code: str) -> None:
         if transfer.way != Transfer.Way.CODE or not code.strip():
             raise Refusal(_("This needs a transfer by code, and the code."))
         value = code.strip() if settings.LIVE else f"TEST-{secrets.token_hex(6)}"
-        store_code(transfer, AuthCode(value), decision.cause)
+        preparing.store_code(transfer, AuthCode(value), decision.cause)
 
 
 def clear_push(decision: Decision) -> None:
     """Pass the gate, so that staff may push by hand within the hour. From here a push is assumed possible."""
     if decision.case.order is None or decision.case.reason != Reason.MANUAL_TRANSFER:
         raise Refusal(_("That action does not fit this case."))
+    with refusing_if_unreachable():
+        preparing.look_before_release(in_stage(decision.case.order, Stage.PREPARING))
     with at_gate(decision.case.order, decision.cause) as (order, gate):
         if gate is Gate.OPEN:
             current_case(decision)
@@ -74,34 +76,42 @@ def confirm_push(decision: Decision) -> None:
 
 
 def confirm_no_push(decision: Decision) -> None:
-    """Staff have made sure at the registrar that no push is pending, so it may be sent again."""
-    fits = [Reason.PUSH_UNKNOWN, Reason.TRANSFER_PROBLEM]
+    """Staff are sure that no push is pending. A lost one is sent again; otherwise the buyer is asked."""
+    fits = [Reason.PUSH_UNKNOWN, Reason.TRANSFER_PROBLEM, Reason.MANUAL_TRANSFER]
+    was_lost = decision.case.reason == Reason.PUSH_UNKNOWN
     with resolving_for_order(decision, fits, "no push is pending") as order:
-        transfer = in_stage(order, Stage.PUSHING, Stage.RELEASED)
-        if transfer.way != Transfer.Way.PUSH:
-            raise Refusal(_("This transfer goes by code."))
-        if transfer.stage == Stage.PUSHING and decision.case.reason != Reason.PUSH_UNKNOWN:
-            raise Refusal(_("The push is still being followed up. Wait for its outcome."))
+        transfer = in_stage(order, *([Stage.PUSHING] if was_lost else [Stage.PREPARING, Stage.RELEASED]))
+        if transfer.way != Transfer.Way.PUSH or transfer.exposed_at is None:
+            raise Refusal(_("No push was sent or cleared for this transfer."))
         push.rule_out(transfer)
-        move(transfer, Stage.PREPARING, decision.cause)
+        if was_lost:
+            move(transfer, Stage.PREPARING, decision.cause)
+        else:
+            close_cases(Reason.MANUAL_TRANSFER, order.number, "the buyer is asked again")
+            preparing.ask_for_destination(transfer, decision.cause)
 
 
 def confirm_recall(decision: Decision) -> None:
     """The name is locked, its code is changed, and no transfer or push is pending."""
+    seen = decision.case.order and transfer_of(decision.case.order)
+    if seen and seen.stage == Stage.WITHDRAWING and seen.exposed_at:
+        with refusing_if_unreachable():
+            proof.seek(seen)
     with resolving_for_order(decision, [Reason.RECALL], "name is safe") as order:
         transfer = in_stage(order, Stage.WITHDRAWING)
+        if transfer.move_pending:
+            raise Refusal(_("The registry shows a pending transfer. Reject it at the registrar first."))
         push.rule_out(transfer)
         withdrawal.finish(transfer, decision.cause)
 
 
 def issue_new_code(decision: Decision) -> None:
-    """Drop the stored code. The registrar's current one is read, or staff are asked for it."""
+    """Stop showing the stored code. The registrar's current one is read, or staff are asked for it."""
     reread(decision)
     with resolving_for_order(decision, [Reason.TRANSFER_PROBLEM], "new code") as order:
         transfer = in_stage(order, Stage.READY, Stage.RELEASED)
         if transfer.way != Transfer.Way.CODE:
             raise Refusal(_("This transfer goes by push."))
-        transfer.encrypted_code = ""
         move(transfer, Stage.PREPARING, decision.cause)
 
 
@@ -134,6 +144,7 @@ def retry_hand_over(decision: Decision, *, by_hand: bool = False) -> None:
         if transfer.exposed_at:
             move(transfer, Stage.PREPARING, decision.cause)
         else:
+            transfer.snapshot = None
             set_destination(transfer, transfer.destination, transfer.recipient, decision.cause)
 
 
@@ -152,7 +163,7 @@ def confirm_complete(order: Order, staff: User, note: str) -> None:
         if order.fulfilled_at:
             raise Refusal(_("This transfer is already complete."))
         restored = order.holds_name and order.cases.open().filter(reason=Reason.RESTORED).exists()
-        if not (restored or (transfer and transfer.exposed_at)):
+        if not ((restored and order.payments.exists()) or (transfer and transfer.exposed_at)):
             raise Refusal(_("The name has not been released, so its transfer cannot be complete."))
         detail = {"staff": staff.get_username(), "note": note}
         proof.complete(

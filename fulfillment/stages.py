@@ -33,7 +33,7 @@ NEXT: dict[str, set[Transfer.Stage]] = {
     },
     Stage.READY: {Stage.PREPARING, Stage.RELEASED, *_ENDINGS},
     Stage.PUSHING: {Stage.PREPARING, Stage.RELEASED, *_ENDINGS},
-    Stage.RELEASED: {Stage.PREPARING, *_ENDINGS},
+    Stage.RELEASED: {Stage.DESTINATION, Stage.PREPARING, *_ENDINGS},
     Stage.WITHDRAWING: {Stage.WITHDRAWN, Stage.COMPLETE},
     Stage.WITHDRAWN: {Stage.DESTINATION, Stage.PREPARING, Stage.COMPLETE},
     Stage.COMPLETE: set(),

@@ -17,12 +17,12 @@ from orders.outbox.errors import Later, Outage
 
 
 @contextmanager
-def registrar_of(transfer: Transfer) -> Iterator[Registrar]:
+def registrar_of(transfer: Transfer, *, privileged: bool = False) -> Iterator[Registrar]:
     """A failure to get an answer becomes an outage, which the outbox waits out. A refusal passes through."""
     if transfer.account is None:
         raise WrongMode("This name is handed over by hand.")
     try:
-        with using(transfer.account) as registrar:
+        with using(transfer.account, privileged=privileged) as registrar:
             yield registrar
     except (NotSent, Unknown) as error:
         raise Outage(f"{transfer.account}: {error}") from None
@@ -55,7 +55,7 @@ def carry_out(step: Step) -> Step.Outcome:
     """Make the call once. Gives done or refused; any other outcome is recorded, and then raised as a wait."""
     transfer, outcome, detail = step.transfer, Step.Outcome.NOT_DONE, ""
     try:
-        with registrar_of(transfer) as registrar:
+        with registrar_of(transfer, privileged=True) as registrar:
             try:
                 outcome, detail = Step.Outcome.DONE, _call(registrar, step)
             except Refused as refusal:

@@ -81,6 +81,7 @@ def restart(seen: Transfer) -> datetime | None:
         if gate is not Gate.OPEN:
             return gate.try_again_at()
         transfer = unchanged(seen, order)
+        transfer.snapshot = None
         has_address = transfer.destination and (transfer.recipient or transfer.way == Transfer.Way.CODE)
         move(transfer, Stage.PREPARING if has_address else Stage.DESTINATION)
     return timezone.now()

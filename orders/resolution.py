@@ -95,12 +95,13 @@ def retry_job(decision: Decision) -> None:
 
 
 def drop_job(decision: Decision) -> None:
-    """Let an e-mail or an export go. Work on money or on a name can only be retried."""
+    """Let an e-mail or an export go. Any other work can only be retried."""
     with resolving(decision, [Reason.JOB_FAILED], "dropped", waive=True):
         if not is_droppable(decision.case):
-            raise Refusal(_("Money or a name hangs on this job, so it can only be retried."))
+            raise Refusal(_("The shop depends on this job, so it can only be retried."))
         drop(decision.case.evidence["job"])
 
 
 def is_droppable(case: ReviewCase) -> bool:
-    return queue_of(case.evidence["kind"]) in ("notifications", "reconciliation")
+    kind = case.evidence["kind"]
+    return queue_of(kind) == "notifications" or "export" in kind

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from orders import timeline
 from orders.cases import open_case
+from orders.catalog.models import Domain
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
 from orders.models import Order
@@ -48,6 +49,7 @@ def follow(order: Order, attempt: Attempt, session: Session, cause: Cause) -> No
     if status == Status.PAID or order.paid_at:
         return
     if status == Status.PROCESSING:
+        order.cancel_requested_at = None  # It came too late, and the buyer is told so.
         notify(order, Milestone.PROCESSING, key=attempt.pk)
     elif status == Status.FAILED:
         # Once only, so that failing again and again holds no name for ever.
@@ -70,8 +72,13 @@ def move(order: Order, attempt: Attempt, status: Attempt.Status, cause: Cause, *
 
 def is_over(order: Order) -> bool:
     """Whether the order should take no more payments."""
-    out_of_time = order.cancel_requested_at is not None or order.reserved_until <= timezone.now()
-    return out_of_time or order.paid_at is not None or bool(order.closed_as)
+    ended = order.paid_at is not None or bool(order.closed_as)
+    return ended or order.reserved_until <= timezone.now() or _is_called_off(order)
+
+
+def _is_called_off(order: Order) -> bool:
+    name_has_gone = order.domain.status in (Domain.Status.WITHHELD, Domain.Status.SOLD)
+    return name_has_gone or order.cancel_requested_at is not None
 
 
 def close_if_over(order: Order) -> None:
@@ -79,4 +86,4 @@ def close_if_over(order: Order) -> None:
     if order.paid_at or order.closed_as or not is_over(order):
         return
     if not order.attempts.live().exists() and not order.cases.blocking().exists():
-        order.closed_as = State.CANCELLED if order.cancel_requested_at else State.EXPIRED
+        order.closed_as = State.CANCELLED if _is_called_off(order) else State.EXPIRED

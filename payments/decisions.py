@@ -1,7 +1,7 @@
 """What staff can decide about money. Each decision reads Stripe first, so none is made on old news."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from django.utils.translation import gettext as _
 
@@ -103,8 +103,7 @@ def call_off(decision: Decision) -> None:
     session_id = _books(decision).payment.session_id
     if session_id and not _books(decision).is_borne_out:
         # If the event was false, its session may still be open.
-        with suppress(gateway.StripeMissing):
-            gateway.expire_session(session_id)
+        gateway.expire_session(session_id)
     with resolving_for_order(
         decision, [Reason.STRIPE_DISAGREES, Reason.DISPUTE], "called off", waive=True
     ) as order:

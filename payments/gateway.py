@@ -103,10 +103,12 @@ def create_session(params: Json, idempotency_key: str) -> Session:
 
 
 def read_session(session_id: str) -> Session:
-    with _stripe() as api:
-        return Session.from_stripe(
-            _plain(api.checkout.sessions.retrieve(session_id, {"expand": ["payment_intent"]}))
-        )
+    try:
+        with _stripe() as api:
+            found = api.checkout.sessions.retrieve(session_id, {"expand": ["payment_intent"]})
+    except StripeMissing:
+        return Session.from_stripe({"id": session_id, "status": "unknown to Stripe"})
+    return Session.from_stripe(_plain(found))
 
 
 def expire_session(session_id: str) -> Session:

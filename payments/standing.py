@@ -1,6 +1,5 @@
 """Bringing an order's money facts and cases into line with its payments. Running it again changes nothing."""
 
-from django.db.models import Q
 from django.utils import timezone
 
 from orders.cases import close_all, close_cases, open_case
@@ -36,10 +35,9 @@ def review(books: Books, order: Order | None) -> None:
     guards_name = payment.accepted and order is not None and order.fulfilled_at is None
     _close_settled_refund_questions(books)
     if books.is_returned:
-        # A chargeback on a name that is gone stays in the queue until somebody has seen it.
-        unseen = Q(reason=Reason.DISPUTE) if payment.accepted and not guards_name else Q(pk=None)
-        close_all(ReviewCase.objects.filter(payment_id=payment.payment_id).exclude(unseen), "money returned")
-    elif objection := _objection(payment, order):
+        _review_returned(books, order)
+        return
+    if objection := _objection(payment, order):
         evidence = {"paid": str(payment.amount), "session": payment.session_id, "name": payment.domain_name}
         blocking = (
             order is not None and (payment.accepted or order.paid_at is None) and not order.fulfilled_at
@@ -52,6 +50,19 @@ def review(books: Books, order: Order | None) -> None:
         close_cases(Reason.PARTIAL_REFUND, payment.payment_id, "the refund failed, or the name has gone")
 
 
+def _review_returned(books: Books, order: Order | None) -> None:
+    """The money has gone back, which ends every doubt. But a dispute can still cost the seller."""
+    payment = books.payment
+    name_has_gone = payment.accepted and order is not None and order.fulfilled_at is not None
+    returned_twice = books.refunded > 0 and books.refunded + books.charged_back > payment.amount_minor
+    costly = {dispute.id for dispute in books.disputes if dispute.is_open or name_has_gone or returned_twice}
+    cases = ReviewCase.objects.filter(payment_id=payment.payment_id)
+    close_all(cases.exclude(subject__in=costly).exclude(reason=Reason.REFUND_UNKNOWN), "money returned")
+    for stop in books.stops():
+        if stop.subject in costly:
+            _open(stop, payment, order, blocking=False)
+
+
 def _objection(payment: Payment, order: Order | None) -> Reason | None:
     if payment.accepted:
         # A refund failed, or a lost dispute was won, after the order had closed.
@@ -61,8 +72,6 @@ def _objection(payment: Payment, order: Order | None) -> Reason | None:
 
 def _matters(stop: Stop, books: Books, *, guards_name: bool) -> bool:
     payment = books.payment
-    if books.is_returned:
-        return stop.reason == Reason.DISPUTE and payment.accepted and not guards_name
     if stop.reason == Reason.RADAR_REVIEW and payment.review_status == "approved":
         # Approved before we ever looked is no doubt at all. Once a case is open, staff end it.
         return ReviewCase.objects.open().filter(reason=stop.reason, subject=stop.subject).exists()

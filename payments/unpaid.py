@@ -24,7 +24,7 @@ from payments.settlement import Tip, settle
 LONGEST_POLL = timedelta(hours=6)
 # No delayed method is documented to take this long.
 SLOWEST_PAYMENT = timedelta(days=21)
-RETURN_CHECK_SECONDS = 10
+RETURN_CHECKS, RETURN_CHECK_SECONDS, DAY_SECONDS = 3, 10, 24 * 3600
 
 
 class NotCancellable(Refusal):
@@ -39,12 +39,16 @@ def watch_order(order_id: int) -> datetime | None:
 def buyer_returned(order: Order) -> None:
     """The browser proves nothing: its return is only a reason to ask Stripe now."""
     attempt = order.attempts.filter(status=Attempt.Status.OPEN).first()
-    # Stripe rations reads, so reloading the page must not spend them.
-    if attempt and attempt.session_id and cache.add(f"returned:{attempt.pk}", 1, RETURN_CHECK_SECONDS):
+    if attempt and attempt.session_id and _may_read_again(attempt):
+        tip = Tip(Payment.Source.RETURN, Cause.buyer("came back from Checkout"))
         with suppress(gateway.StripeUnavailable):
-            check_session(
-                attempt.session_id, Tip(Payment.Source.RETURN, Cause.buyer("came back from Checkout"))
-            )
+            check_session(attempt.session_id, tip)
+
+
+def _may_read_again(attempt: Attempt) -> bool:
+    """Stripe rations reads, so reloading the page must not spend them."""
+    turns = (cache.add(f"returned:{attempt.pk}:{turn}", 1, DAY_SECONDS) for turn in range(RETURN_CHECKS))
+    return cache.add(f"returned:{attempt.pk}", 1, RETURN_CHECK_SECONDS) and any(turns)
 
 
 def cancel(order: Order, cause: Cause) -> Order:

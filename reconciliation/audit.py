@@ -124,8 +124,9 @@ INVARIANTS = (
     ),
     Invariant(
         "dispute_has_case",
-        "Staff have, or have decided, a case for every dispute over money that we still count.",
-        """SELECT d.id FROM payments_dispute d JOIN payment p ON p.id = d.payment_id WHERE NOT p.returned
+        "Staff have, or have decided, a case for each dispute that is open or over money still counted.",
+        """SELECT d.id FROM payments_dispute d JOIN payment p ON p.id = d.payment_id
+        WHERE (NOT p.returned OR d.status NOT IN ('won', 'lost', 'warning_closed', 'prevented'))
         AND NOT EXISTS (
             SELECT FROM orders_reviewcase WHERE subject = d.id AND (resolved_at IS NULL OR waived)
         )""",

@@ -56,7 +56,7 @@ ACCOUNT_RATE_LIMITS = {
     "request_login_code": "20/m/ip,100/h/ip,3/m/key,15/h/key",
     "order": "20/m/user,60/m/ip",
     "discount": "15/10m/user,45/10m/ip",
-    "show_code": "10/10m/user",
+    "show_code": "10/10m/user,30/d/user",
     "hand_over": "10/10m/user",
     "enquire": "5/10m/ip,30/d/ip",
 }

@@ -31,7 +31,7 @@ def take_off_sale(selection: QuerySet[Domain]) -> int:
 @transaction.atomic
 def mark_sold_elsewhere(selection: QuerySet[Domain], note: str) -> int:
     unsold = lock(selection).exclude(status=Status.SOLD)
-    return unsold.exclude(orders__holds_name=True).update(status=Status.SOLD, status_note=note)
+    return unsold.exclude(orders__in_hand_over=True).update(status=Status.SOLD, status_note=note)
 
 
 @transaction.atomic

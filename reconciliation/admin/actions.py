@@ -137,10 +137,13 @@ DECISIONS = (
         "no_push",
         _("No push is pending"),
         HAND_OVER,
-        any_of(_UNKNOWN_PUSH, all_of(_PROBLEM, transfer_in(Stage.RELEASED, way=Way.PUSH))),
+        any_of(
+            _UNKNOWN_PUSH,
+            all_of(case_of(Reason.TRANSFER_PROBLEM, Reason.MANUAL_TRANSFER), when.push_is_out),
+        ),
         lambda sent: staff.confirm_no_push(sent.decision),
-        _("You have made sure of that at the registrar. The push is then made again, to the same account."),
-        _("Recorded. The push will be made again."),
+        _("You made sure at the registrar. A lost push is sent again; otherwise the buyer is asked where."),
+        _("Recorded. The hand-over starts again."),
     ),
     Action(
         "confirm_recall",

@@ -105,6 +105,11 @@ def cleared_to_push(dossier: Dossier) -> bool:
     return dossier.cleared_until is not None
 
 
+def push_is_out(dossier: Dossier) -> bool:
+    by_push = transfer_in(Stage.PREPARING, Stage.RELEASED, way=Way.PUSH)(dossier)
+    return by_push and dossier.transfer is not None and dossier.transfer.exposed_at is not None
+
+
 def has_account(dossier: Dossier) -> bool:
     return dossier.transfer is not None and dossier.transfer.account_id is not None
 
@@ -120,4 +125,6 @@ def may_have_arrived(dossier: Dossier) -> bool:
     if order is None or order.fulfilled_at or (dossier.case and not dossier.case.is_open):
         return False
     restored = order.holds_name and any(case.reason == Reason.RESTORED for case in order.cases.all())
-    return restored or bool(transfer and transfer.exposed_at and order.in_hand_over)
+    return (restored and bool(dossier.all_books)) or bool(
+        transfer and transfer.exposed_at and order.in_hand_over
+    )

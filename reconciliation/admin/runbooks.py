@@ -138,7 +138,8 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
     Reason.TRANSFER_PROBLEM: (
         _("Something is wrong with the transfer."),
         _("If the code was rejected or has expired, renew it at the registrar, then issue a new code."),
-        _("If the buyer named the wrong place, correct the destination. Cancel a pending push first."),
+        _("If the buyer named the wrong place, correct the destination."),
+        _("If a push went to the wrong account, cancel it and say that none is pending."),
         _("If an answer by e-mail is enough, send it and dismiss the case."),
     ),
     Reason.WRONG_DESTINATION: (
@@ -178,6 +179,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
         _("The database was restored from a backup, which knows nothing of later codes, pushes and refunds."),
         _("Check with Stripe, and look at the name at the registrar."),
         _("If the buyer has it, confirm the transfer complete. If it is on its way, wait until it arrives."),
+        _("If it is unlocked and the timeline shows no code, one may be out. Change it and lock the name."),
         _("If nothing happened beyond what the timeline shows, say so, and the sale goes on."),
     ),
     Reason.AUDIT: (

@@ -7,7 +7,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Collate
 
 from orders.models import Order
-from payments import gateway
 from payments.models import Dispute, Payment, Refund
 from payments.unpaid import watch_order
 from reconciliation.models import Run
@@ -25,10 +24,7 @@ def unpaid_orders(run: Run) -> QuerySet[Order]:
 
 def poll(run: Run, order: Order) -> None:
     """What the order's own job would do, now and whether or not a worker runs."""
-    try:
-        watch_order(order.pk)
-    except gateway.StripeMissing:
-        flag(run, order.number, "Stripe does not know this order's Checkout Session.")
+    watch_order(order.pk)
     now = Order.objects.get(pk=order.pk)
     if (now.state, now.payment_status) != (order.state, order.payment_status):
         result = Result.FLAGGED if now.cases.blocking().exists() else Result.REPAIRED

@@ -4,7 +4,9 @@ can tell what was done at a registrar, so every order that may have been handed 
 from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
+from fulfillment.models import Transfer
 from orders.cases import close_cases, open_case
 from orders.catalog.models import Domain
 from orders.lifecycle import changing
@@ -39,6 +41,9 @@ def stop(run: Run, order: Order) -> None:
             return
         # It names no payment, so that a refund does not close it.
         open_case(Reason.RESTORED, order.number, evidence={"problem": PROBLEM}, order=order, blocking=True)
+        # Showing a code leaves no trace at the registrar, so one that was ready counts as seen.
+        ready = Transfer.objects.filter(order=order, stage=Transfer.Stage.READY, exposed_at=None)
+        ready.update(exposed_at=timezone.now())
         standing.update(order)
         if not order.holds_name:
             _withhold(order.domain_name, f"Order {order} may have been reinstated after the backup.")

@@ -201,3 +201,27 @@ def test_an_unfinished_run_out_of_the_backup_itself_is_started_again(shop, recon
     order = shop.paid_order()
     reconcile("--after-restore")
     assert shop.reasons(order) == ["restored"]
+
+
+def test_a_code_that_was_ready_in_the_backup_counts_as_seen(shop, stripe, backup, reconcile):
+    order = shop.paid_order()
+    shop.send_to(order)
+    backup.take()
+    shop.reveal(order)
+    backup.restore()
+    reconcile("--after-restore")
+    staff.confirm_not_handed_over(shop.decision(order, "restored"))
+    shop.deliver(stripe.refund(shop.purchase(order).payment_id))
+    assert (shop.reasons(), shop.fresh(order).holds_name) == (["recall"], True)
+
+
+def test_a_restored_order_with_no_payment_cannot_be_called_complete(shop, stripe, backup, reconcile):
+    order = shop.order()
+    backup.take()
+    unpaid.cancel(order, Cause.buyer("cancelled"))
+    shop.paid_order(email="next@example.com")
+    backup.restore()
+    reconcile("--after-restore")
+    assert shop.reasons(order) == ["restored"]
+    with pytest.raises(Refusal):
+        staff.confirm_complete(order, shop.staff(), "The name has gone.")

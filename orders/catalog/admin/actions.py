@@ -134,7 +134,7 @@ ACTIONS: list[Any] = [
     Confirmed(
         "mark_sold",
         _("Mark as sold elsewhere"),
-        _("No import will list these again. Names that an order holds are left as they are."),
+        _("No import will list these again. Names being handed over are left as they are."),
         _mark_sold,
     ),
     export,

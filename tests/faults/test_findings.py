@@ -34,3 +34,17 @@ def test_a_push_that_is_accepted_between_two_reads_of_the_name_completes(shop, s
     shop.clock.shift(20)
     shop.drain()
     assert shop.state(order) == "fulfilled"
+
+
+def test_a_chargeback_does_not_close_the_case_of_an_unknown_refund(shop, sandbox, stripe):
+    order = shop.finish_by_code(shop.paid_order())
+    sandbox.faults.answer("POST", "/v1/refunds", 500)
+    shop.refund(shop.purchase(order))
+    shop.wait(minutes=11)
+    lost = stripe.dispute(shop.purchase(order).payment_id, status="lost")
+    shop.deliver(lost)
+    shop.deliver(stripe.set_dispute_status(lost.object_id, "won"))
+    decisions.confirm_refund_not_made(shop.decision(order, "refund_unknown"))
+    shop.refund(shop.purchase(order))
+    shop.catch_up()
+    assert shop.fresh(order).payment_status == "refunded"

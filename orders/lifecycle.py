@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import structlog
 
-from orders import timeline
+from orders import sql, timeline
 from orders.locks import lock_order
 from orders.mail import Milestone, notify
 from orders.models import Order
@@ -17,6 +17,7 @@ from orders.timeline import Cause
 log = structlog.get_logger(__name__)
 
 _COLUMNS = [field.attname for field in Order._meta.concrete_fields]
+_BLOCKING_CASES = "SELECT 1 FROM orders_reviewcase WHERE order_id = %s AND blocking AND resolved_at IS NULL"
 _CLOSING_MAIL = {State.CANCELLED: Milestone.CANCELLED, State.EXPIRED: Milestone.EXPIRED}
 
 
@@ -29,13 +30,14 @@ def changing(order: Order, cause: Cause) -> Iterator[Order]:
         yield order
         _follow_facts(order, cause)
         changed = [c for c, old in zip(_COLUMNS, before, strict=True) if getattr(order, c) != old]
-        order.save(update_fields=changed)
+        if changed:
+            sql.update(order, *changed)
 
 
 def facts_of(order: Order) -> Facts:
     return Facts(
         transferred=order.fulfilled_at is not None,
-        blocked=order.cases.blocking().exists(),
+        blocked=bool(sql.rows(_BLOCKING_CASES, order.pk)),
         money_returned=order.money_returned,
         closed_as=order.closed_as,
         cleared=order.cleared_at is not None,

@@ -4,16 +4,14 @@ Row locks are `FOR NO KEY UPDATE`, since plain `FOR UPDATE` deadlocks with defer
 The connection's lock timeout bounds each wait. No network call is made while one is held.
 """
 
-from django.db import connection
-
+from orders import sql
 from orders.catalog.models import DiscountCode, Domain
 from orders.models import Order
 
 
 def lock_subject(subject: str) -> None:
     """Take turns on something that has no row yet, until the transaction ends."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [subject])
+    sql.run("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", subject)
 
 
 def lock_domain(name: str) -> Domain | None:
@@ -22,9 +20,9 @@ def lock_domain(name: str) -> Domain | None:
 
 def lock_order(order: Order) -> Order:
     """Lock the order's name and then the order, and give the order as it is now."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM catalog_domain WHERE id = %s FOR NO KEY UPDATE", [order.domain_id])
-    return Order.objects.select_for_update(no_key=True).get(pk=order.pk)
+    sql.run("SELECT 1 FROM catalog_domain WHERE id = %s FOR NO KEY UPDATE", order.domain_id)
+    (locked,) = sql.where(Order, "id = %s FOR NO KEY UPDATE", order.pk)
+    return locked
 
 
 def lock_discount(code: str) -> DiscountCode | None:

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 
+from orders import sql
 from orders.models import Order, TimelineEntry
 
 
@@ -26,6 +27,7 @@ class Cause:
 
 
 def record(order: Order, cause: Cause, what: str, subject: str = "", /, **evidence: object) -> TimelineEntry:
-    return TimelineEntry.objects.create(
-        order=order, actor=cause.actor, why=cause.why, what=what, subject=subject, evidence=evidence
+    entry = TimelineEntry(
+        order_id=order.pk, actor=cause.actor, why=cause.why, what=what, subject=subject, evidence=evidence
     )
+    return sql.insert(entry)

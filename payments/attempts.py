@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from orders import timeline
+from orders import sql, timeline
 from orders.cases import open_case
 from orders.catalog.models import Domain
 from orders.lifecycle import resume
@@ -66,7 +66,7 @@ def follow(order: Order, attempt: Attempt, session: Session, cause: Cause) -> No
 
 def move(order: Order, attempt: Attempt, status: Attempt.Status, cause: Cause, **evidence: object) -> None:
     attempt.status = status
-    attempt.save(update_fields=["status"])
+    sql.update(attempt, "status")
     timeline.record(order, cause, f"Attempt is {status}", attempt.pk, session=attempt.session_id, **evidence)
 
 

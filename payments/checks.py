@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import structlog
 
+from orders import sql
 from orders.models import Order
 from orders.timeline import Cause
 from payments import gateway, readings
@@ -15,7 +16,7 @@ from payments.settlement import Tip, is_ours, locked_money, mark_processed, sett
 
 
 def process_event(event_id: str, delivered: bool) -> None:
-    event = Event.objects.get(pk=event_id)
+    (event,) = sql.where(Event, "id = %s", event_id)
     if event.outcome != Event.Outcome.WAITING:
         return
     source = Payment.Source.WEBHOOK if delivered else Payment.Source.SWEEP

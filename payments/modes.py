@@ -5,6 +5,7 @@ import hashlib
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
+from orders import sql
 from orders.models import Shop
 from payments import gateway
 
@@ -12,7 +13,7 @@ from payments import gateway
 def current_shop() -> Shop:
     """The shop, stamped on first use. A key that is new to the database is first checked with Stripe."""
     digest = hashlib.sha256(settings.STRIPE_SECRET_KEY.encode()).hexdigest()
-    shop = Shop.objects.first()
+    shop = sql.first(Shop, "id = 1")
     if shop and shop.key_digest == digest:
         return shop
     if shop and shop.livemode != settings.LIVE:

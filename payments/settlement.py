@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models import Q
 from django.utils import timezone
 
-from orders import timeline
+from orders import sql, timeline
 from orders.cases import open_case
 from orders.catalog.models import Domain
 from orders.lifecycle import changing
@@ -42,14 +41,14 @@ class Tip:
 def settle(session: Session, tip: Tip, reading: Reading | None = None) -> bool:
     """Record what the session shows, and say whether it is ours. Repeating it changes nothing more."""
     shop = current_shop()
-    order, attempt_id = _owner(session, shop)
+    order = _owner(session, shop)
     if order is None and not (session.mark.shop == str(shop.mark) and session.is_paid):
         mark_processed(tip, Event.Outcome.NOT_OURS)
         return False
     with locked_money(order, session.payment_id, tip.cause) as order:
-        attempt = _attempt(order, attempt_id, session, tip) if order else None
+        attempt = _attempt(order, session, tip) if order else None
         if session.is_paid:
-            payment = Payment.objects.filter(payment_id=session.payment_id).first()
+            payment = sql.first(Payment, "payment_id = %s", session.payment_id)
             payment = payment or _record(session, shop, order, attempt, tip)
             if payment.order_id != (order and order.pk):
                 _claimed_twice(session, payment, order)
@@ -81,7 +80,8 @@ def is_ours(session: Session) -> bool:
 
 def mark_processed(tip: Tip, outcome: Event.Outcome) -> None:
     if tip.event_id:
-        Event.objects.filter(pk=tip.event_id).update(outcome=outcome, processed_at=timezone.now())
+        processed = "UPDATE payments_event SET outcome = %s, processed_at = %s WHERE id = %s"
+        sql.run(processed, outcome, timezone.now(), tip.event_id)
 
 
 def accept(order: Order, payment: Payment, cause: Cause) -> None:
@@ -93,22 +93,21 @@ def accept(order: Order, payment: Payment, cause: Cause) -> None:
         enqueue("reconciliation.export_purchase", key=payment.payment_id, payment_pk=payment.pk)
 
 
-def _owner(session: Session, shop: Shop) -> tuple[Order | None, str]:
+def _owner(session: Session, shop: Shop) -> Order | None:
     """The session id decides. Our mark counts only when no attempt has that id."""
-    is_marked = session.mark.shop == str(shop.mark)
-    named = Q(pk=session.mark.attempt) if is_marked else Q(pk=None)
-    candidates = (
-        Attempt.objects.filter(Q(session_id=session.id) | named).select_related("order").defer("params")
-    )
-    if found := sorted(candidates, key=lambda attempt: attempt.session_id != session.id):
-        return found[0].order, found[0].pk
-    return (Order.objects.filter(number=session.mark.order).first() if is_marked else None), ""
+    by_session = "id = (SELECT order_id FROM payments_attempt WHERE session_id = %s)"
+    order = sql.first(Order, by_session, session.id)
+    if order is None and session.mark.shop == str(shop.mark):
+        by_attempt = Order.objects.filter(attempts=session.mark.attempt)
+        return by_attempt.first() or Order.objects.filter(number=session.mark.order).first()
+    return order
 
 
-def _attempt(order: Order, attempt_id: str, session: Session, tip: Tip) -> Attempt | None:
+def _attempt(order: Order, session: Session, tip: Tip) -> Attempt | None:
     """Update and give the attempt that made this session. An event can outrun our saving of its id."""
-    attempt = order.attempts.filter(pk=attempt_id).first()
-    if attempt is None or not session.id or attempt.session_id not in (None, session.id):
+    made_it = "order_id = %s AND (session_id = %s OR session_id IS NULL AND id = %s) ORDER BY session_id"
+    attempt = sql.first(Attempt, made_it, order.pk, session.id, session.mark.attempt)
+    if attempt is None or not session.id:
         return None
     attempts.follow(order, attempt, session, tip.cause)
     return attempt
@@ -116,7 +115,7 @@ def _attempt(order: Order, attempt_id: str, session: Session, tip: Tip) -> Attem
 
 def _record(session: Session, shop: Shop, order: Order | None, attempt: Attempt | None, tip: Tip) -> Payment:
     objection = objection_to(session, _seal(order, attempt)) if order else Reason.UNKNOWN_ORDER
-    payment = Payment.objects.create(
+    payment = Payment(
         payment_id=session.payment_id,
         account=shop.stripe_account,
         order=order,
@@ -129,6 +128,7 @@ def _record(session: Session, shop: Shop, order: Order | None, attempt: Attempt 
         objection=objection or "",
         accepted=objection is None,
     )
+    sql.insert(payment)
     if order is None:
         # Somebody has paid for this name, and it may already be theirs.
         Domain.objects.filter(name=session.mark.domain).exclude(status=Domain.Status.SOLD).update(

@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from orders import sql
 from orders.cases import close_all, close_cases, open_case
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
@@ -15,7 +16,7 @@ from payments.models import Attempt, Payment, RefundIntent
 
 def update(order: Order) -> None:
     """Call under the order's lock, after any change to its payments or attempts."""
-    all_books = [Books.of(payment) for payment in order.payments.all()]
+    all_books = [Books.of(payment) for payment in sql.where(Payment, "order_id = %s", order.pk)]
     purchase = next((books for books in all_books if books.payment.accepted), None)
     order.paid_at = (order.paid_at or timezone.now()) if purchase else None
     order.money_returned = purchase is not None and purchase.is_returned

@@ -4,9 +4,10 @@ import json
 from datetime import datetime
 from functools import partial
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
+from orders import sql
 from orders.outbox import broker
 
 _INSERT = """
@@ -24,7 +25,6 @@ def enqueue(
     """
     now = timezone.now()
     row = [f"{kind}:{key}", kind, broker.queue_of(kind), json.dumps(args), order_id, now, due_at or now]
-    with connection.cursor() as cursor:
-        cursor.execute(_INSERT, row)
+    sql.run(_INSERT, *row)
     if due_at is None:
         transaction.on_commit(partial(broker.wake_soon, kind))

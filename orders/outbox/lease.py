@@ -7,9 +7,10 @@ from datetime import timedelta
 from uuid import uuid4
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
+from orders import sql
 from orders.outbox.errors import LeaseLost
 from orders.outbox.models import Job
 
@@ -20,8 +21,9 @@ _CLAIM = """
     WHERE id = (
         SELECT id FROM outbox_job WHERE queue = %s AND finished_at IS NULL AND due_at <= %s
         ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
-    ) RETURNING *
+    ) RETURNING {columns}
 """
+_STILL_OURS = "SELECT 1 FROM outbox_job WHERE id = %s AND lease = %s FOR NO KEY UPDATE"
 
 
 def duration() -> timedelta:
@@ -30,7 +32,7 @@ def duration() -> timedelta:
 
 def claim(queue: str) -> Job | None:
     now = timezone.now()
-    return next(iter(Job.objects.raw(_CLAIM, [uuid4(), now + duration(), queue, now])), None)
+    return next(iter(sql.instances(Job, _CLAIM, uuid4(), now + duration(), queue, now)), None)
 
 
 @contextmanager
@@ -46,14 +48,9 @@ def holding(job: Job) -> Iterator[None]:
 def fenced() -> Iterator[None]:
     """A transaction. Inside a job it starts only while the lease holds, and keeps others off the job."""
     with transaction.atomic():
-        if job := _running.get():
-            with connection.cursor() as cursor:
-                cursor.execute(
-                    "SELECT 1 FROM outbox_job WHERE id = %s AND lease = %s FOR NO KEY UPDATE",
-                    [job.pk, job.lease],
-                )
-                if cursor.fetchone() is None:
-                    raise LeaseLost
+        job = _running.get()
+        if job and not sql.rows(_STILL_OURS, job.pk, job.lease):
+            raise LeaseLost
         yield
 
 

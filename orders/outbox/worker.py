@@ -7,9 +7,10 @@ from typing import TypeVar
 
 import structlog
 from celery import shared_task
-from django.db import InterfaceError, OperationalError, close_old_connections, connection
+from django.db import InterfaceError, OperationalError, close_old_connections
 from django.utils import timezone
 
+from orders import sql
 from orders.outbox import broker, lease
 from orders.outbox.errors import Later, LeaseLost, Outage
 from orders.outbox.jobs import enqueue
@@ -91,11 +92,8 @@ def _run(job: Job) -> None:
 
 
 def _finish(job: Job) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "UPDATE outbox_job SET finished_at = %s, lease = NULL WHERE id = %s AND lease = %s",
-            [timezone.now(), job.pk, job.lease],
-        )
+    finish = "UPDATE outbox_job SET finished_at = %s, lease = NULL WHERE id = %s AND lease = %s"
+    sql.run(finish, timezone.now(), job.pk, job.lease)
 
 
 def _reschedule(job: Job, at: datetime) -> None:

@@ -196,8 +196,7 @@ INVARIANTS = (
     Invariant(
         "refund_intent_is_attended",
         "Every decision to refund that is not settled has a job or an open case.",
-        """SELECT i.id::text FROM payments_refundintent i JOIN payment p ON p.id = i.payment_id
-        WHERE (i.status = 'waiting' OR i.status = 'unknown' AND NOT p.returned)
+        """SELECT i.id::text FROM payments_refundintent i WHERE i.status IN ('waiting', 'unknown')
         AND NOT EXISTS (SELECT FROM job WHERE args ->> 'intent_id' = i.id::text)
         AND NOT EXISTS (SELECT FROM open_case WHERE subject = i.id::text)""",
     ),

@@ -151,18 +151,17 @@ class RefundIntent(models.Model):
         return self.status in (self.Status.WAITING, self.Status.UNKNOWN)
 
 
-class Refund(models.Model):
-    """A refund as Stripe has it, whoever made it."""
+class Reversal(models.Model):
+    """Money going back, as Stripe last showed it, under Stripe's id."""
 
     id = models.TextField(primary_key=True)
-    payment = models.ForeignKey(Payment, models.PROTECT, related_name="refunds")
-    intent = models.ForeignKey(RefundIntent, models.PROTECT, null=True, related_name="refunds")
     amount_minor = models.BigIntegerField()
     currency = models.CharField(max_length=3)
     status = models.TextField()
     created_at = models.DateTimeField(db_index=True)
 
     class Meta:
+        abstract = True
         default_permissions = ()
 
     def __str__(self) -> str:
@@ -171,6 +170,12 @@ class Refund(models.Model):
     @property
     def amount(self) -> Money:
         return Money(self.amount_minor, self.currency)
+
+
+class Refund(Reversal):
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="refunds")
+    # None for a refund made in Stripe's dashboard.
+    intent = models.ForeignKey(RefundIntent, models.PROTECT, null=True, related_name="refunds")
 
     @property
     def has_failed(self) -> bool:
@@ -181,28 +186,13 @@ class Refund(models.Model):
         return self.status != "succeeded" and not self.has_failed
 
 
-class Dispute(models.Model):
-    id = models.TextField(primary_key=True)
+class Dispute(Reversal):
     payment = models.ForeignKey(Payment, models.PROTECT, related_name="disputes")
-    amount_minor = models.BigIntegerField()
-    currency = models.CharField(max_length=3)
-    status = models.TextField()
     reason = models.TextField()
     due_by = models.DateTimeField(null=True)
     funds_withdrawn = models.BooleanField()
     fee_minor = models.BigIntegerField(null=True)
     fee_currency = models.CharField(max_length=3, default="")
-    created_at = models.DateTimeField(db_index=True)
-
-    class Meta:
-        default_permissions = ()
-
-    def __str__(self) -> str:
-        return self.id
-
-    @property
-    def amount(self) -> Money:
-        return Money(self.amount_minor, self.currency)
 
     @property
     def is_open(self) -> bool:

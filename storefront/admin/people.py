@@ -63,6 +63,7 @@ class UserAdmin(admin.ModelAdmin[User]):
     search_help_text = _("The start of an address, in lower case.")
     ordering = ("-id",)
     actions = ("invite_again", "forget_authenticator")
+    list_per_page = 50
     paginator = BoundedPaginator
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER

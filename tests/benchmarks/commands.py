@@ -9,12 +9,11 @@ from statistics import median
 from django.conf import settings
 
 from tests.benchmarks import databases, portfolio, processes, records
-from tests.benchmarks.figures import FLAT, Row, interleaved, linear, medians, require, seconds
+from tests.benchmarks.figures import FLAT, MOST_ROUNDS, Row, interleaved, linear, medians, require, seconds
 from tests.benchmarks.history import History
 from tests.benchmarks.stand_in import stripe
 
 IMPORTED_ROWS = 100_000
-MOST_ROUNDS = 3  # these are long, and steadier than requests
 
 
 def _timed(database, *arguments):

@@ -7,6 +7,7 @@ from statistics import median
 
 # What the targets' words mean. The margins are for noise between two runs of the same thing.
 AS_FAST, LINEAR, FLAT = 1.2, 12, 1.1
+MOST_ROUNDS = 3  # for what takes seconds, which is steadier than single requests
 
 
 @dataclass(frozen=True)

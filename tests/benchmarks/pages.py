@@ -15,7 +15,7 @@ from orders.models import Order, ReviewCase
 from payments.models import Event
 from storefront.models import ApiToken
 from tests.benchmarks import processes, records, visits
-from tests.benchmarks.figures import AS_FAST, Row, linear, medians, require, say, seconds
+from tests.benchmarks.figures import AS_FAST, MOST_ROUNDS, Row, linear, medians, require, say, seconds
 
 LIST_MS = 100
 # In the small shop and the large: a fulfilled order of the buyer who has the most, and two open cases.
@@ -122,8 +122,7 @@ def pages(options):
 
 
 def reports(options):
+    rounds = min(MOST_ROUNDS, options.rounds)
     with _browsers(options) as browsers:
         _times(browsers, next(iter(visits.REPORTED.values())), 2)
-        return [
-            linear(name, *_times(browsers, visit, options.rounds)) for name, visit in visits.REPORTED.items()
-        ]
+        return [linear(name, *_times(browsers, visit, rounds)) for name, visit in visits.REPORTED.items()]

@@ -31,12 +31,12 @@ def run(options):
         if "memory" in options.parts:
             # Before our own PostgreSQL starts, which would take a share of the pages that are counted.
             say("memory")
-            rows += memory.idle(options)
+            rows += _announced(memory.idle(options))
         stack.enter_context(LocalServices.from_settings().running())
         postgres = databases.prepare()
         for name in filter(PARTS.get, options.parts):
             say(f"{name} (after {time.monotonic() - began:.0f} s)")
-            rows += PARTS[name](options)
+            rows += _announced(PARTS[name](options))
     print("\n| Measure | Target | Figure | Result |\n|---|---|---|---|")
     for row in rows:
         print(f"| {row.measure} | {row.target} | {row.figure} | {'met' if row.met else '**missed**'} |")
@@ -45,3 +45,10 @@ def run(options):
         f"PostgreSQL {postgres}; scale {options.scale:g}, {options.rounds} rounds, "
         f"{(time.monotonic() - began) / 60:.1f} minutes."
     )
+
+
+def _announced(rows):
+    """At once, so that a run which is cut short still shows what it has measured."""
+    for row in rows:
+        say(f"  {row.measure}: {row.figure}")
+    return rows

@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from orders.catalog.models import DiscountCode, Domain, RegistrarAccount
 from orders.catalog.portfolio.apply import StalePlan, apply_plan
+from orders.models import Order
 from orders.sealing import OrderRequest, place_order
 from tests.catalog.files import imported, listed, outcomes, plan_for, prices
 
@@ -79,16 +80,17 @@ def test_a_name_that_the_shop_sold_cannot_be_relisted_at_all(admin_client, order
 @pytest.mark.parametrize(
     ("action", "expected"),
     [
-        ("list", ["listed", "listed", "withheld", "sold", "listed"]),
-        ("unlist", ["unlisted", "unlisted", "withheld", "sold", "unlisted"]),
-        ("mark_sold", ["sold", "sold", "sold", "sold", "listed"]),
-        ("remove", ["sold", "listed"]),
+        ("list", ["listed", "listed", "withheld", "sold", "listed", "listed"]),
+        ("unlist", ["unlisted", "unlisted", "withheld", "sold", "unlisted", "unlisted"]),
+        ("mark_sold", ["sold", "sold", "sold", "sold", "sold", "listed"]),
+        ("remove", ["sold", "listed", "listed"]),
     ],
 )
 def test_a_bulk_action_leaves_alone_what_it_must(admin_client, order, action, expected):
     for status in Domain.Status.values:
         listed(f"{status}.example", status=status)
     order(listed("ordered.example").name)
+    Order.objects.filter(pk=order(listed("on-its-way.example").name).pk).update(in_hand_over=True)
     assert "Left as they were" in act(admin_client, action).text
     assert statuses() == expected
 

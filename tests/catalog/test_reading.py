@@ -164,6 +164,18 @@ def test_a_workbook_that_unpacks_too_far_is_refused_unpacked():
         plan_for(content.getvalue())
 
 
+def test_a_sheet_that_cannot_be_measured_is_refused_whatever_its_part_is_called():
+    content = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(xlsx([["Domain"], ["a.example"]]))) as sound:
+        parts = {name.replace("sheet1.xml", "sheet1.dat"): sound.read(name) for name in sound.namelist()}
+    parts["xl/worksheets/sheet1.dat"] = b"?" + parts["xl/worksheets/sheet1.dat"]
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part.replace(b"sheet1.xml", b"sheet1.dat"))
+    with pytest.raises(FileError, match="not a readable XLSX"):
+        plan_for(content.getvalue())
+
+
 @given(st.binary(max_size=30) | st.text('a.example,;"\n\0 1€', max_size=30).map(str.encode))
 def test_any_bytes_after_a_good_row_are_refused_or_leave_that_row_as_it_was(tail):
     with suppress(FileError):

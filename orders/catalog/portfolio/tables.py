@@ -133,18 +133,18 @@ def _check_expansion(data: bytes) -> None:
                 _("The file unpacks to more than %d MB. Save it as CSV.") % (MAX_UNPACKED_BYTES // MEGABYTE)
             )
         for part in archive.infolist():
-            with archive.open(part) as content:
-                _measure(part.filename, content)
+            _measure(archive, part)
 
 
-def _measure(name: str, content: IO[bytes]) -> None:
+def _measure(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> None:
     parser, extent = expat.ParserCreate(), _Extent()
     parser.StartElementHandler, parser.EndElementHandler = extent.see, extent.leave
     try:
-        parser.ParseFile(content)
+        with archive.open(part) as content:
+            parser.ParseFile(content)
     except expat.ExpatError as error:
-        # Pictures are not XML. But a damaged sheet cannot be measured, and calamine might still load it.
-        if name.endswith(".xml"):
+        # Pictures are not XML. But a damaged sheet cannot be measured, and calamine loads it under any name.
+        if part.filename.endswith(".xml") or b"sheetData" in archive.read(part):
             raise FileError(_("This is not a readable XLSX file (%s).") % error) from error
 
 

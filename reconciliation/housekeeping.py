@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from datetime import timedelta
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.utils import timezone
 
@@ -44,6 +45,9 @@ def tidy_up() -> None:
     old_events = Event.objects.filter(received_at__lt=now - timedelta(days=settings.EVENT_BODY_DAYS))
     old_events.exclude(outcome=Event.Outcome.WAITING).exclude(body="").update(body="")
     call_command("clearsessions")
+    # Anybody can type anybody's address into the sign-in form.
+    strangers = User.objects.filter(last_login=None, is_staff=False, orders=None, api_tokens=None)
+    strangers.filter(date_joined__lt=now - ROUTINE_KEPT, is_active=True).delete()
     routine = Job.objects.filter(kind__in=[*PERIODS, CONTINUE_RUN], given_up=False)
     routine.filter(finished_at__lt=now - ROUTINE_KEPT).delete()
     lesser = Run.objects.filter(kind__in=[Run.Kind.EVENTS, Run.Kind.RECENT])

@@ -3,6 +3,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.db import connection
 from django.utils import timezone
@@ -16,6 +17,7 @@ from payments.models import Event
 from reconciliation.health import alerts, queue_ages
 from reconciliation.housekeeping import tidy_up
 from reconciliation.models import Run
+from storefront.models import ApiToken
 
 BEARER = {"Authorization": "Bearer metrics-token"}
 FIVE_MINUTES = timedelta(minutes=5)
@@ -185,3 +187,17 @@ def test_expired_sessions_and_old_uneventful_runs_are_cleared(shop, client, with
     shop.clock.shift(timedelta(days=31))
     tidy_up()
     assert (Session.objects.count(), list(Run.objects.all())) == (0, [full])
+
+
+def test_an_address_that_never_signed_in_is_forgotten(shop, client):
+    shop.order()
+    client.force_login(user_for("visitor@example.com"))
+    ApiToken.issue(user_for("program@example.com"))
+    User.objects.create(username="invited@example.com", is_staff=True)
+    User.objects.create(username="shut-out@example.com", is_active=False)
+    kept = set(User.objects.all())
+    user_for("mistyped@example.com")
+    shop.clock.shift(timedelta(days=31))
+    kept.add(user_for("just-now@example.com"))
+    tidy_up()
+    assert set(User.objects.all()) == kept

@@ -20,6 +20,7 @@ from orders import timeline
 from orders.cases import close_cases
 from orders.errors import Refusal
 from orders.lifecycle import changing
+from orders.mail import Milestone, notify
 from orders.models import Order
 from orders.reasons import Reason
 from orders.resolution import Decision, current_case, resolving_for_order
@@ -121,15 +122,21 @@ def correct_destination(decision: Decision, registrar: str, recipient: str = "")
         transfer = in_stage(order, Stage.DESTINATION, Stage.PREPARING, Stage.READY, Stage.RELEASED)
         if transfer.exposed_at is None:
             set_destination(transfer, registrar, recipient, decision.cause)
-            return
-        # A code works at any registrar, so after it is shown only what counts as arrival changes.
-        destination = canonical(registrar)
-        if Transfer.Way.PUSH in (transfer.way, way_between(transfer.holder, destination)) or not destination:
-            raise Refusal(_("The name was already released, so the way that it travels cannot change."))
-        transfer.destination = destination
-        transfer.revision += 1
-        transfer.save()
-        timeline.record(order, decision.cause, "Destination corrected", destination=destination)
+        else:
+            _expect_arrival_at(transfer, canonical(registrar), decision.cause)
+        # Somebody may have talked staff into this, and only the buyer would know.
+        where = {"destination": transfer.destination_label, "recipient": transfer.recipient}
+        notify(order, Milestone.DESTINATION_CHANGED, key=str(transfer.revision), **where)
+
+
+def _expect_arrival_at(transfer: Transfer, destination: str, cause: Cause) -> None:
+    """A code works at any registrar, so after it is shown only what counts as arrival changes."""
+    if Transfer.Way.PUSH in (transfer.way, way_between(transfer.holder, destination)) or not destination:
+        raise Refusal(_("The name was already released, so the way that it travels cannot change."))
+    transfer.destination = destination
+    transfer.revision += 1
+    transfer.save()
+    timeline.record(transfer.order, cause, "Destination corrected", destination=destination)
 
 
 def retry_hand_over(decision: Decision, *, by_hand: bool = False) -> None:

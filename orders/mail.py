@@ -29,6 +29,7 @@ class Milestone(StrEnum):
     CANCELLED = "cancelled"
     EXPIRED = "expired"
     CHOOSE_DESTINATION = "choose_destination"
+    DESTINATION_CHANGED = "destination_changed"
     CODE_READY = "code_ready"
     PUSH_SENT = "push_sent"
     REMINDER = "reminder"

@@ -210,6 +210,7 @@ def test_staff_correct_the_destination_and_the_registry_then_proves_it(shop, reg
     shop.drain()
     staff.correct_destination(shop.decision(order, "wrong_destination"), "Dynadot")
     shop.drain()
+    assert "destination_changed" in shop.milestones(order)
     assert (shop.state(order), transfer(order).proof) == ("fulfilled", "rdap")
 
 

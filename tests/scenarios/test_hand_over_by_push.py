@@ -75,6 +75,8 @@ def test_a_refused_push_waits_for_staff_to_correct_the_destination(shop, sandbox
     staff.correct_destination(shop.decision(order, "name_unavailable"), "dnsimple", "right-account")
     shop.drain()
     assert registry.books(NAME).pushes == ["right-account"]
+    [warning] = [mail for mail in shop.inbox() if "We changed where" in mail.subject]
+    assert warning.to == [order.buyer_email] and "DNSimple\nAccount there: right-account\n" in warning.body
 
 
 def test_the_destination_cannot_be_corrected_after_the_push(shop, order):

@@ -11,7 +11,7 @@ from django_stubs_ext import StrOrPromise
 from fulfillment import staff
 from orders import resolution
 from orders.models import Order, ReviewCase
-from orders.reasons import Reason
+from orders.reasons import NOTICES, STOPS, Reason
 from orders.resolution import Decision
 from payments import decisions, refunds
 from reconciliation.admin import chores, forms
@@ -290,10 +290,19 @@ DECISIONS = (
         "dismiss",
         _("Dismiss"),
         WORK,
-        when.dismissible,
+        case_of(*NOTICES),
         lambda sent: resolution.dismiss(sent.decision),
         _("Closes the case and does nothing else. New evidence opens a new one."),
         _("The case is dismissed."),
+    ),
+    Action(
+        "settled",
+        _("Mark as dealt with"),
+        DECIDE,
+        all_of(case_of(*STOPS), when.dismissible),
+        lambda sent: resolution.dismiss(sent.decision),
+        _("No name waits on this money. Say what was done about it. New evidence opens a new case."),
+        _("The case is closed."),
     ),
 )
 """Each is refused if the case has changed since the page was shown."""

@@ -87,7 +87,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
         _("A refund was not made, or came back. You still have the money."),
         _("Ask the buyer whether their card or account is still open."),
         _("Refund again, or pay them back in another way and say so in your note."),
-        _("If the sale should go on after all, approve the release. Where no name waits, dismiss the case."),
+        _("If the sale should go on, approve the release. Where no name waits, mark it as dealt with."),
     ),
     Reason.REFUND_UNKNOWN: (
         _("Stripe failed while making a refund, and lists none. No other is sent until this is settled."),
@@ -99,18 +99,18 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
         _("Answer in Stripe's dashboard before the deadline. Print the evidence page and attach it."),
         _("Before the transfer, the name waits for the bank. If you win, approve the release."),
         _("If you lose it all, the order closes by itself. If only a part, approve or call the sale off."),
-        _("After the transfer, dismiss the case once you have answered. It returns when the bank has news."),
+        _("After the transfer, answer and then mark it as dealt with. It returns when the bank has news."),
     ),
     Reason.FRAUD_WARNING: (
         _("The card's issuer suspects that the cardholder did not pay this. A dispute often follows."),
         _("A name cannot be taken back, so the safe course is a full refund."),
         _("Approve the release only if you have made sure of the buyer in another way."),
-        _("If the name has already gone, dismiss the case and keep the evidence for a dispute."),
+        _("If the name has already gone, mark it as dealt with and keep the evidence for a dispute."),
     ),
     Reason.RADAR_REVIEW: (
         _("Stripe Radar has put this payment up for review."),
         _("Close the review in Stripe's dashboard, then check with Stripe here."),
-        _("If you approved it there, approve the release here. Where no name waits, dismiss the case."),
+        _("If you approved it there, approve it here too. Where no name waits, mark it as dealt with."),
         _OTHERWISE_REFUND,
     ),
     Reason.RELEASE_APPROVAL: (

@@ -140,7 +140,7 @@ def a_part_is_charged_back(shop):
     shop.stripe.dispute(payment_id(shop, shop.paid_order()), 10_000, "lost")
 
 
-@case("dispute", "Dismiss", ends_as="fulfilled")
+@case("dispute", "Mark as dealt with", ends_as="fulfilled")
 def disputed_after_the_transfer(shop):
     shop.stripe.dispute(payment_id(shop, shop.finish_by_code(shop.paid_order())))
 

@@ -13,7 +13,7 @@ from tests.support.shop import PRICE
 NEEDS = {
     "work_cases": "check assign note resend retry_job drop_job resend_export dismiss",
     "approve_release": "approve",
-    "decide_payments": "accept reinstate keep call_off",
+    "decide_payments": "accept reinstate keep call_off settled",
     "refund_payments": "refund refund_not_made",
     "hand_over": "supply_code clear_push confirm_push no_push confirm_recall new_code retry_hand_over by_hand"
     " correct_destination not_handed_over confirm_complete",
@@ -45,6 +45,16 @@ def test_a_page_offers_only_what_fits_the_case_and_the_person(case, hire, desk):
     support = hire("support@example.com", groups=["Support"])
     assert (desk.offered(case), support.offered(case)) == (["accept", "refund", "keep"], [])
     assert "A colleague with more permissions can: Accept the payment; Refund; Keep" in support.read(case)
+
+
+def test_support_cannot_close_a_case_about_money_even_when_no_name_waits(shop, stripe, hire, desk):
+    order = shop.finish_by_code(shop.paid_order())
+    stripe.dispute(shop.purchase(order).payment_id)
+    shop.catch_up()
+    case, support = open_case("dispute"), hire("support@example.com", groups=["Support"])
+    assert "is not possible as things stand now" in support.do(case, "dismiss")
+    assert (shop.reasons(), support.offered(case)) == (["dispute"], [])
+    assert "settled" in desk.offered(case)
 
 
 def test_staff_without_a_role_see_no_record(case, hire):

@@ -96,7 +96,6 @@ def server_commands(folder: DataFolder, postgres: str, redis: str, durable: bool
         options = [
             *("-D", account.give(folder.cluster), "-k", sockets, "--listen_addresses="),
             f"--fsync={durable}",
-            "--jit=off",
             # Statements and their details quote buyers' data.
             "--log_min_error_statement=panic",
             "--log_error_verbosity=terse",

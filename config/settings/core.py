@@ -111,7 +111,9 @@ DATABASES = {
         "OPTIONS": {
             "connect_timeout": 5,
             "tcp_user_timeout": 15_000,  # a database host that vanishes is an error, not a long wait
-            "options": "-c lock_timeout=10s -c idle_in_transaction_session_timeout=30s -c timezone=UTC",
+            # Set for the session, so that a shared server behaves as the private one does.
+            "options": "-c lock_timeout=10s -c idle_in_transaction_session_timeout=30s"
+            " -c timezone=UTC -c jit=off",
             **_database.get("OPTIONS", {}),
         },
     }

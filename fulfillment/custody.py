@@ -21,20 +21,23 @@ from orders.outbox.errors import Later
 
 Status = Domain.Status
 
-# The sync knows its own work by these notes: it puts back on sale only what bears one of them.
+# The sync knows its own work by these notes: it brings back only a name whose note begins with one.
 # Other code that withholds a name must use other words.
 GONE = "It is no longer in the registrar account."
 IMMOVABLE = "The registrar cannot move it: it has expired or is on hold."
 EXPIRING = "It has expired or is about to. Renew it to put it back on sale."
+ON_OFFER = (Status.LISTED, Status.UNLISTED)  # an unlisted name can be sold by private link
 
 BATCH = 2000
 SPOT_CHECKS = 3
 
 _WRITE = """
     UPDATE catalog_domain SET account_id = new.account_id, expires_on = new.expires_on,
-        transfer_locked_until = new.locked_until, status = new.status, status_note = new.note
-    FROM unnest(%s::bigint[], %s::text[], %s::bigint[], %s::date[], %s::date[], %s::text[], %s::text[])
-        AS new (id, name, account_id, expires_on, locked_until, status, note)
+        transfer_locked_until = new.locked_until, status = new.status, status_note = new.note,
+        hidden = new.hidden
+    FROM unnest(
+        %s::bigint[], %s::text[], %s::bigint[], %s::date[], %s::date[], %s::text[], %s::text[], %s::bool[]
+    ) AS new (id, name, account_id, expires_on, locked_until, status, note, hidden)
     WHERE catalog_domain.id = new.id
 """
 
@@ -47,6 +50,7 @@ class Listing(NamedTuple):
     transfer_locked_until: date | None
     status: str
     status_note: str
+    hidden: bool
 
 
 @dataclass
@@ -94,7 +98,7 @@ def _read(account: RegistrarAccount, unsold: QuerySet[Domain]) -> dict[str, Hold
             if number % 100 == 0:
                 lease.renew()
         # A list can add up and still be wrong, so ask directly about a few of the names that it lacks.
-        listed = unsold.filter(account=account, status=Status.LISTED).values_list("name", flat=True)
+        listed = unsold.filter(account=account, status__in=ON_OFFER).values_list("name", flat=True)
         missing = (name for name in list(listed) if name not in held)
         if any(registrar.holding(name) for name in islice(missing, SPOT_CHECKS)):
             raise Unknown("The registrar's list leaves out a name that is still in the account.")
@@ -129,7 +133,7 @@ def _update(due: QuerySet[Domain], survey: Survey, today: date, report: SyncRepo
     became = Counter(new.status for old, new in changes if new.status != old.status)
     report.updated += len(changes)
     report.withheld += became[Status.WITHHELD]
-    report.relisted += became[Status.LISTED]
+    report.relisted += became[Status.LISTED] + became[Status.UNLISTED]
 
 
 def review(listing: Listing, survey: Survey, today: date) -> Listing:
@@ -150,7 +154,7 @@ def review(listing: Listing, survey: Survey, today: date) -> Listing:
     if listing.account_id in survey.held:
         return _with_obstacle(listing, GONE)
     # Only the stored expiry is known. It can take any name off sale, but bring back only a manual one.
-    if listing.status == Status.LISTED or (listing.account_id is None and listing.status_note == EXPIRING):
+    if listing.status in ON_OFFER or (listing.account_id is None and _obstacle_of(listing) == EXPIRING):
         return _with_obstacle(listing, _expiry_note(listing, today))
     return listing
 
@@ -170,8 +174,22 @@ def _expiry_note(listing: Listing, today: date) -> str:
     return EXPIRING if soon else ""
 
 
-def _with_obstacle(listing: Listing, note: str) -> Listing:
-    ours = listing.status == Status.WITHHELD and listing.status_note in (GONE, IMMOVABLE, EXPIRING)
-    if ours or (note and listing.status == Status.LISTED):
-        return listing._replace(status=Status.WITHHELD if note else Status.LISTED, status_note=note)
-    return listing
+def _obstacle_of(listing: Listing) -> str:
+    ours = (note for note in (GONE, IMMOVABLE, EXPIRING) if listing.status_note.startswith(note))
+    return next(ours, "") if listing.status == Status.WITHHELD else ""
+
+
+def _with_obstacle(listing: Listing, obstacle: str) -> Listing:
+    """The seller's own note, and whether the name was unlisted, outlast the obstacle."""
+    earlier = _obstacle_of(listing)
+    if not (earlier or (obstacle and listing.status in ON_OFFER)):
+        return listing
+    hidden = listing.hidden if earlier else listing.status == Status.UNLISTED
+    note = listing.status_note.removeprefix(earlier).strip()
+    if obstacle:
+        return listing._replace(
+            status=Status.WITHHELD, status_note=f"{obstacle} {note}".strip(), hidden=hidden
+        )
+    return listing._replace(
+        status=Status.UNLISTED if hidden else Status.LISTED, status_note=note, hidden=False
+    )

@@ -12,9 +12,10 @@ from fulfillment.plan import canonical, is_automatic, way_between
 from fulfillment.registrars.base import AuthCode, Holding, Refused
 from fulfillment.registrars.directory import by_iana_id
 from fulfillment.release_gate import money_is_in_doubt
-from fulfillment.stages import HAND_OVER, Stage, ask_staff, move, updating, withhold
+from fulfillment.stages import HAND_OVER, Stage, ask_staff, move, updating
 from orders import vault
 from orders.catalog.models import Domain
+from orders.catalog.withholding import withhold
 from orders.mail import Milestone, notify
 from orders.models import ReviewCase
 from orders.outbox.errors import Later
@@ -93,7 +94,7 @@ def stop_if_unavailable(seen: Transfer, holding: Holding | None) -> bool:
     with updating(seen) as transfer:
         ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, problem=problem)
         if lost:
-            withhold(transfer.order, lost)
+            withhold(transfer.order.domain_name, lost)
     return True
 
 

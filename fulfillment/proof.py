@@ -3,16 +3,19 @@
 from dataclasses import asdict
 from datetime import timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from fulfillment import rdap, steps
 from fulfillment.models import Step, Transfer
 from fulfillment.rdap import Move, Registration
-from fulfillment.stages import HAND_OVER, Stage, ask_staff, close_transfer_cases, move, updating, withhold
+from fulfillment.stages import HAND_OVER, Stage, ask_staff, close_transfer_cases, move, updating
 from orders import timeline
 from orders.cases import close_all
-from orders.catalog.models import Domain
+from orders.catalog.models import REHEARSED, Domain
+from orders.catalog.withholding import withhold
 from orders.mail import Milestone, notify
+from orders.models import Order
 from orders.outbox.jobs import enqueue
 from orders.outbox.lease import fenced
 from orders.reasons import Reason
@@ -49,7 +52,7 @@ def seek(seen: Transfer) -> Transfer:
         if shown in _ASTRAY:
             if transfer.stage != Stage.WITHDRAWING:
                 ask_staff(transfer, Reason.WRONG_DESTINATION, blocking=True, problem=_ASTRAY[shown], **detail)
-            withhold(transfer.order, _ASTRAY[shown])
+            withhold(transfer.order.domain_name, _ASTRAY[shown])
         elif by_code and shown == Move.DELIVERED:
             complete(transfer, Proof.RDAP, detail)
         elif push and push.outcome == Step.Outcome.DONE and not still_ours:
@@ -87,7 +90,7 @@ def complete(transfer: Transfer, proof: Transfer.Proof, detail: object, cause: C
     transfer.proof, transfer.proof_detail, transfer.move_pending = proof, detail, False
     move(transfer, Stage.COMPLETE, cause, proof=proof, detail=detail)
     order.fulfilled_at, order.in_hand_over = now, False
-    Domain.objects.filter(pk=order.domain_id).update(status=Domain.Status.SOLD, status_note=f"Order {order}")
+    _mark_sold(order)
     close_transfer_cases(order, "transfer complete")
     moot = [Reason.RECALL, Reason.RESTORED, Reason.RELEASE_APPROVAL]
     close_all(order.cases.filter(reason__in=moot), "transfer complete")
@@ -100,6 +103,14 @@ def complete(transfer: Transfer, proof: Transfer.Proof, detail: object, cause: C
     send_waiting_refunds(order, key="complete")
     notify(order, Milestone.COMPLETE, key="proof")
     enqueue("fulfillment.erase_code", key=order.number, order_id=order.pk, due_at=now + CODE_LIFETIME)
+
+
+def _mark_sold(order: Order) -> None:
+    Domain.objects.filter(pk=order.domain_id).update(
+        status=Domain.Status.SOLD,
+        status_note=f"Order {order}" if order.livemode else f"{REHEARSED}, by order {order}",
+        hidden=~Q(status=Domain.Status.LISTED),
+    )
 
 
 def erase_code(order_id: int) -> None:

@@ -8,7 +8,6 @@ from django.utils import timezone
 from fulfillment.models import Transfer
 from orders import timeline
 from orders.cases import close_all, close_cases, open_case
-from orders.catalog.models import Domain
 from orders.lifecycle import changing
 from orders.models import Order
 from orders.outbox.errors import Later
@@ -96,10 +95,3 @@ def ask_staff(transfer: Transfer, reason: Reason, *, blocking: bool = False, **e
 
 def close_transfer_cases(order: Order, resolution: str) -> None:
     close_all(order.cases.filter(reason__in=TRANSFER_REASONS), resolution)
-
-
-def withhold(order: Order, note: str) -> None:
-    """Keep the name off sale, whatever becomes of this order."""
-    Domain.objects.filter(pk=order.domain_id).exclude(status=Domain.Status.SOLD).update(
-        status=Domain.Status.WITHHELD, status_note=note
-    )

@@ -19,8 +19,8 @@ from fulfillment.stages import (
     move,
     unchanged,
     updating,
-    withhold,
 )
+from orders.catalog.withholding import withhold
 from orders.mail import Milestone, notify
 from orders.reasons import Reason
 from orders.timeline import Cause
@@ -115,7 +115,7 @@ def _reads_as_safe(seen: Transfer) -> bool:
     holding = steps.holding_of(seen)
     if holding is None:
         with updating(seen) as transfer:
-            withhold(transfer.order, "The name is no longer in the registrar account.")
+            withhold(transfer.order.domain_name, "The name is no longer in the registrar account.")
     return holding is None or holding.locked is not False
 
 

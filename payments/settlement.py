@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from orders import sql, timeline
 from orders.cases import open_case
-from orders.catalog.models import Domain
+from orders.catalog.withholding import withhold
 from orders.lifecycle import changing
 from orders.locks import lock_subject
 from orders.mail import Milestone, notify
@@ -131,10 +131,7 @@ def _record(session: Session, shop: Shop, order: Order | None, attempt: Attempt 
     sql.insert(payment)
     if order is None:
         # Somebody has paid for this name, and it may already be theirs.
-        Domain.objects.filter(name=session.mark.domain).exclude(status=Domain.Status.SOLD).update(
-            status=Domain.Status.WITHHELD,
-            status_note=f"Paid for by {payment.payment_id}, which has no order.",
-        )
+        withhold(session.mark.domain, f"Paid for by {payment.payment_id}, which has no order.")
     elif objection is None:
         accept(order, payment, tip.cause)
     else:

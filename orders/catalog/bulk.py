@@ -20,12 +20,16 @@ def lock(selection: QuerySet[Domain]) -> DomainQuerySet:
 
 @transaction.atomic
 def put_on_sale(selection: QuerySet[Domain]) -> int:
-    return lock(selection).filter(status=Status.UNLISTED).update(status=Status.LISTED, status_note="")
+    names = lock(selection)
+    names.filter(status=Status.WITHHELD).update(hidden=False)
+    return names.filter(status=Status.UNLISTED).update(status=Status.LISTED, status_note="")
 
 
 @transaction.atomic
 def take_off_sale(selection: QuerySet[Domain]) -> int:
-    return lock(selection).filter(status=Status.LISTED).update(status=Status.UNLISTED, status_note="")
+    names = lock(selection)
+    kept_off = names.filter(status=Status.WITHHELD, hidden=False).update(hidden=True)
+    return kept_off + names.filter(status=Status.LISTED).update(status=Status.UNLISTED, status_note="")
 
 
 @transaction.atomic
@@ -56,6 +60,4 @@ def change_price_by(selection: QuerySet[Domain], percent: Decimal) -> int:
 
 @transaction.atomic
 def remove(selection: QuerySet[Domain]) -> int:
-    """A sold name stays, since its row is what stops a later import from listing it again."""
-    unused = lock(selection).exclude(status=Status.SOLD).filter(orders=None)
-    return unused.delete()[1].get(Domain._meta.label, 0)
+    return lock(selection).disposable().delete()[1].get(Domain._meta.label, 0)

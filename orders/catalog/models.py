@@ -21,6 +21,8 @@ from orders.money import CURRENCIES, Money
 
 MAX_DESCRIPTION = 5000
 MAX_REGISTRAR = 200
+# How the status note of a name begins that only a test card has bought.
+REHEARSED = "Sold in test mode"
 
 # Names written in more than ASCII. A search must state this condition to use their index.
 INTERNATIONAL = ~Q(name=F("display_name"))
@@ -64,6 +66,11 @@ class DomainQuerySet(models.QuerySet["Domain"]):
         """Those that an order holds: reserved, being handed over, or sold by this shop."""
         return self.filter(orders__holds_name=True)
 
+    def disposable(self) -> Self:
+        """A sold or withheld name stays, since its row is what stops a later import from listing it."""
+        on_offer = self.filter(status__in=[Domain.Status.LISTED, Domain.Status.UNLISTED])
+        return on_offer.filter(orders=None, enquiries=None)
+
     def locked(self) -> Self:
         return self.select_for_update(no_key=True, of=["self"]).order_by("name")
 
@@ -86,6 +93,8 @@ class Domain(models.Model):
     currency = models.CharField(_("currency"), max_length=3, db_collation="C", blank=True)
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.LISTED)
     status_note = models.TextField(_("status note"), blank=True, max_length=MAX_DESCRIPTION)
+    # The seller's wish while the name is withheld or sold: if it comes back, it comes back unlisted.
+    hidden = models.BooleanField(_("stays unlisted"), db_default=False, default=False, editable=False)
     description = models.TextField(_("description"), blank=True, max_length=MAX_DESCRIPTION)
     account = models.ForeignKey(
         RegistrarAccount,
@@ -94,7 +103,7 @@ class Domain(models.Model):
         blank=True,
         related_name="domains",
         verbose_name=_("registrar account"),
-        help_text=_("Leave empty to hand the name over manually."),
+        help_text=_("The nightly sync fills this in. With none, staff hand the name over."),
     )
     registrar = models.CharField(
         _("registrar"),

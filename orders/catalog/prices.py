@@ -31,11 +31,11 @@ _SIGNS = {
 }
 _SIGN = "|".join(["[A-Z]{3}", *map(re.escape, _SIGNS), ""])
 _PRICE = re.compile(rf"({_SIGN}) ?([0-9](?:[0-9 '.,]*[0-9])?)([.,]--?)? ?({_SIGN})", re.IGNORECASE)
-# Three decimals are left out on purpose: 1.500 is never read as one and a half.
+# Three decimals are left out on purpose: 1.500 is never read as one and a half. Nor is the slip 1.5000.
 _NUMBER = {
     mark: re.compile(
         rf"(?P<whole>[0-9]+|[1-9][0-9]{{0,2}}(?P<group>[ '{other}])[0-9]{{3}}(?:(?P=group)[0-9]{{3}})*)"
-        rf"(?:[{mark}](?P<fraction>[0-9]{{1,2}}|[0-9]{{2}}00))?"
+        rf"(?:[{mark}](?P<fraction>[0-9]{{1,2}}|(?<=.{{5}})[0-9]{{2}}00))?"
     )
     for mark, other in [(".", ","), (",", ".")]
 }

@@ -9,6 +9,7 @@ from django.utils import timezone
 from fulfillment.models import Transfer
 from orders.cases import close_cases, open_case
 from orders.catalog.models import Domain
+from orders.catalog.withholding import withhold
 from orders.lifecycle import changing
 from orders.models import Order, ReviewCase
 from orders.reasons import Reason
@@ -46,7 +47,7 @@ def stop(run: Run, order: Order) -> None:
         ready.update(exposed_at=timezone.now())
         standing.update(order)
         if not order.holds_name:
-            _withhold(order.domain_name, f"Order {order} may have been reinstated after the backup.")
+            withhold(order.domain_name, f"Order {order} may have been reinstated after the backup.")
 
 
 def stopped_orders(run: Run) -> QuerySet[Order]:
@@ -77,11 +78,5 @@ def withhold_if_forgotten(run: Run, intent: IntentRecord) -> None:
     """The same for a delayed payment, which cannot be called back."""
     if not Attempt.objects.filter(pk=intent.mark.attempt).exists():
         why = f"Payment {intent.id}, which the backup does not know, is processing."
-        _withhold(intent.mark.domain, why)
+        withhold(intent.mark.domain, why)
         note(run, intent.id, Result.REPAIRED, f"Took {intent.mark.domain} off sale. {why}")
-
-
-def _withhold(name: str, why: str) -> None:
-    Domain.objects.filter(name=name).exclude(status=Domain.Status.SOLD).update(
-        status=Domain.Status.WITHHELD, status_note=why
-    )

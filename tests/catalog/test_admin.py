@@ -83,7 +83,7 @@ def test_a_name_that_the_shop_sold_cannot_be_relisted_at_all(admin_client, order
         ("list", ["listed", "listed", "withheld", "sold", "listed", "listed"]),
         ("unlist", ["unlisted", "unlisted", "withheld", "sold", "unlisted", "unlisted"]),
         ("mark_sold", ["sold", "sold", "sold", "sold", "sold", "listed"]),
-        ("remove", ["sold", "listed", "listed"]),
+        ("remove", ["withheld", "sold", "listed", "listed"]),
     ],
 )
 def test_a_bulk_action_leaves_alone_what_it_must(admin_client, order, action, expected):
@@ -127,7 +127,7 @@ def test_a_second_click_does_not_reprice_twice(admin_client):
 def test_the_selection_can_be_exported(admin_client):
     listed("other.example")
     response = admin_client.post(DOMAINS, {"action": "export", "_selected_action": listed().pk, "index": "0"})
-    assert response.getvalue().splitlines()[1:] == [b"harbor.example,2400.00,EUR,listed,,,,,,"]
+    assert response.getvalue().splitlines()[1:] == [b"harbor.example,2400.00,EUR,listed,,,,,,,"]
 
 
 def test_a_name_that_was_ordered_cannot_be_deleted(admin_client, order):
@@ -184,3 +184,11 @@ def test_a_malformed_discount_code_is_explained(admin_client, fields, reason):
     times = {"starts_at_1": "00:00", "ends_at_1": "00:00"} if "ends_at_0" in fields else {}
     assert reason in admin_client.post(DISCOUNTS + "add/", {"code": "x", **fields, **times}).text
     assert not DiscountCode.objects.exists()
+
+
+def test_a_name_that_somebody_asked_about_is_not_deleted(admin_client):
+    domain = listed()
+    domain.enquiries.create(email="lead@example.com", message="Would you take 2000?")
+    act(admin_client, "remove")
+    assert admin_client.post(f"{DOMAINS}{domain.pk}/delete/", {"post": "yes"}).status_code == 403
+    assert domain.enquiries.count() == 1

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orders.catalog.models import Domain, RegistrarAccount
-from tests.catalog.files import imported, listed, outcomes, run
+from tests.catalog.files import imported, listed, outcomes, plan_for, run
 
 pytestmark = pytest.mark.django_db
 
@@ -31,12 +31,28 @@ def test_an_export_carries_the_listings_whole_into_an_empty_shop():
     )
     listed("yen.example", 1500, "JPY", status="unlisted", transfer_locked_until=date(2027, 3, 4))
     listed("ask.example", None, status="withheld", status_note="Left the account", registrar="Example, Inc.")
+    listed("quiet.example", status="withheld", hidden=True)
     listed("gone.example", status="sold")
     before, exported = everything(), run("export_domains")
     assert set(outcomes(imported(exported))) == {"unchanged"}
     Domain.objects.all().delete()
     imported(exported)
     assert everything() == before
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("status", ["listed", "unlisted"])
+def test_a_name_that_only_a_test_card_bought_is_for_sale_in_the_live_shop(shop, settings, status):
+    shop.list("rehearsed.com")
+    order = shop.paid_order("rehearsed.com")
+    Domain.objects.update(status=status)
+    shop.finish_by_code(order)
+    exported = run("export_domains")
+    assert outcomes(imported(exported)) == ["unchanged"]
+    settings.LIVE = True
+    [line] = plan_for(exported.replace("rehearsed.com", "in-the-new-shop.com")).lines
+    settings.LIVE = False
+    assert (line.after.status, line.after.status_note, line.after.hidden) == (status, "", False)
 
 
 @settings(max_examples=40)

@@ -54,6 +54,7 @@ def test_a_stated_decimal_mark_settles_thousands_but_never_makes_a_thousandth():
     "written",
     [
         *["-5", "(5)", "1.5k", "1e3", "15 00", "1,50,0", "1.500.00", "0.500", "1500.005", "100-200", "5%"],
+        *["15,0000", "2.5000", "150,0000"],
         *[
             "NaN",
             "9" * 30,

@@ -97,6 +97,44 @@ def test_a_price_split_by_an_unquoted_comma_is_not_read_as_its_first_digit(conte
     assert (line.outcome, line.reason[:22]) == ("skipped", "The row has more cells")
 
 
+@pytest.mark.parametrize(
+    ("header", "cells", "price"),
+    [
+        ("description", "1,500", None),
+        ("notes", "$2,400.00", None),
+        ("notes", "120,000 USD", None),
+        ("notes", "2400,50", None),
+        ("floor price", "12,500", None),
+        ("floor price", "900,700", 90000),
+        ("min offer", "2400,50", 240000),
+        ("description", "900,3-letter name", 90000),
+        ("description", "1.00,500", 100),
+        ("expires", "900,2028-04-02", 90000),
+    ],
+)
+def test_a_split_price_is_noticed_in_a_row_that_leaves_its_last_cell_out(header, cells, price):
+    [line] = plan_for(f"domain,price,{header}\nharbor.example,{cells}", currency="USD").lines
+    assert (line.after.price_minor, "split at its comma" in line.reason) == (price, price is None)
+
+
+def test_only_a_comma_splits_a_price():
+    imported("domain;price;description\nharbor.example;90;500", currency="EUR")
+    assert prices() == {"harbor.example": "€90.00"}
+
+
+def test_a_column_of_yes_and_no_is_never_the_price():
+    with pytest.raises(FileError, match="Either “Buy Now” or another column"):
+        plan_for("Domain,Price,Buy Now\nharbor.example,2500,1", currency="EUR")
+    assert outcomes(plan_for("Domain,BIN\na.example,1\nb.example,900", currency="EUR")) == [
+        "skipped",
+        "added",
+    ]
+
+
+def test_a_name_in_a_bare_list_is_never_its_header():
+    assert outcomes(plan_for("a.example\ndomain.name\nb.example\n")) == ["added"] * 3
+
+
 def test_a_price_that_is_not_buy_now_is_no_price():
     sedo = (PORTFOLIOS / "sedo-export.csv").read_text(encoding="utf-8")
     imported(sedo.replace("Buy Now (2)", "Make Offer (1)"))

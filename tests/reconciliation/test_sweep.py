@@ -130,11 +130,13 @@ def test_a_fee_that_comes_late_is_filled_in(shop, stripe, reconcile):
     assert shop.purchase(order).fee_minor == stripe.ledger("balance_transaction")[booked]["fee"]
 
 
+@pytest.mark.parametrize("in_the_catalogue", [True, False])
 def test_a_payment_with_our_mark_and_no_order_opens_a_case_and_takes_the_name_off_sale(
-    shop, stripe, reconcile
+    shop, stripe, reconcile, in_the_catalogue
 ):
     stripe.makes_events = False
-    shop.list("lost.example")
+    if in_the_catalogue:
+        shop.list("lost.example")
     mark = {
         "domainseal_order": "DS-LOST",
         "domainseal_attempt": "att_lost",

@@ -9,9 +9,11 @@ from django.utils import timezone
 
 from fulfillment import custody
 from fulfillment.custody import SyncReport, sync_custody
+from orders.catalog import bulk
 from orders.catalog.models import Domain
 from orders.models import ReviewCase
 from sandbox.http import Response
+from tests.catalog.files import imported
 
 NAME = "harbor.example"
 
@@ -97,7 +99,38 @@ def test_a_manual_name_goes_by_its_stored_expiry(account):
     assert standing("manual.example") == ("listed", "")
 
 
-@pytest.mark.parametrize("status", ["withheld", "unlisted", "sold"])
+@pytest.mark.parametrize("status", ["listed", "unlisted"])
+def test_a_name_comes_back_as_the_seller_left_it(account, registry, status):
+    Domain.objects.update(status=status, status_note="Talking to a lead.")
+    registry.lose(NAME)
+    sync_custody()
+    assert standing() == ("withheld", f"{custody.GONE} Talking to a lead.")
+    assert sync_custody() == SyncReport()
+    registry.move(NAME, "namecom", "seller")
+    sync_custody()
+    assert standing() == (status, "Talking to a lead.")
+
+
+@pytest.mark.parametrize(
+    ("wish", "status"),
+    [
+        (lambda: bulk.take_off_sale(Domain.objects.all()), "unlisted"),
+        (lambda: imported(f"domain,status\n{NAME},unlisted"), "unlisted"),
+        (lambda: imported(f"domain,hidden\n{NAME},Y"), "unlisted"),
+        (lambda: bulk.take_off_sale(Domain.objects.all()) + bulk.put_on_sale(Domain.objects.all()), "listed"),
+    ],
+)
+def test_what_the_seller_asks_for_while_a_name_is_withheld_holds_afterwards(account, registry, wish, status):
+    registry[NAME].expires_on = in_days(5)
+    sync_custody()
+    wish()
+    assert standing() == ("withheld", custody.EXPIRING)
+    registry[NAME].expires_on = in_days(370)
+    sync_custody()
+    assert standing() == (status, "")
+
+
+@pytest.mark.parametrize("status", ["withheld", "sold"])
 @pytest.mark.parametrize("gone", [True, False])
 def test_what_others_took_off_sale_stays_as_they_left_it(account, registry, status, gone):
     Domain.objects.update(status=status, status_note="Its code was shown.")

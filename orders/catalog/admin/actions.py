@@ -141,7 +141,7 @@ ACTIONS: list[Any] = [
     Confirmed(
         "remove",
         _("Delete"),
-        _("This cannot be undone. Sold names, and names that have ever been ordered, are kept."),
+        _("This cannot be undone. Sold, withheld, ordered and asked-about names are kept."),
         lambda domains, _answers: bulk.remove(domains),
         allowed_permissions=("delete",),
     ),

@@ -128,7 +128,5 @@ class DomainAdmin(admin.ModelAdmin[Domain]):
         return actions
 
     def has_delete_permission(self, request: HttpRequest, obj: Domain | None = None) -> bool:
-        kept = obj and (
-            obj.status == Domain.Status.SOLD or not Domain.objects.filter(pk=obj.pk, orders=None).exists()
-        )
+        kept = obj and not Domain.objects.filter(pk=obj.pk).disposable().exists()
         return not kept and super().has_delete_permission(request, obj)

@@ -72,6 +72,7 @@ class DomainForm(forms.ModelForm[Domain]):
         elif stored in _OFF_SALE_FOR_CAUSE and status != Domain.Status.SOLD and not confirmed:
             message = gettext("This name is %s. To change that, confirm below that it is yours to sell.")
             self.add_error("status", message % self.instance.get_status_display().lower())
+        self.instance.hidden = False
         if "status_note" not in self.changed_data:
             self.cleaned_data["status_note"] = ""  # it explained the old status
 

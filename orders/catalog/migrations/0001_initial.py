@@ -182,6 +182,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("status_note", models.TextField(blank=True, max_length=5000, verbose_name="status note")),
+                (
+                    "hidden",
+                    models.BooleanField(
+                        db_default=False, default=False, editable=False, verbose_name="stays unlisted"
+                    ),
+                ),
                 ("description", models.TextField(blank=True, max_length=5000, verbose_name="description")),
                 (
                     "registrar",
@@ -207,7 +213,7 @@ class Migration(migrations.Migration):
                     "account",
                     models.ForeignKey(
                         blank=True,
-                        help_text="Leave empty to hand the name over manually.",
+                        help_text="The nightly sync fills this in. With none, staff hand the name over.",
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="domains",

@@ -34,6 +34,8 @@ HEADINGS = {
     "transfer_locked_until": ["transfer locked until"],
 }
 _SPELLINGS = {field: [heading.replace(" ", "") for heading in each] for field, each in HEADINGS.items()}
+# Some files put the price under these, and others whether it is a fixed one.
+_PRICE_OR_SWITCH = {"buynow", "bin"}
 _WORD = re.compile(r"[^\W_]+\$?|[$€£¥]")
 
 
@@ -44,6 +46,7 @@ class Layout:
     """Where each field is. A heading can be repeated, as Sedo's Currency is."""
     price_currency: str = ""
     """From a heading such as "Price (USD)"."""
+    price_may_be_a_switch: bool = False
 
     @property
     def ignored(self) -> list[str]:
@@ -64,8 +67,9 @@ def find_layout(tables: Iterable[Table]) -> tuple[Table, Layout, Iterator[tuple[
             broken = error  # it matters only if this turns out to be the right separator
         for index, (_number, cells) in enumerate(head):
             layout, below = _layout(cells), head[index + 1 :]
-            score: float = len(layout.columns) if "name" in layout.columns else 0
-            if index == 0 and len(cells) == 1 and re.fullmatch(r"[^\s,;|]+\.\w+", str(cells[0])):
+            is_a_name = len(cells) == 1 and re.fullmatch(r"[^\s,;|]+\.\w+", str(cells[0]))
+            score: float = len(layout.columns) if "name" in layout.columns and not is_a_name else 0
+            if index == 0 and is_a_name:
                 layout, below, score = Layout([""], {"name": [0]}), head, 0.5  # a bare list of names
             if score > best_score:
                 best, best_score, failure = (table, layout, chain(below, rows)), score, broken
@@ -88,7 +92,12 @@ def _layout(headings: list[Cell]) -> Layout:
         return Layout(headings, columns)
     if len({signs[index] for index in columns["price"]}) > 1:
         raise FileError(_("The file has price columns in several currencies. Keep one."))
-    return Layout(headings, columns, signs[columns["price"][0]])
+    first = columns["price"][0]
+    in_doubt = spelled[first] in _PRICE_OR_SWITCH
+    if in_doubt and {"price", "askingprice"} & set(spelled):
+        message = _("Either “%s” or another column could be the price. Head the right one “Buy Now Price”.")
+        raise FileError(message % headings[first])
+    return Layout(headings, columns, signs[first], in_doubt)
 
 
 def _spelling(heading: Cell) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from orders.catalog.models import MAX_DESCRIPTION, MAX_REGISTRAR, Domain
+from orders.catalog.models import MAX_DESCRIPTION, MAX_REGISTRAR, REHEARSED, Domain
 from orders.catalog.names import Name, parse_name
 from orders.catalog.portfolio.columns import Layout
 from orders.catalog.portfolio.dates import parse_date
@@ -22,6 +22,10 @@ _ON_REQUEST = {"on request", "price on request", "make offer", "poa"}
 _YES = {"y", "yes", "true", "1", "on"}
 _NO = {"n", "no", "false", "0", "off"}
 _BUY_NOW = re.compile(r"buy ?now|fixed")
+_SPLIT_PRICE = re.compile(
+    r"\D{0,4}(?:(?:(?P<few_thousands>\d\d?)|\d{3}),\d{3}(?:\.\d\d?)?|\d[\d ]*,\d\d)(?: ?[A-Z]{3}| ?[^\w\s])?"
+)
+_NUMERIC_HEADING = re.compile(r"price|offer|floor|min|reserve|valu|estimate|apprais|bid|cost|fee|views|visit")
 _STATUSES = {status: status for status in Domain.Status.values}
 # Registrars and marketplaces use the same column to say whether the seller still has the name.
 _IN_HAND = {"active", "ok", "registered", "locked", "unlocked", "parked", "portfolio", "for sale", "forsale"}
@@ -48,7 +52,8 @@ class EntryReader:
     layout: Layout
     options: Options
     accounts: Collection[str]
-    allow_reserved: bool
+    live: bool
+    comma_separated: bool
 
     def written_name(self, cells: list[Cell]) -> str:
         index = self.layout.columns["name"][0]
@@ -57,6 +62,8 @@ class EntryReader:
     def read(self, cells: list[Cell]) -> tuple[Name, dict[str, Any]]:
         """The name, and the fields that the row states. A blank states nothing. Raises ValueError."""
         self._check_width(cells)
+        if self.comma_separated:
+            self._check_split_price(cells)
         row = self._by_field(cells)
         text = {field: str(cell) for field, cell in row.items()}
         name = self._name(text)
@@ -76,6 +83,13 @@ class EntryReader:
             if account not in self.accounts:
                 raise RowError(_("There is no registrar account named “%s”. Add it first.") % account[:50])
             stated["account"] = account
+        if (
+            self.live
+            and stated.get("status") == "sold"
+            and stated.get("status_note", "").startswith(REHEARSED)
+        ):
+            # The export of a shop in test mode. No name really left it.
+            stated |= {"status": "unlisted" if stated.pop("hidden", False) else "listed", "status_note": ""}
         return name, stated
 
     def _check_width(self, cells: list[Cell]) -> None:
@@ -90,6 +104,20 @@ class EntryReader:
         if any(extra) or split_price:
             raise RowError(_("The row has more cells than the header. Quote any value with a comma in it."))
 
+    def _check_split_price(self, cells: list[Cell]) -> None:
+        """A row that leaves its last cells out is no wider for the split, so the cells' looks must tell."""
+        for index in self.layout.columns.get("price", []):
+            pair = ",".join(map(str, cells[index : index + 2]))[:80]
+            if len(cells) > index + 1 and (split := _SPLIT_PRICE.fullmatch(pair)):
+                # A floor of 700 beside a price of 900 is as it should be; beside a price of 1 it is not.
+                next_is_a_number = _NUMERIC_HEADING.search(_words(self.layout.headings[index + 1]))
+                if split["few_thousands"] or not next_is_a_number:
+                    message = _(
+                        "“%(pair)s” may be one price, split at its comma. If so, put it in quotation marks. "
+                        "If not, write the price as %(price)s.00."
+                    )
+                    raise RowError(message % {"pair": pair, "price": cells[index]})
+
     def _by_field(self, cells: list[Cell]) -> dict[str, Cell]:
         row: dict[str, Cell] = {}
         for field, indexes in self.layout.columns.items():
@@ -103,9 +131,9 @@ class EntryReader:
     def _name(self, text: dict[str, str]) -> Name:
         if "name" not in text:
             raise RowError(_("The row has no domain name."))
-        name = parse_name(text["name"], allow_reserved=self.allow_reserved)
+        name = parse_name(text["name"], allow_reserved=not self.live)
         other = text.get("other_form", "")
-        if "." in other and parse_name(other, allow_reserved=self.allow_reserved) != name:
+        if "." in other and parse_name(other, allow_reserved=not self.live) != name:
             raise RowError(_("The row also spells the name %s, which is another domain.") % other)
         return name
 
@@ -116,6 +144,8 @@ class EntryReader:
         buy_now = _words(text.get("buy_now", "yes"))
         if words in _BLANKS or not (buy_now in _YES or _BUY_NOW.match(buy_now)):
             return {}
+        if words == "1" and self.layout.price_may_be_a_switch:
+            raise RowError(_("“1” may mean yes. If it is the price, head its column “Buy Now Price”."))
         price = parse_price(
             cell,
             stated_currencies=[text.get("currency", ""), self.layout.price_currency],
@@ -131,7 +161,10 @@ def _words(cell: Cell) -> str:
 
 
 def _status(text: dict[str, str]) -> dict[str, Any]:
-    word = _words(text.get("status", ""))
+    word, hidden = _words(text.get("status", "")), _words(text.get("hidden", ""))
+    is_hidden = hidden not in _NO and hidden not in _BLANKS
+    if is_hidden and word in (Domain.Status.WITHHELD, Domain.Status.SOLD):
+        return {"status": _STATUSES[word], "hidden": True}
     if word in _STATUSES:
         return {"status": _STATUSES[word]}
     if _OUT_OF_HAND.search(word):
@@ -139,5 +172,4 @@ def _status(text: dict[str, str]) -> dict[str, Any]:
         return {"status": Domain.Status.UNLISTED.value, "status_note": note}
     if word not in _IN_HAND and word not in _BLANKS:
         raise RowError(_("The status “%s” is unknown. Use listed, unlisted or sold.") % word[:50])
-    hidden = _words(text.get("hidden", ""))
-    return {} if hidden in _NO or hidden in _BLANKS else {"status": Domain.Status.UNLISTED.value}
+    return {"status": Domain.Status.UNLISTED.value} if is_hidden else {}

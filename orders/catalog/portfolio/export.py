@@ -22,6 +22,7 @@ _FIELDS = {
     "expires_on": "expires_on",
     "transfer_locked_until": "transfer_locked_until",
     "status_note": "status_note",
+    "hidden": "hidden",
 }
 _CHUNK_SIZE = 64_000
 
@@ -30,8 +31,8 @@ def export_csv(domains: QuerySet[Domain]) -> Iterator[str]:
     """Oldest first, so that an import of the file keeps the order in which the names were added."""
     stored = domains.order_by("pk").values_list(*_FIELDS.values()).iterator(chunk_size=2000)
     rows = (
-        (name, minor and Money(minor, currency).decimal, currency, *rest)
-        for name, minor, currency, *rest in stored
+        (name, minor and Money(minor, currency).decimal, currency, *rest, "Y" if hidden else "")
+        for name, minor, currency, *rest, hidden in stored
     )
     return as_csv(chain([tuple(_FIELDS)], rows))
 

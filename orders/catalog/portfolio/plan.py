@@ -20,6 +20,7 @@ from orders.catalog.portfolio.tables import Cell, FileError, read_tables
 from orders.money import Money
 
 BATCH = 5000
+_WISHES = {Domain.Status.LISTED.value: False, Domain.Status.UNLISTED.value: True}
 Progress = Callable[[int, int], object]
 """Called now and then with the work done and the work in all."""
 
@@ -38,6 +39,7 @@ class Listing(NamedTuple):
     currency: str = ""
     status: str = Domain.Status.LISTED.value
     status_note: str = ""
+    hidden: bool = False
     description: str = ""
     registrar: str = ""
     expires_on: str | None = None
@@ -94,7 +96,9 @@ def make_plan(file: IO[bytes], options: Options, progress: Progress = lambda don
     if options.account and options.account not in accounts:
         raise FileError(gettext("There is no registrar account named “%s”.") % options.account)
     table, layout, rows = find_layout(read_tables(file, options.encoding))
-    reader = EntryReader(layout, options, accounts, allow_reserved=not settings.LIVE)
+    reader = EntryReader(
+        layout, options, accounts, live=settings.LIVE, comma_separated=table.separator == ","
+    )
     entries, lines = _read(reader, rows, lambda done: progress(done, table.size))
     for batch in batches(entries):
         existing = listings(Domain.objects.named(entry.name.ascii for entry in batch))
@@ -169,7 +173,8 @@ def _compare(entry: _Entry, before: Listing | None, held: bool) -> Line:
     if before.status == Domain.Status.SOLD and (after != before or "status" not in stated):
         return Line(row, name, Outcome.SKIPPED, gettext("Already sold."))
     if before.status == Domain.Status.WITHHELD and after.status != Domain.Status.SOLD:
-        after = after._replace(status=before.status, status_note=before.status_note)
+        hidden = _WISHES.get(stated.get("status", ""), after.hidden)
+        after = after._replace(status=before.status, status_note=before.status_note, hidden=hidden)
         reason = gettext("It stays withheld.")
     if after == before:
         return Line(row, name, Outcome.UNCHANGED, reason)

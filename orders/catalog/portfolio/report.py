@@ -16,6 +16,7 @@ _FIELDS = [
     "expires_on",
     "transfer_locked_until",
     "status_note",
+    "hidden",
 ]
 
 
@@ -48,7 +49,9 @@ def _price(listing: Listing) -> str:
     return f"{price.decimal} {price.currency}" if (price := listing.price) else _("price on request")
 
 
-def _short(value: str | None) -> str:
+def _short(value: str | bool | None) -> str:
+    if isinstance(value, bool):
+        return _("yes") if value else _("no")
     if not value:
         return _("none")
     return value if len(value) <= 60 else Truncator(value).chars(60)

@@ -40,6 +40,7 @@ class Table:
     size: int
     """How many rows to expect, for showing progress."""
     note: str = ""
+    separator: str = ""
 
 
 def read_tables(file: IO[bytes], encoding: str = "") -> Iterator[Table]:
@@ -72,7 +73,7 @@ def _separated(data: bytes, encoding: str) -> Iterator[Table]:
     if size > MAX_ROWS:
         raise _too_many_rows()
     for separator in ",;\t|":
-        yield Table(_records(text.removeprefix("\ufeff"), separator), size, note)
+        yield Table(_records(text.removeprefix("\ufeff"), separator), size, note, separator)
 
 
 def _records(text: str, separator: str) -> Iterator[list[Cell]]:

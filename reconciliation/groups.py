@@ -10,15 +10,19 @@ _EVERYONE = (
     "orders.work_cases",
     "payments.view_payment",
     "catalog.view_domain",
+    "storefront.view_enquiry",
+    "storefront.change_enquiry",
 )
 GROUPS = {
-    "Support": (*_EVERYONE, "orders.hand_over", "storefront.view_enquiry"),
+    "Support": (*_EVERYONE, "orders.hand_over"),
     "Finance": (
         *_EVERYONE,
         "orders.approve_release",
         "orders.decide_payments",
         "orders.refund_payments",
         "orders.change_shop",
+        "orders.add_privatelink",
+        "orders.change_privatelink",
         "reconciliation.view_run",
         "reconciliation.view_report",
     ),

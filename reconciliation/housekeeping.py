@@ -9,6 +9,7 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from orders.cases import close_cases, open_case
+from orders.models import ReviewCase
 from orders.outbox.lease import fenced
 from orders.outbox.models import Job
 from orders.reasons import Reason
@@ -47,6 +48,7 @@ def tidy_up() -> None:
     call_command("clearsessions")
     # Anybody can type anybody's address into the sign-in form.
     strangers = User.objects.filter(last_login=None, is_staff=False, orders=None, api_tokens=None)
+    strangers = strangers.exclude(pk__in=ReviewCase.objects.exclude(assignee=None).values("assignee"))
     strangers.filter(date_joined__lt=now - ROUTINE_KEPT, is_active=True).delete()
     routine = Job.objects.filter(kind__in=[*PERIODS, CONTINUE_RUN], given_up=False)
     routine.filter(finished_at__lt=now - ROUTINE_KEPT).delete()

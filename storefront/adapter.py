@@ -14,6 +14,7 @@ from django.http import HttpRequest
 from orders import mail, vault
 
 WITHOUT_PASSWORD = "signed_in_without_password"  # noqa: S105
+ENROLLED_HERE = "enrolled_authenticator"
 
 
 def proved_by(request: HttpRequest, user: User, method: str) -> bool:
@@ -25,6 +26,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         without_password = not proved_by(request, user, "password")
         super().login(request, user)
         request.session[WITHOUT_PASSWORD] = without_password
+        request.session.pop(ENROLLED_HERE, None)
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         """Sent at once: somebody is waiting for it, and the outbox must not hold a sign-in code."""

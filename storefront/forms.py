@@ -9,6 +9,7 @@ from fulfillment.registrars.directory import KNOWN
 from orders.catalog import search
 from orders.catalog.names import MAX_LENGTH
 from orders.money import CURRENCIES, Money
+from orders.people import AddressField
 from storefront.models import BillingDetails
 
 OTHER = "other"
@@ -63,9 +64,7 @@ class BuyForm(forms.Form):
 
 
 class EnquiryForm(forms.Form):
-    email = forms.EmailField(
-        label=_("Your e-mail"), max_length=254, widget=forms.EmailInput({"autocomplete": "email"})
-    )
+    email = AddressField(label=_("Your e-mail"))
     message = forms.CharField(
         label=_("Your question or offer"), max_length=2000, widget=forms.Textarea({"rows": 4})
     )

@@ -1,16 +1,26 @@
 """Staff get their password through a link that an owner sends. A mailbox alone never opens the admin."""
 
+from typing import Any
 from uuid import uuid4
 
 from allauth.account.models import EmailAddress
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import transaction
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from orders import mail
 from orders.outbox.jobs import enqueue
+
+
+class _Tokens(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        """Django's own also ends with any sign-in, and an invitee may well try an e-mail code first."""
+        return f"{user.pk}{user.password}{timestamp}{user.email}"
+
+
+tokens = _Tokens()
 
 
 @transaction.atomic
@@ -30,6 +40,6 @@ def send_invitation_mail(user_id: int, cause: str) -> None:
     user = User.objects.filter(pk=user_id, is_staff=True, is_active=True).first()
     if user and not user.has_usable_password():
         # Made here, so that the outbox never holds it.
-        token = default_token_generator.make_token(user)
+        token = tokens.make_token(user)
         path = reverse("invitation", args=[urlsafe_base64_encode(str(user.pk).encode()), token])
         mail.send("mail/invitation.txt", {"path": path}, [user.email], cause)

@@ -11,19 +11,23 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 
-from storefront.adapter import WITHOUT_PASSWORD, proved_by
+from storefront.adapter import ENROLLED_HERE, WITHOUT_PASSWORD, proved_by
 
 View = Callable[[HttpRequest], HttpResponse]
+
+# The authenticator's own pages too: they show the recovery codes that would open the rest.
+FOR_STAFF = ("/admin/", "/accounts/2fa/", "/metrics")
 
 
 def guard_admin(get_response: View) -> View:
     """The admin takes a password and, in live mode, an authenticator. An e-mail code is not enough."""
 
     def guard(request: HttpRequest) -> HttpResponse:
-        in_admin = request.path.startswith(reverse("admin:index")) and request.path != reverse("staff_login")
         user = request.user
-        if in_admin and isinstance(user, User) and user.is_staff and (step := _missing_step(request, user)):
-            return redirect_to_login(request.get_full_path(), reverse(step))
+        if request.path.startswith(FOR_STAFF) and isinstance(user, User) and user.is_staff:
+            step = _missing_step(request, user)
+            if step and request.path not in map(reverse, (step, "staff_login", "mfa_authenticate")):
+                return redirect_to_login(request.get_full_path(), reverse(step))
         return get_response(request)
 
     return guard
@@ -36,7 +40,8 @@ def _missing_step(request: HttpRequest, user: User) -> str | None:
         return None
     if not is_mfa_enabled(user, [Authenticator.Type.TOTP]):
         return "mfa_activate_totp"
-    return None if proved_by(request, user, "mfa") else "mfa_reauthenticate"
+    gave_a_code = proved_by(request, user, "mfa") or request.session.get(ENROLLED_HERE)
+    return None if gave_a_code else "mfa_reauthenticate"
 
 
 def refuse_nul(get_response: View) -> View:

@@ -25,6 +25,7 @@ account_patterns = [
     path("inactive/", allauth.account_inactive, name="account_inactive"),
     path("reauthenticate/", allauth.reauthenticate, name="account_reauthenticate"),
     path("invitation/<uidb64>/key/<token>/", sign_in.AcceptInvitation.as_view(), name="invitation"),
+    path("2fa/totp/activate/", sign_in.Enrol.as_view()),
     path("2fa/", include("allauth.mfa.urls")),
 ]
 

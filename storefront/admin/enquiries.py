@@ -1,3 +1,4 @@
+from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import admin
@@ -12,15 +13,17 @@ from orders.catalog.paging import BoundedPaginator
 from storefront.models import Enquiry
 
 
+def _offer_if_allowed(request: HttpRequest) -> list[str]:
+    return ["offer"] if request.user.has_perm("orders.add_privatelink") else []
+
+
 @admin.register(Enquiry)
 class EnquiryAdmin(admin.ModelAdmin[Enquiry]):
-    list_display = ("created_at", "domain", "email", "opening", "answered", "offer")
     list_filter = ("answered",)
     list_select_related = ("domain",)
     search_fields = ("email", "domain__name__exact")
     ordering = ("-id",)
     readonly_fields = ("created_at", "domain", "email", "message", "offer")
-    fields = (*readonly_fields, "answered")
     actions = ("mark_answered",)
     paginator = BoundedPaginator
     show_full_result_count = False
@@ -28,6 +31,12 @@ class EnquiryAdmin(admin.ModelAdmin[Enquiry]):
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        return ["created_at", "domain", "email", "opening", "answered", *_offer_if_allowed(request)]
+
+    def get_fields(self, request: HttpRequest, obj: Enquiry | None = None) -> Any:
+        return ["created_at", "domain", "email", "message", *_offer_if_allowed(request), "answered"]
 
     @admin.display(description=_("message"))
     def opening(self, enquiry: Enquiry) -> str:

@@ -16,7 +16,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from orders.catalog.paging import BoundedPaginator
-from orders.people import user_for
+from orders.people import AddressField, user_for
 from storefront.invitations import invite
 
 # The imports above registered these. Their stock pages edit addresses and show authenticators' secrets.
@@ -36,12 +36,10 @@ class PersonForm(forms.ModelForm[User]):
 
 
 class InvitationForm(PersonForm):
-    address = forms.EmailField(
-        label=_("E-mail"), max_length=150, help_text=_("Saving sends a link for choosing a password.")
-    )
+    address = AddressField(label=_("E-mail"), help_text=_("Saving sends a link for choosing a password."))
 
     def clean_address(self) -> str:
-        address: str = self.cleaned_data["address"].lower()
+        address: str = self.cleaned_data["address"]
         if User.objects.filter(username=address, is_staff=True).exists():
             raise forms.ValidationError(gettext("This person is already on the staff."))
         return address

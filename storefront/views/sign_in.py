@@ -4,6 +4,7 @@ from typing import Any
 
 from allauth.account import views as allauth
 from allauth.core import context, ratelimit
+from allauth.mfa.totp.views import ActivateTOTPView
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import logout
@@ -15,20 +16,19 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from orders.outbox.errors import Outage
-from orders.people import user_for
+from orders.people import AddressField, user_for
+from storefront.adapter import ENROLLED_HERE
+from storefront.invitations import tokens
 from storefront.views.limits import spend
 
 
 class AddressForm(forms.Form):
     """New and returning buyers take the very same path, so nothing tells them apart."""
 
-    # The address is also the user name, which has this limit.
-    email = forms.EmailField(
-        label=_("E-mail"), max_length=150, widget=forms.EmailInput({"autocomplete": "email"})
-    )
+    email = AddressField(label=_("E-mail"))
 
     def clean_email(self) -> str:
-        email: str = self.cleaned_data["email"].lower()
+        email: str = self.cleaned_data["email"]
         if not ratelimit.consume(context.request, action="request_login_code", key=email):
             raise forms.ValidationError(gettext("Too many codes were asked for. Please try again later."))
         return email
@@ -64,8 +64,17 @@ class StaffSignIn(allauth.LoginView):  # type: ignore[misc]
         return super().form_valid(form)
 
 
+class Enrol(ActivateTOTPView):  # type: ignore[misc]
+    def form_valid(self, form: forms.Form) -> Any:
+        """The form takes a code, which allauth does not count as proof for the session."""
+        response = super().form_valid(form)
+        self.request.session[ENROLLED_HERE] = True
+        return response
+
+
 class AcceptInvitation(PasswordResetConfirmView):
     template_name = "account/invitation.html"
+    token_generator = tokens
     success_url = reverse_lazy("staff_login")
 
     def form_valid(self, form: Any) -> HttpResponse:

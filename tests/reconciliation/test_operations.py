@@ -9,8 +9,10 @@ from django.db import connection
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from orders.models import Shop
+from orders.cases import open_case
+from orders.models import ReviewCase, Shop
 from orders.people import user_for
+from orders.reasons import Reason
 from payments import counters, unpaid
 from payments.counters import Trouble
 from payments.models import Event
@@ -195,6 +197,8 @@ def test_an_address_that_never_signed_in_is_forgotten(shop, client):
     ApiToken.issue(user_for("program@example.com"))
     User.objects.create(username="invited@example.com", is_staff=True)
     User.objects.create(username="shut-out@example.com", is_active=False)
+    open_case(Reason.AUDIT, "rule", evidence={})
+    ReviewCase.objects.update(assignee=user_for("former-staff@example.com"))
     kept = set(User.objects.all())
     user_for("mistyped@example.com")
     shop.clock.shift(timedelta(days=31))

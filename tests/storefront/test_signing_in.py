@@ -43,6 +43,22 @@ def test_a_new_buyer_signs_in_by_code_and_returns_to_where_they_were(db, client)
     assert mail.outbox[0].subject.startswith("[TEST]")
 
 
+@pytest.mark.parametrize(
+    ("typed", "mailed"),
+    [
+        ("\u202aBuyer@example.com\u202c", BUYER),
+        ("buyer@example.com\u200b ", BUYER),
+        ("buyer@faß.example", "buyer@xn--fa-hia.example"),
+        ("buyer@exam\ufffdple.com", None),
+        ("buyer@", None),
+    ],
+)
+def test_an_address_has_one_spelling_or_is_refused(db, client, typed, mailed):
+    response = client.post("/accounts/login/", {"email": typed})
+    assert [message.message()["To"] for message in mail.outbox] == ([mailed] if mailed else [])
+    assert ("Enter a valid email address" in response.text) == (mailed is None)
+
+
 def test_signing_in_never_leads_to_another_site(db, client):
     assert sign_in_by_code(client, start="/accounts/login/?next=https://example.org/").url == "/orders/"
 
@@ -89,7 +105,7 @@ def test_an_e_mail_code_never_opens_the_admin_but_the_password_does(owner, clien
     sign_in_by_code(client, OWNER)
     assert landing(client, "/orders/") == "/orders/"
     assert landing(client) == landing(client, USERS) == "/admin/login/"
-    assert landing(client, "/accounts/2fa/totp/activate/") == "/accounts/reauthenticate/"
+    assert landing(client, "/accounts/2fa/totp/activate/") == landing(client, "/metrics") == "/admin/login/"
     assert sign_in_by_password(client).request["PATH_INFO"] == "/admin/"
 
 
@@ -115,7 +131,10 @@ def test_live_staff_must_enrol_and_then_always_give_a_totp(owner, client, settin
     secret = client.get("/accounts/2fa/totp/activate/").context["form"].secret
     enrolled = client.post("/accounts/2fa/totp/activate/", {"code": totp(secret)}, follow=True)
     assert "Recovery Codes" in words(enrolled)
-    assert landing(earlier) != "/admin/"
+    assert landing(client) == "/admin/"
+    earlier.post("/accounts/reauthenticate/", {"password": PASSWORD})
+    for page in ("/admin/", "/metrics", "/accounts/2fa/recovery-codes/", "/accounts/2fa/totp/deactivate/"):
+        assert landing(earlier, page) == "/accounts/2fa/reauthenticate/"
 
     clock.shift(60)
     later = Client()
@@ -133,6 +152,7 @@ def test_an_owner_invites_staff_by_a_link_that_works_once(shop, admin_client, cl
     link = re.search(r"/accounts/invitation/\S+", shop.inbox()[-1].body)[0]
     assert link.split("/")[-2] not in str(list(Job.objects.values()))
 
+    sign_in_by_code(Client(), known.email)
     client.post(client.get(link).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})
     assert sign_in_by_password(client, known.email).request["PATH_INFO"] == "/admin/"
     known.refresh_from_db()

@@ -5,7 +5,6 @@ from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, CommandParser
-from django.core.validators import validate_email
 
 from config.owners import make_owner
 
@@ -18,12 +17,11 @@ class Command(BaseCommand):
         parser.add_argument("--reset-totp", action="store_true", help="Also forget a lost authenticator.")
 
     def handle(self, *, email: str, reset_totp: bool, **options: Any) -> None:
-        try:
-            validate_email(email)
-        except ValidationError:
-            raise CommandError(f"{email!r} is not an e-mail address.") from None
         password = secrets.token_urlsafe(18)
-        owner = make_owner(email, password)
+        try:
+            owner = make_owner(email, password)
+        except ValidationError as error:
+            raise CommandError(f"{email!r} is not an e-mail address. {error.messages[0]}") from error
         if reset_totp:
             Authenticator.objects.filter(user=owner).delete()
         self.stdout.write(

@@ -2,12 +2,9 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.core.validators import validate_email
 
 from orders.people import user_for
 from storefront.models.tokens import ApiToken
-
-LONGEST_USER_NAME = 150
 
 
 class Command(BaseCommand):
@@ -19,12 +16,9 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, email: str, staff: bool, **options: Any) -> None:
         try:
-            validate_email(email.strip())
+            user = user_for(email)
         except ValidationError as error:
-            raise CommandError(f"{email!r} is not an e-mail address.") from error
-        if len(email) > LONGEST_USER_NAME:
-            raise CommandError(f"An address may have at most {LONGEST_USER_NAME} characters.")
-        user = user_for(email)
+            raise CommandError(f"{email!r} is not an e-mail address. {error.messages[0]}") from error
         if not user.is_active:
             raise CommandError(f"{user.email} is deactivated, so a token would not work.")
         self.stdout.write(ApiToken.issue(user, staff=staff))

@@ -10,7 +10,7 @@ from orders.catalog.models import Domain
 from orders.errors import Refusal
 from orders.models import Order, ReviewCase
 from orders.reasons import OBJECTIONS, STOPS, Reason
-from orders.resolution import Decision, resolving, resolving_for_order
+from orders.resolution import Decision, dismiss, resolving, resolving_for_order
 from orders.states import State
 from payments import gateway, settlement, standing
 from payments.books import Books
@@ -40,6 +40,12 @@ def approve_release(decision: Decision) -> None:
             if (stop.reason, stop.subject) == (case.reason, case.subject) and not stop.approvable:
                 raise Refusal(_("This cannot be approved until Stripe shows it settled and the money ours."))
         standing.update(order)
+
+
+def mark_dealt_with(decision: Decision) -> None:
+    """Close a doubt about money on which no name waits."""
+    reread(decision)
+    dismiss(decision)
 
 
 def accept_payment(decision: Decision) -> None:

@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 
 from orders.models import Order
 from orders.money import Money
+from orders.reasons import Reason
+from payments.books import Books
 from payments.models import Attempt, Payment, Refund
 
 
@@ -39,9 +41,14 @@ def _unfinished_payments(order: Order) -> Iterator[Line]:
 
 def _payment(order: Order, payment: Payment) -> Line:
     at, amount = payment.recorded_at, payment.amount
+    if not Books(payment).is_borne_out:
+        note = _("We cannot match it with our payment provider's record. If you were charged, get in touch.")
+        return Line(at, _("Payment not confirmed"), amount, note, pending=not payment.kept)
     if payment.accepted:
         return Line(at, _("Payment received"), amount)
-    what = _("Second payment received") if order.paid_at else _("Payment received")
+    what = (
+        _("Second payment received") if payment.objection == Reason.SECOND_PAYMENT else _("Payment received")
+    )
     charged_back = any(dispute.is_charged_back for dispute in payment.disputes.all())
     if charged_back or payment.refunded_minor >= payment.amount_minor:
         return Line(at, what, amount, _("It was not used for this order."))

@@ -300,7 +300,7 @@ DECISIONS = (
         _("Mark as dealt with"),
         DECIDE,
         all_of(case_of(*STOPS), when.dismissible),
-        lambda sent: resolution.dismiss(sent.decision),
+        lambda sent: decisions.mark_dealt_with(sent.decision),
         _("No name waits on this money. Say what was done about it. New evidence opens a new case."),
         _("The case is closed."),
     ),

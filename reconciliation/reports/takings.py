@@ -6,13 +6,18 @@ from dataclasses import dataclass
 from datetime import UTC, date
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Case, Count, F, Q, QuerySet, Sum, When
 from django.db.models.functions import TruncDate
 
 from payments.models import Dispute, Refund
 from payments.models.payment import CHARGED_BACK
 from reconciliation.reports.selection import Selection
 from reconciliation.reports.snapshot import one_moment
+
+_CURRENCY = F("currency")
+# Once Stripe has been asked, its word on what arrived replaces the event's.
+_RECEIVED = Case(When(read_at=None, then="amount_minor"), default="received_minor")
+_RECEIVED_IN = Case(When(received_minor=0, then=_CURRENCY), default="received_currency")
 
 
 @dataclass(frozen=True)
@@ -79,10 +84,11 @@ def _daily_figures(selection: Selection) -> Iterator[dict[str, Any]]:
     yield from _by_day(
         payments,
         "paid_at",
+        _RECEIVED_IN,
         purchases=Count("pk", filter=purchase),
-        sales_minor=_amount(purchase),
-        other_payments_minor=_amount(~purchase),
-        fees_unknown=Count("pk", filter=no_fee),
+        sales_minor=Sum(_RECEIVED, filter=purchase, default=0),
+        other_payments_minor=Sum(_RECEIVED, filter=~purchase, default=0),
+        fees_unknown=Count("pk", filter=no_fee & (Q(read_at=None) | Q(received_minor__gt=0))),
     )
     yield from _by_day(
         refunds, "created_at", refunds_minor=_amount(succeeded), pending_refunds_minor=_amount(~succeeded)
@@ -91,7 +97,7 @@ def _daily_figures(selection: Selection) -> Iterator[dict[str, Any]]:
         disputes, "created_at", disputes_minor=_amount(taken), fees_unknown=Count("pk", filter=taken & no_fee)
     )
     for charged, when in ((payments, "paid_at"), (disputes, "created_at")):
-        yield from _by_day(charged.exclude(no_fee), when, "fee_currency", fees_minor=Sum("fee_minor"))
+        yield from _by_day(charged.exclude(no_fee), when, F("fee_currency"), fees_minor=Sum("fee_minor"))
 
 
 def _amount(condition: Q) -> Sum:
@@ -99,6 +105,6 @@ def _amount(condition: Q) -> Sum:
 
 
 def _by_day(
-    rows: QuerySet[Any], when: str, currency: str = "currency", **figures: Count | Sum
+    rows: QuerySet[Any], when: str, currency: F | Case = _CURRENCY, **figures: Count | Sum
 ) -> Iterator[dict[str, Any]]:
-    yield from (rows.values(day=TruncDate(when, tzinfo=UTC), code=F(currency)).annotate(**figures))
+    yield from (rows.values(day=TruncDate(when, tzinfo=UTC), code=currency).annotate(**figures))

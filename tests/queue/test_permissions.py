@@ -47,14 +47,26 @@ def test_a_page_offers_only_what_fits_the_case_and_the_person(case, hire, desk):
     assert "A colleague with more permissions can: Accept the payment; Refund; Keep" in support.read(case)
 
 
-def test_support_cannot_close_a_case_about_money_even_when_no_name_waits(shop, stripe, hire, desk):
+def test_support_cannot_close_a_case_about_money_even_when_no_name_waits(shop, sandbox, stripe, hire, desk):
     order = shop.finish_by_code(shop.paid_order())
     stripe.dispute(shop.purchase(order).payment_id)
     shop.catch_up()
     case, support = open_case("dispute"), hire("support@example.com", groups=["Support"])
     assert "is not possible as things stand now" in support.do(case, "dismiss")
     assert (shop.reasons(), support.offered(case)) == (["dispute"], [])
-    assert "settled" in desk.offered(case)
+    sandbox.faults.answer("GET", "/v1/", 503)
+    desk.post(case, "settled")
+    assert shop.reasons() == ["dispute"]
+    desk.post(case, "settled")
+    assert shop.reasons() == []
+
+
+def test_finance_makes_private_links_and_support_is_not_offered_one(shop, hire):
+    shop.list().enquiries.create(email="lead@example.com", message="Would you take 2000?")
+    for role, may in (("Finance", True), ("Support", False)):
+        person = hire(f"{role}@example.com", groups=[role])
+        assert ("Make a private link" in person.read("/admin/storefront/enquiry/")) == may
+        assert person.client.get("/admin/orders/privatelink/add/").status_code == (200 if may else 403)
 
 
 def test_staff_without_a_role_see_no_record(case, hire):

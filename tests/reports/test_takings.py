@@ -4,6 +4,7 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from payments import decisions
 from payments.models import Payment
 from reconciliation.reports import charts
 from reconciliation.reports.selection import Selection
@@ -103,3 +104,12 @@ def test_every_column_of_the_chart_stays_inside_it(days):
         assert 0 <= float(column.x[:-1]) <= 100 - float(chart.column_width[:-1])
         assert column.in_y >= charts.TOP - 1
         assert chart.zero_y + column.out_height <= charts.TOP + charts.HEIGHT + 1
+
+
+def test_money_that_stripe_does_not_show_is_not_counted(shop, stripe):
+    order = shop.order()
+    stripe.forget((paid := shop.pay(order)).payment_intent)
+    shop.deliver(paid)
+    assert totals()["EUR"].in_minor == 0
+    decisions.call_off(shop.decision(order, "stripe_disagrees"))
+    assert totals() == {"EUR": Takings("EUR")}

@@ -2,9 +2,10 @@ import pytest
 from django.test import Client
 
 from fulfillment import staff
-from orders.models import ReviewCase
+from orders.models import ReviewCase, Shop
+from payments import checkout, decisions
 from tests.storefront.visitors import page_of, poll_address, signed_in, words
-from tests.support.shop import NAME
+from tests.support.shop import NAME, PRICE
 
 PARTS = ["", "return/", "pay/", "cancel/", "destination/", "code/", "received/", "problem/", "receipt/"]
 
@@ -205,3 +206,29 @@ def test_the_receipt_names_both_parties(shop, settings, buyer):
 def test_an_unpaid_order_has_no_receipt(shop, buyer):
     order = shop.order()
     assert buyer.get(page_of(order) + "receipt/").url == page_of(order)
+
+
+def test_a_payment_that_stripe_does_not_show_is_never_called_received(shop, stripe, buyer):
+    order = shop.order()
+    stripe.forget((paid := shop.pay(order)).payment_intent)
+    shop.deliver(paid)
+    decisions.call_off(shop.decision(order, "stripe_disagrees"))
+    page = words(buyer.get(page_of(order)))
+    assert "Payment not confirmed" in page
+    assert "Payment received" not in page and "has kept it" not in page
+
+
+def test_a_refunded_mismatch_is_not_called_the_second_payment(shop, buyer):
+    order = shop.paid_order(amount=PRICE // 2)
+    shop.refund(order.payments.get())
+    shop.catch_up()
+    checkout.pay(shop.fresh(order))
+    shop.pay(order)
+    shop.catch_up()
+    page = words(buyer.get(page_of(order)))
+    assert (page.count("Payment received"), page.count("Second payment")) == (2, 0)
+
+
+def test_the_buyer_is_told_when_releases_are_paused(ready, buyer):
+    Shop.objects.update(releases_paused=True)
+    assert "The seller has paused all transfers" in words(act(buyer, ready, "code"))

@@ -116,6 +116,7 @@ def call_off(decision: Decision) -> None:
         books = _books(decision)
         if (
             order.fulfilled_at
+            or books.is_returned
             or not books.payment.accepted
             or (books.is_borne_out and not books.charged_back)
         ):

@@ -92,7 +92,7 @@ def money_on_its_way_back(dossier: Dossier) -> bool:
 
 def cannot_be_trusted(dossier: Dossier) -> bool:
     order, books = dossier.order, dossier.books
-    if not (order and books and books.payment.accepted) or order.fulfilled_at:
+    if not (order and books and books.payment.accepted) or order.fulfilled_at or books.is_returned:
         return False
     return not books.is_borne_out or books.charged_back > 0
 

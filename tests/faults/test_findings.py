@@ -1,7 +1,8 @@
-"""Each of these once went wrong."""
+"""Rare sequences of the kind that the simulation and the fuzzing reach, kept as plain stories."""
 
 import pytest
 
+from orders.errors import Refusal
 from orders.resolution import dismiss
 from payments import decisions
 from tests.support.shop import NAME
@@ -48,3 +49,14 @@ def test_a_chargeback_does_not_close_the_case_of_an_unknown_refund(shop, sandbox
     shop.refund(shop.purchase(order))
     shop.catch_up()
     assert shop.fresh(order).payment_status == "refunded"
+
+
+def test_a_sale_that_was_refunded_and_then_charged_back_is_not_called_off(shop, stripe):
+    order = shop.paid_order()
+    shop.refund(shop.purchase(order))
+    shop.catch_up()
+    shop.deliver(stripe.dispute(shop.purchase(order).payment_id, 5000, status="lost"))
+    with pytest.raises(Refusal):
+        decisions.call_off(shop.decision(order, "dispute"))
+    decisions.mark_dealt_with(shop.decision(order, "dispute"))
+    assert (shop.state(order), shop.reasons()) == ("refunded", [])

@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -31,6 +32,8 @@ class PrivateLinkForm(forms.ModelForm[PrivateLink]):
     agreed_price = forms.CharField(label=_("Price"), help_text=_("Like 2400 or 2400.50."))
     currency = forms.ChoiceField(label=_("Currency"), choices=CURRENCY_CHOICES)
     days = forms.IntegerField(label=_("Days until it expires"), initial=7, min_value=1, max_value=365)
+    # The address follows from the form, so reloading the page that shows it makes no second link.
+    nonce = forms.CharField(widget=forms.HiddenInput, initial=secrets.token_urlsafe, required=False)
 
     class Meta:
         model = PrivateLink
@@ -66,8 +69,9 @@ class PrivateLinkForm(forms.ModelForm[PrivateLink]):
 
 @admin.register(PrivateLink)
 class PrivateLinkAdmin(admin.ModelAdmin[PrivateLink]):
+    introduction = _("A link sells one name, once, at a price that you have agreed with a lead.")
     form = PrivateLinkForm
-    fields = ("name", "agreed_price", "currency", "days", "lead_email")
+    fields = ("name", "agreed_price", "currency", "days", "lead_email", "nonce")
     list_display = ("domain", "price", "lead_email", "standing", "expires_at", "created_by")
     list_display_links = None
     list_select_related = ("domain", "created_by")
@@ -94,9 +98,14 @@ class PrivateLinkAdmin(admin.ModelAdmin[PrivateLink]):
         return redirect("admin:orders_privatelink_changelist")
 
     def save_model(self, request: HttpRequest, link: PrivateLink, form: Any, change: bool) -> None:
-        token = secrets.token_urlsafe(32)
+        nonce = form.cleaned_data["nonce"] or secrets.token_urlsafe()
+        terms = f"{nonce} {link.domain_id} {link.price} {form.cleaned_data['days']} {request.user.pk}"
+        token = salted_hmac("private link", terms, algorithm="sha256").hexdigest()[:48]
         link.token_digest, link.created_by = PrivateLink.digest(token), buyer_of(request)
-        link.save()
+        PrivateLink.objects.bulk_create([link], ignore_conflicts=True)
+        link.pk = PrivateLink.objects.get(token_digest=link.token_digest).pk
+        link.refresh_from_db()
+        link.domain.enquiries.filter(email__iexact=link.lead_email).update(answered=True)
         link.address = settings.SITE_URL + reverse("private", args=[token])  # type: ignore[attr-defined]
 
     def response_add(

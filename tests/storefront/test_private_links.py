@@ -36,6 +36,17 @@ def test_an_unlisted_unpriced_name_sells_once_at_the_agreed_price(shop, admin_cl
     assert "already used" in words(signed_in("other@example.com").get(link))
 
 
+def test_reloading_the_page_that_shows_a_link_makes_no_second_one(admin_client, domain):
+    enquiry = domain.enquiries.create(email="lead@example.com", message="Would you take 1200?")
+    form = filled(admin_client.get(LINKS + "add/"), **AGREED, lead_email=enquiry.email)
+    first, again, dearer = (
+        re.search(r"/private/[\w-]+/", admin_client.post(LINKS + "add/", sent).text)[0]
+        for sent in (form, form, form | {"agreed_price": "1300"})
+    )
+    assert first == again != dearer
+    assert (PrivateLink.objects.count(), Enquiry.objects.get().answered) == (2, True)
+
+
 def test_the_address_is_shown_once_and_stored_nowhere(admin_client, link):
     pages = [admin_client.get(LINKS + rest, follow=True) for rest in ["", f"{PrivateLink.objects.get().pk}/"]]
     kept = [*PrivateLink.objects.values(), *LogEntry.objects.values(), dict(admin_client.session)]

@@ -31,6 +31,7 @@ def test_a_web_host_stores_webhooks_for_any_host_name_and_through_a_lost_connect
     with Sandbox() as sandbox:
         shared = {
             "DATABASE_URL": settings.DATA_FOLDER.database_url,
+            "PGAPPNAME": "under test",
             "REDIS_URL": f"unix://{tmp_path}/down.sock",
             "STRIPE_API_BASE": sandbox.url,
             "STRIPE_SECRET_KEY": "sk_test_serve",
@@ -45,7 +46,7 @@ def test_a_web_host_stores_webhooks_for_any_host_name_and_through_a_lost_connect
             with connection.cursor() as cursor:
                 cursor.execute(
                     "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity "
-                    "WHERE pid <> pg_backend_pid() AND query LIKE '%payments_event%'"
+                    "WHERE application_name = 'under test' AND query LIKE '%payments_event%'"
                 )
                 assert cursor.fetchall() == [(True,)]
             assert [deliver(f"evt_{n}").status_code for n in range(2, 11)] == [200] * 9

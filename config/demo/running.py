@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -31,10 +32,12 @@ DomainSeal is running, with a stand-in for Stripe, the registrars and e-mail. No
             Sign-in codes and all other mail arrive here.
   Admin     {site}/admin/
             E-mail {owner}, password {password}
+            A browser holds one sign-in, so open this in a private window.
   Sandbox   {sandbox}/
             Refund, dispute, play the registrar, make things go wrong.
 
 To point other commands at this demo:  export DOMAINSEAL_DATA_DIR={folder}
+Then, for example:                     {program} export_domains
 Its data is kept there, and its log is demo.log. Ctrl-C stops everything.
 """
 
@@ -56,6 +59,7 @@ def run(port: int) -> None:
         if supervisor.run(until=partial(parts.answers, f"{settings.SITE_URL}/readyz")):
             print(_welcome(password), flush=True)
             supervisor.run()
+            print("\nStopping. The data is kept.", flush=True)
 
 
 def _welcome(password: str) -> str:
@@ -65,6 +69,7 @@ def _welcome(password: str) -> str:
         discount=samples.DISCOUNT_CODE,
         owner=OWNER,
         password=password,
+        program=shlex.quote(str(Path(sys.executable).with_name("domainseal"))),
         folder=shlex.quote(str(settings.DATA_FOLDER.path)),
     )
 

@@ -23,7 +23,7 @@ Status = Domain.Status
 
 # The sync knows its own work by these notes: it brings back only a name whose note begins with one.
 # Other code that withholds a name must use other words.
-GONE = "It is no longer in the registrar account."
+GONE = "The registrar account does not hold it."
 IMMOVABLE = "The registrar cannot move it: it has expired or is on hold."
 EXPIRING = "It has expired or is about to. Renew it to put it back on sale."
 ON_OFFER = (Status.LISTED, Status.UNLISTED)  # an unlisted name can be sold by private link

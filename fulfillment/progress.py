@@ -51,7 +51,7 @@ def progress_of(order: Order) -> Progress:
     transfer: Transfer | None = getattr(order, "transfer", None)
     cases = [case for case in order.cases.all() if case.is_open]
     if order.state == State.FULFILLED:
-        return Progress(Turn.NOTHING, _("The name is yours. There is nothing more to do here."))
+        return Progress(Turn.NOTHING, _("The name is in your registrar account."))
     if stopped := _about_money(order):
         return stopped
     if order.state == State.AWAITING_PAYMENT:
@@ -102,7 +102,9 @@ def _unpaid(order: Order) -> Progress:
             Turn.WAIT, _("We are closing this order, as soon as we are sure that it was not paid.")
         )
     text = _("We are waiting for your payment. The name is reserved for you until %s.")
-    if any(attempt.status == Attempt.Status.FAILED for attempt in order.attempts.all()):
+    if order.payments.all():
+        text = _("Your earlier payment was not used for this order. You can pay again until %s, or cancel.")
+    elif any(attempt.status == Attempt.Status.FAILED for attempt in order.attempts.all()):
         text = _("Your payment did not go through. You can pay again until %s.")
     return Progress(Turn.PAY, text % _when(order.reserved_until))
 

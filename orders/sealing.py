@@ -107,7 +107,7 @@ def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:
             _("This name is held in a registrar account of the other mode, so it cannot be sold.")
         )
     if link and not PrivateLink.objects.get(pk=link.pk, domain=domain).is_usable():
-        raise NotForSale(_("This link has expired or was already used. Ask the seller for a new one."))
+        raise NotForSale(_("This link has expired, was withdrawn or was already used. Ask the seller."))
     price = link.price if link else domain.price
     if price is None or not price.is_chargeable:
         raise NotForSale(_("This name cannot be bought online. Ask the seller about it."))

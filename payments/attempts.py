@@ -67,7 +67,7 @@ def follow(order: Order, attempt: Attempt, session: Session, cause: Cause) -> No
 def move(order: Order, attempt: Attempt, status: Attempt.Status, cause: Cause, **evidence: object) -> None:
     attempt.status = status
     sql.update(attempt, "status")
-    timeline.record(order, cause, f"Attempt is {status}", attempt.pk, session=attempt.session_id, **evidence)
+    timeline.record(order, cause, f"Checkout is {status}", attempt.pk, session=attempt.session_id, **evidence)
 
 
 def is_over(order: Order) -> bool:

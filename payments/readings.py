@@ -109,4 +109,6 @@ def _store_dispute(payment: Payment, record: DisputeRecord, order: Order | None,
         created_at=record.created or timezone.now(),
     ).save()
     if order and is_news:
-        timeline.record(order, cause, f"Dispute over {record.amount} is {record.status}", record.id)
+        timeline.record(
+            order, cause, f"Dispute over {record.amount} is now: {record.status.replace('_', ' ')}", record.id
+        )

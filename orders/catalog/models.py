@@ -16,7 +16,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from orders import vault
-from orders.catalog.names import MAX_LENGTH, InvalidName, parse_name
+from orders.catalog.names import MAX_LENGTH, InvalidName, moves_at_once, parse_name
 from orders.money import CURRENCIES, Money
 
 MAX_DESCRIPTION = 5000
@@ -66,10 +66,13 @@ class DomainQuerySet(models.QuerySet["Domain"]):
         """Those that an order holds: reserved, being handed over, or sold by this shop."""
         return self.filter(orders__holds_name=True)
 
+    def handed_over(self) -> Self:
+        return self.filter(orders__fulfilled_at__isnull=False)
+
     def disposable(self) -> Self:
         """A sold or withheld name stays, since its row is what stops a later import from listing it."""
         on_offer = self.filter(status__in=[Domain.Status.LISTED, Domain.Status.UNLISTED])
-        return on_offer.filter(orders=None, enquiries=None)
+        return on_offer.filter(orders=None, enquiries=None, private_links=None)
 
     def locked(self) -> Self:
         return self.select_for_update(no_key=True, of=["self"]).order_by("name")
@@ -170,6 +173,10 @@ class Domain(models.Model):
     def price(self) -> Money | None:
         """None means price on request."""
         return None if self.price_minor is None else Money(self.price_minor, self.currency)
+
+    @property
+    def moves_at_once(self) -> bool:
+        return moves_at_once(self.ending)
 
 
 class DiscountError(ValueError):

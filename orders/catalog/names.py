@@ -10,6 +10,7 @@ from publicsuffixlist import PublicSuffixList
 
 MAX_LENGTH = 253
 RESERVED_ENDINGS = frozenset({"example", "test"})
+_EU = frozenset({"eu", "ею", "ευ"})
 
 # The whole list: its ICANN part alone would take shop.pp.ua for a subdomain of pp.ua.
 _SUFFIXES = PublicSuffixList(accept_unknown=False)
@@ -52,12 +53,17 @@ def _both_forms(text: str) -> tuple[str, str]:
         raise InvalidName(_("A domain name has at most %d characters.") % MAX_LENGTH)
     if text.isascii() and _PLAIN.fullmatch(lower := text.lower()):
         return lower, lower
+    if "/" in text:
+        raise InvalidName(_("This is a web address. Write the name alone, like harbor.com."))
     try:
         # Python's own codec and casefold() would turn faß.de into fass.de, which is another domain.
         ascii_form = idna.encode(text, uts46=True).decode().lower().removesuffix(".")
         return ascii_form, idna.decode(ascii_form)
     except ValueError as error:
-        raise InvalidName(_("This is not a valid domain name (%s).") % error) from error
+        message = _(
+            "This is not a valid domain name. Its parts take up to 63 letters, digits or inner hyphens."
+        )
+        raise InvalidName(message) from error
 
 
 def _why_not_registrable(name: str, registrable: str | None) -> str:
@@ -79,17 +85,21 @@ def is_look_alike(unicode_name: str) -> bool:
     return len(scripts) > 1 and not scripts <= {"LATIN", *_EAST_ASIAN}
 
 
+def moves_at_once(ending: str) -> bool:
+    return ending == "de" or ending in _EU
+
+
 def rules_for(ending: str) -> list[str]:
     """What a buyer must be told before paying for a name with this ending."""
     ending = ending.removeprefix(".")
-    immediate = _("The transfer takes effect as soon as your registrar submits the code.")
-    if ending in {"eu", "ею", "ευ"}:
+    immediate = _("With this ending there is no wait: the name moves as soon as your registrar asks for it.")
+    if ending in _EU:
         eligible = _(
             "The holder must be a citizen or resident of the EU or the EEA, or an organisation established "
             "there. Check that you qualify before you pay."
         )
         return [eligible, immediate]
-    if ending == "de":
+    if moves_at_once(ending):
         return [immediate]
     if ending == "ua":
         return [_("The holder needs a matching trademark valid in Ukraine. Check this before you pay.")]

@@ -87,7 +87,7 @@ def _split(written: str, decimal_mark: str) -> tuple[Decimal, list[str]]:
             number += dash[0] + "00"
         if not decimal_mark and _AMBIGUOUS.fullmatch(number):
             raise PriceError(
-                _("“%(text)s” is ambiguous. Write %(plain)s if that is meant, or state the decimal mark.")
+                _("“%(text)s” is ambiguous. Write %(plain)s if that is meant, or import with a decimal mark.")
                 % {"text": text, "plain": re.sub("[.,]", "", number)}
             )
         for mark in decimal_mark or ".,":

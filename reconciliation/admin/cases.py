@@ -1,6 +1,7 @@
 """The Needs review queue."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import admin
@@ -8,8 +9,8 @@ from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
-from django.utils.timesince import timesince, timeuntil
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from orders.models import ReviewCase
 from orders.reasons import Reason, Urgency
@@ -32,8 +33,18 @@ def deadline_of(case: ReviewCase) -> str:
     if not case.is_open:
         return case.resolution
     if case.due_at < now:
-        return badge(_("%s overdue") % timesince(case.due_at, now, depth=1), "bad")
-    return _("due in %s") % timeuntil(case.due_at, now, depth=1)
+        return badge(_("%s overdue") % _roughly(now - case.due_at), "bad")
+    return _("due in %s") % _roughly(case.due_at - now)
+
+
+def _roughly(span: timedelta) -> str:
+    """To the nearest unit. Django rounds down, and would call 47 hours a day and 13 days a week."""
+    minutes, hours, days = (round(span / timedelta(**{unit: 1})) for unit in ("minutes", "hours", "days"))
+    if hours >= 48:
+        return _("%d days") % days
+    if minutes >= 120:
+        return _("%d hours") % hours
+    return ngettext("%d minute", "%d minutes", minutes) % minutes
 
 
 def _next_after(case: ReviewCase) -> ReviewCase | None:
@@ -150,7 +161,7 @@ class ReviewCaseAdmin(RecordAdmin[ReviewCase]):
 
     @admin.display(description=_("Age"))
     def age(self, case: ReviewCase) -> str:
-        return _("%s old") % timesince(case.opened_at, timezone.now(), depth=1)
+        return _("%s old") % _roughly(timezone.now() - case.opened_at)
 
     @admin.display(description=_("Deadline"))
     def deadline(self, case: ReviewCase) -> str:

@@ -20,7 +20,7 @@ _LABELS = {
     "message": _("Event id"),
     "now": _("Registry now"),
     "recipient": _("Buyer's account"),
-    "risks": _("Why it waits"),
+    "risks": _("Why a person decides"),
     "session": _("Checkout Session"),
     "since": _("Waiting since"),
     "warning": _("Stripe's warning"),
@@ -35,14 +35,14 @@ _CODE_WORDS = ("status", "payment_status", "claim")
 def in_words(evidence: Mapping[str, object]) -> list[tuple[str, list[str]]]:
     """A label for each fact, with its lines."""
     return [
-        (str(_LABELS.get(key) or _plain(key)), _lines(key, value))
+        (str(_LABELS.get(key) or plain(key)), _lines(key, value))
         for key, value in evidence.items()
         if value not in ("", None, [], {})
     ]
 
 
-def _plain(word: str) -> str:
-    return capfirst(word.replace("_", " "))
+def plain(word: str) -> str:
+    return capfirst(word.replace("_", " ").replace(".", ": "))
 
 
 def _lines(key: str, value: object) -> list[str]:
@@ -55,4 +55,4 @@ def _lines(key: str, value: object) -> list[str]:
     text = str(value)
     if key.endswith("_at"):
         return [moment(parse_datetime(text)) or text]
-    return [_plain(text) if key in _CODE_WORDS else str(_CHOICES.get(key, {}).get(text, text))]
+    return [plain(text) if key in _CODE_WORDS else str(_CHOICES.get(key, {}).get(text, text))]

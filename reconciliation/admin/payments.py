@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
+from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from payments.models import Dispute, Payment
@@ -42,7 +43,7 @@ class PaymentAdmin(RecordAdmin[Payment]):
     search_fields = ("payment_id",)
 
     def get_queryset(self, request: HttpRequest) -> Payments:
-        return super().get_queryset(request).prefetch_related("order")
+        return super().get_queryset(request).prefetch_related("order", "refunds", "disputes")
 
     def matching(self, matches: Matches) -> Q:
         return matches.payments
@@ -82,7 +83,14 @@ class PaymentAdmin(RecordAdmin[Payment]):
 
     @admin.display(description=_("Standing"))
     def standing(self, payment: Payment) -> str:
-        return badge(standing_of(payment), "good" if payment.accepted else "")
+        marks = [badge(standing_of(payment), "good" if payment.accepted else "")]
+        if refunded := payment.refunded_minor:
+            marks.append(badge(_("Refunded") if refunded >= payment.amount_minor else _("Partly refunded")))
+        if any(dispute.is_open for dispute in payment.disputes.all()):
+            marks.append(badge(_("Disputed"), "bad"))
+        elif any(dispute.is_charged_back for dispute in payment.disputes.all()):
+            marks.append(badge(_("Charged back"), "bad"))
+        return format_html_join(" ", "{}", ([mark] for mark in marks))
 
     @admin.display(description=_("About"))
     def concerns(self, payment: Payment) -> str:

@@ -18,6 +18,7 @@ register = template.Library()
 register.filter("admin_url", lists.url_of)
 register.filter("deadline", deadline_of)
 register.filter("in_words", evidence.in_words)
+register.filter("plain", evidence.plain)
 register.filter("moment", lists.moment)
 
 FIRST_CASES, MOST_COUNTED = 8, 999

@@ -19,6 +19,7 @@ def _offer_if_allowed(request: HttpRequest) -> list[str]:
 
 @admin.register(Enquiry)
 class EnquiryAdmin(admin.ModelAdmin[Enquiry]):
+    introduction = _("Questions from the shop's pages. Each was also mailed to you: reply to it there.")
     list_filter = ("answered",)
     list_select_related = ("domain",)
     search_fields = ("email", "domain__name__exact")
@@ -42,7 +43,7 @@ class EnquiryAdmin(admin.ModelAdmin[Enquiry]):
     def opening(self, enquiry: Enquiry) -> str:
         return Truncator(enquiry.message).chars(80)
 
-    @admin.display(description=_("agreed a price?"))
+    @admin.display(description=_("offer"))
     def offer(self, enquiry: Enquiry) -> str:
         query = urlencode({"name": enquiry.domain.name, "lead_email": enquiry.email})
         page = reverse("admin:orders_privatelink_add")

@@ -25,7 +25,7 @@ admin.site.unregister([User, EmailAddress, Authenticator])
 
 class PersonForm(forms.ModelForm[User]):
     groups = forms.ModelMultipleChoiceField(
-        Group.objects.order_by("name"), label=_("Roles"), required=False, widget=forms.CheckboxSelectMultiple
+        Group.objects.order_by("name"), label=_("Groups"), required=False, widget=forms.CheckboxSelectMultiple
     )
 
     class Meta:
@@ -55,8 +55,9 @@ class InvitationForm(PersonForm):
 @admin.register(User)
 class UserAdmin(admin.ModelAdmin[User]):
     form = PersonForm
-    list_display = ("email", "is_staff", "is_superuser", "is_active", "last_login")
-    list_filter = ("is_staff", "is_active", "groups")
+    introduction = _("Buyers and staff. Add a user to invite a member of staff.")
+    list_display = ("email", "role", "is_active", "last_login")
+    list_filter = ("is_staff", "is_active")
     search_fields = ("username__startswith",)
     search_help_text = _("The start of an address, in lower case.")
     ordering = ("-id",)
@@ -65,6 +66,16 @@ class UserAdmin(admin.ModelAdmin[User]):
     paginator = BoundedPaginator
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    @admin.display(description=_("role"))
+    def role(self, user: User) -> str:
+        if not user.is_staff:
+            return gettext("Buyer")
+        roles = ", ".join(group.name for group in user.groups.all())
+        return gettext("Owner") if user.is_superuser else roles or gettext("Staff with no role")
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return bool(getattr(request.user, "is_superuser", False))

@@ -10,10 +10,8 @@ from storefront.models.tokens import ApiToken
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(admin.ModelAdmin[ApiToken]):
-    """Tokens are made by the `api_token` command. Here they can only be found and revoked."""
-
+    introduction = _("Make a token with the command “domainseal api_token EMAIL”. Here you can revoke one.")
     fields = list_display = ("user", "last_four", "staff", "created_at", "revoked_at")
-    list_filter = ("staff", ("revoked_at", admin.EmptyFieldListFilter))
     list_select_related = ("user",)
     search_fields = ("user__email", "=last_four")
     actions = ("revoke",)

@@ -26,7 +26,7 @@ def test_anybody_sees_the_names_that_are_for_sale(shop, visitor):
         "currency": "EUR",
         "orderable": True,
         "look_alike": False,
-        "rules": ["The transfer takes effect as soon as your registrar submits the code."],
+        "rules": ["With this ending there is no wait: the name moves as soon as your registrar asks for it."],
     }
 
 

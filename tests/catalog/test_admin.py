@@ -186,9 +186,12 @@ def test_a_malformed_discount_code_is_explained(admin_client, fields, reason):
     assert not DiscountCode.objects.exists()
 
 
-def test_a_name_that_somebody_asked_about_is_not_deleted(admin_client):
-    domain = listed()
+def test_a_name_that_was_asked_about_or_offered_is_not_deleted(admin_client):
+    domain, offered = listed(), listed("offered.example")
     domain.enquiries.create(email="lead@example.com", message="Would you take 2000?")
+    agreed = {"name": offered.name, "agreed_price": "2000", "currency": "EUR", "days": 7}
+    admin_client.post("/admin/orders/privatelink/add/", agreed)
     act(admin_client, "remove")
+    assert len(statuses()) == 2
     assert admin_client.post(f"{DOMAINS}{domain.pk}/delete/", {"post": "yes"}).status_code == 403
     assert domain.enquiries.count() == 1

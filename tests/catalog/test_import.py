@@ -29,7 +29,7 @@ def test_the_command_says_what_became_of_each_row(mixed, capsys):
         "Row 2: added new.example: 100.00 EUR",
         "Row 3: changed harbor.example: 2400.00 EUR → 2500.00 EUR",
         "Row 5: skipped doubt.example: “1.500” is ambiguous. "
-        "Write 1500 if that is meant, or state the decimal mark.",
+        "Write 1500 if that is meant, or import with a decimal mark.",
         "1 added, 1 changed, 1 unchanged, 1 skipped.",
     ]
     assert prices() == {"new.example": "€100.00", "harbor.example": "€2,500.00", "same.example": "€2,400.00"}

@@ -47,7 +47,7 @@ def test_a_name_is_split_at_its_public_suffix(text, name):
         ("harbor", "no known ending"),
         ("harbor.nosuchending", "no known ending"),
         ("harbor.example", "test mode only"),
-        ("https://harbor.com", "not a valid"),
+        ("https://harbor.com", "a web address"),
         ("a" * 64 + ".com", "not a valid"),
         ("a" * 5000, "at most 253"),
         ("", "not a valid"),

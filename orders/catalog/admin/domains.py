@@ -112,7 +112,8 @@ class DomainAdmin(admin.ModelAdmin[Domain]):
     def get_fieldsets(self, request: HttpRequest, obj: Domain | None = None) -> Any:
         status = ["status", "status_note"]
         if obj and obj.status in {Domain.Status.SOLD, Domain.Status.WITHHELD}:
-            status += ["still_mine"] if self.has_change_permission(request, obj) else []
+            has_gone = Domain.objects.filter(pk=obj.pk).handed_over().exists()
+            status += ["still_mine"] if self.has_change_permission(request, obj) and not has_gone else []
         return [
             (None, {"fields": ["shown_name" if obj else "name", "price", "currency", "description"]}),
             (_("Availability"), {"fields": status}),

@@ -67,7 +67,9 @@ class DomainForm(forms.ModelForm[Domain]):
     def _check_status_change(self, status: str) -> None:
         stored, confirmed = self.instance.status, self.cleaned_data.get("still_mine")
         held = Domain.objects.filter(pk=self.instance.pk).held().exists()
-        if held and Domain.Status.SOLD in {stored, status}:
+        if Domain.objects.filter(pk=self.instance.pk).handed_over().exists():
+            self.add_error("status", gettext("The shop has handed this name over, so it stays sold."))
+        elif held and Domain.Status.SOLD in {stored, status}:
             self.add_error("status", gettext("An order holds this name. Settle that order instead."))
         elif stored in _OFF_SALE_FOR_CAUSE and status != Domain.Status.SOLD and not confirmed:
             message = gettext("This name is %s. To change that, confirm below that it is yours to sell.")

@@ -23,9 +23,10 @@ _YES = {"y", "yes", "true", "1", "on"}
 _NO = {"n", "no", "false", "0", "off"}
 _BUY_NOW = re.compile(r"buy ?now|fixed")
 _SPLIT_PRICE = re.compile(
-    r"\D{0,4}(?:(?:(?P<few_thousands>\d\d?)|\d{3}),\d{3}(?:\.\d\d?)?|\d[\d ]*,\d\d)(?: ?[A-Z]{3}| ?[^\w\s])?"
+    r"\D{0,4}(?:(?P<thousands>\d{1,3}),(?P<rest>\d{3})(?:\.\d\d?)?|\d[\d ]*,\d\d)(?: ?[A-Z]{3}| ?[^\w\s])?"
 )
-_NUMERIC_HEADING = re.compile(r"price|offer|floor|min|reserve|valu|estimate|apprais|bid|cost|fee|views|visit")
+_LOWER_PRICE_HEADING = re.compile(r"offer|floor|min|reserve|bid|cost|fee|purchase|renewal")
+_NUMERIC_HEADING = re.compile(r"price|valu|estimate|apprais|views|visit")
 _STATUSES = {status: status for status in Domain.Status.values}
 # Registrars and marketplaces use the same column to say whether the seller still has the name.
 _IN_HAND = {"active", "ok", "registered", "locked", "unlocked", "parked", "portfolio", "for sale", "forsale"}
@@ -106,17 +107,16 @@ class EntryReader:
 
     def _check_split_price(self, cells: list[Cell]) -> None:
         """A row that leaves its last cells out is no wider for the split, so the cells' looks must tell."""
+        headings = self.layout.headings
         for index in self.layout.columns.get("price", []):
             pair = ",".join(map(str, cells[index : index + 2]))[:80]
-            if len(cells) > index + 1 and (split := _SPLIT_PRICE.fullmatch(pair)):
-                # A floor of 700 beside a price of 900 is as it should be; beside a price of 1 it is not.
-                next_is_a_number = _NUMERIC_HEADING.search(_words(self.layout.headings[index + 1]))
-                if split["few_thousands"] or not next_is_a_number:
-                    message = _(
-                        "“%(pair)s” may be one price, split at its comma. If so, put it in quotation marks. "
-                        "If not, write the price as %(price)s.00."
-                    )
-                    raise RowError(message % {"pair": pair, "price": cells[index]})
+            split = _SPLIT_PRICE.fullmatch(pair) if index + 1 < min(len(cells), len(headings)) else None
+            if split and not _are_two_numbers(split, _words(headings[index + 1])):
+                message = _(
+                    "“%(pair)s” may be one price, split at its comma. If so, put it in quotation marks. "
+                    "If not, write the price as %(price)s.00."
+                )
+                raise RowError(message % {"pair": pair, "price": cells[index]})
 
     def _by_field(self, cells: list[Cell]) -> dict[str, Cell]:
         row: dict[str, Cell] = {}
@@ -153,6 +153,17 @@ class EntryReader:
             decimal_mark=self.options.decimal_mark,
         )
         return {"price_minor": price.minor, "currency": price.currency} if price else {}
+
+
+def _are_two_numbers(split: re.Match[str], next_heading: str) -> bool:
+    """A floor of 700 beside a price of 900 is as it should be. Beside 1 or 150 it is not, and nor is 000."""
+    is_lower = _LOWER_PRICE_HEADING.search(next_heading)
+    if not (is_lower or _NUMERIC_HEADING.search(next_heading)):
+        return False
+    if split["thousands"] is None:
+        return True
+    price, other = int(split["thousands"]), int(split["rest"])
+    return min(price, other) >= 100 and not (is_lower and other > price)
 
 
 def _words(cell: Cell) -> str:

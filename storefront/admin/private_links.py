@@ -99,7 +99,7 @@ class PrivateLinkAdmin(admin.ModelAdmin[PrivateLink]):
 
     def save_model(self, request: HttpRequest, link: PrivateLink, form: Any, change: bool) -> None:
         nonce = form.cleaned_data["nonce"] or secrets.token_urlsafe()
-        terms = f"{nonce} {link.domain_id} {link.price} {form.cleaned_data['days']} {request.user.pk}"
+        terms = repr([nonce, link.domain_id, link.price, link.lead_email, form.cleaned_data["days"]])
         token = salted_hmac("private link", terms, algorithm="sha256").hexdigest()[:48]
         link.token_digest, link.created_by = PrivateLink.digest(token), buyer_of(request)
         PrivateLink.objects.bulk_create([link], ignore_conflicts=True)

@@ -23,6 +23,10 @@ class WrongMode(RegistrarError):
     """Nothing was sent: a test payment must never move a real name, nor a real one a test name."""
 
 
+class KeyRefused(Later):
+    """Staff have a case for it. The key may never work again, so nothing may wait on it alone."""
+
+
 def connect(account: RegistrarAccount) -> Registrar:
     adapter = ADAPTERS[account.registrar]
     address = _address(account, adapter)
@@ -67,11 +71,17 @@ def using(account: RegistrarAccount, *, privileged: bool = False) -> Iterator[Re
         if privileged:
             evidence["needs"] = "The right to lock, unlock, read codes and push."
         open_case(Reason.REGISTRAR_ACCOUNT, _subject(account), evidence=evidence)
-        raise Later(now + WAIT_FOR_A_NEW_KEY) from error
+        raise KeyRefused(now + WAIT_FOR_A_NEW_KEY) from error
     except RateLimited as error:
         raise Later(timezone.now() + error.retry_after) from error
     cases = ReviewCase.objects.filter(reason=Reason.REGISTRAR_ACCOUNT, subject=_subject(account))
     close_all(cases if privileged else cases.exclude(evidence__has_key="needs"), "the key works again")
+
+
+def refuses_our_key(account: RegistrarAccount) -> bool:
+    return (
+        ReviewCase.objects.open().filter(reason=Reason.REGISTRAR_ACCOUNT, subject=_subject(account)).exists()
+    )
 
 
 def close_key_case(account: RegistrarAccount, why: str) -> None:

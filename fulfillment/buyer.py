@@ -13,6 +13,7 @@ from fulfillment.registrars.base import RegistrarError
 from fulfillment.release_gate import Gate, at_gate
 from fulfillment.stages import Stage, ask_staff, move, transfer_of
 from orders import timeline, vault
+from orders.cases import close_cases
 from orders.errors import Refusal
 from orders.lifecycle import changing, resume
 from orders.models import Order
@@ -56,6 +57,7 @@ def set_destination(transfer: Transfer, registrar: str, recipient: str, cause: C
         )
     transfer.destination, transfer.recipient, transfer.way = destination, recipient, way
     transfer.encrypted_code = ""
+    close_cases(Reason.MANUAL_TRANSFER, transfer.order.number, "the destination changed")
     move(transfer, Stage.PREPARING, cause, destination=destination, recipient=recipient)
     resume(transfer.order, key=f"destination:{transfer.pk}:{transfer.revision}")
 

@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from fulfillment import rdap, steps
+from fulfillment.accounts import KeyRefused
 from fulfillment.models import Step, Transfer
 from fulfillment.rdap import Move, Registration
 from fulfillment.stages import HAND_OVER, Stage, ask_staff, close_transfer_cases, move, updating
@@ -40,8 +41,10 @@ def seek(seen: Transfer) -> Transfer:
         shown = _move_between(Registration(**seen.snapshot), registration, seen)
     detail = {"before": seen.snapshot, "now": registration and asdict(registration)}
     push = seen.steps.filter(action=Step.Action.PUSH).last() if seen.account else None
-    only_a_claim = seen.account and seen.claimed_at and shown == Move.UNCLEAR
-    still_ours = bool(push or only_a_claim) and steps.holding_of(seen) is not None
+    only_a_claim = seen.claimed_at and (shown == Move.UNCLEAR or seen.way == Transfer.Way.PUSH)
+    still_ours = _is_still_ours(seen) if seen.account and (push or only_a_claim) else None
+    # Only the registry would show that the name left for another registrar instead.
+    registry_is_silent = seen.snapshot is not None and registration is None
 
     with updating(seen) as transfer:
         by_code = transfer.way == Transfer.Way.CODE
@@ -55,7 +58,7 @@ def seek(seen: Transfer) -> Transfer:
             withhold(transfer.order.domain_name, _ASTRAY[shown])
         elif by_code and shown == Move.DELIVERED:
             complete(transfer, Proof.RDAP, detail)
-        elif push and push.outcome == Step.Outcome.DONE and not still_ours:
+        elif push and push.outcome == Step.Outcome.DONE and still_ours is False and not registry_is_silent:
             # Leaving the account proves nothing by itself: it must follow a push that the registrar took.
             complete(transfer, Proof.REGISTRAR, {"push": push.detail, "recipient": transfer.recipient})
         elif seen.claimed_at and contradicted:
@@ -66,6 +69,13 @@ def seek(seen: Transfer) -> Transfer:
         elif seen.claimed_at:
             complete(transfer, Proof.BUYER, {"confirmed_at": seen.claimed_at.isoformat(), **detail})
     return transfer
+
+
+def _is_still_ours(transfer: Transfer) -> bool | None:
+    try:
+        return steps.holding_of(transfer) is not None
+    except KeyRefused:
+        return None
 
 
 def _tell_those_recalling(transfer: Transfer, shown: Move) -> None:
@@ -96,9 +106,7 @@ def complete(transfer: Transfer, proof: Transfer.Proof, detail: object, cause: C
     close_all(order.cases.filter(reason__in=moot), "transfer complete")
     if order.money_returned or order.closed_as:
         order.closed_as = ""
-        ask_staff(
-            transfer, Reason.TRANSFER_PROBLEM, problem="The buyer has the name, and we do not have the money."
-        )
+        ask_staff(transfer, Reason.NAME_UNPAID)
     standing.update(order)
     send_waiting_refunds(order, key="complete")
     notify(order, Milestone.COMPLETE, key="proof")

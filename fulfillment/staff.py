@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from fulfillment import preparing, proof, push, withdrawal
+from fulfillment.accounts import refuses_our_key
 from fulfillment.buyer import in_stage, refusing_if_unreachable, set_destination
 from fulfillment.hand_over import start_transfer
 from fulfillment.models import Step, Transfer
@@ -18,8 +19,9 @@ from fulfillment.release_gate import Gate, at_gate
 from fulfillment.stages import Stage, move, transfer_of
 from orders import timeline
 from orders.cases import close_cases
+from orders.catalog.models import RegistrarAccount
 from orders.errors import Refusal
-from orders.lifecycle import changing
+from orders.lifecycle import changing, resume
 from orders.mail import Milestone, notify
 from orders.models import Order
 from orders.reasons import Reason
@@ -145,14 +147,29 @@ def retry_hand_over(decision: Decision, *, by_hand: bool = False) -> None:
     with resolving_for_order(
         decision, [Reason.NAME_UNAVAILABLE], "by hand" if by_hand else "retried"
     ) as order:
+        _prepare_again(order, None if by_hand else order.domain.account, decision.cause)
+
+
+def do_without_the_key(order: Order, staff: User, note: str) -> None:
+    """Go on by hand while the registrar refuses the account's key."""
+    cause = Cause.staff(staff, note)
+    with changing(order, cause) as order:
         transfer = in_stage(order, Stage.PREPARING, Stage.READY)
-        transfer.account = None if by_hand else order.domain.account
-        transfer.holder = holder_of(order.domain) or transfer.holder
-        if transfer.exposed_at:
-            move(transfer, Stage.PREPARING, decision.cause)
-        else:
-            transfer.snapshot = None
-            set_destination(transfer, transfer.destination, transfer.recipient, decision.cause)
+        if not (transfer.account and refuses_our_key(transfer.account)):
+            raise Refusal(_("This hand-over is not waiting for a key."))
+        entry = timeline.record(order, cause, "Switched to a hand-over by hand")
+        _prepare_again(order, None, cause)
+        resume(order, key=f"entry:{entry.pk}")
+
+
+def _prepare_again(order: Order, account: RegistrarAccount | None, cause: Cause) -> None:
+    transfer = in_stage(order, Stage.PREPARING, Stage.READY)
+    transfer.account, transfer.holder = account, holder_of(order.domain) or transfer.holder
+    if transfer.exposed_at:
+        move(transfer, Stage.PREPARING, cause)
+    else:
+        transfer.snapshot = None
+        set_destination(transfer, transfer.destination, transfer.recipient, cause)
 
 
 def confirm_not_handed_over(decision: Decision) -> None:

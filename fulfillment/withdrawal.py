@@ -5,7 +5,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from fulfillment import steps
-from fulfillment.accounts import WrongMode
+from fulfillment.accounts import KeyRefused, WrongMode
 from fulfillment.models import Step, Transfer
 from fulfillment.plan import is_automatic
 from fulfillment.preparing import READ_BACK_PAUSE
@@ -56,10 +56,11 @@ def secure(seen: Transfer) -> datetime | None:
     try:
         if _must_lock(seen) and not _lock(seen):
             return timezone.now() + READ_BACK_PAUSE
+    except KeyRefused as refusal:
+        _leave_lock_to_staff(seen, "The registrar refuses our key.")
+        return refusal.at
     except (Refused, WrongMode) as refusal:
-        with updating(seen) as transfer:
-            if not _is_recalled(transfer):
-                _recall(transfer, f"The name could not be locked again. {refusal}")
+        _leave_lock_to_staff(seen, str(refusal))
     with updating(seen) as transfer:
         if not _is_recalled(transfer):
             steps.wait_for_calls_in_flight(transfer)
@@ -117,6 +118,12 @@ def _reads_as_safe(seen: Transfer) -> bool:
         with updating(seen) as transfer:
             withhold(transfer.order.domain_name, "The name is no longer in the registrar account.")
     return holding is None or holding.locked is not False
+
+
+def _leave_lock_to_staff(seen: Transfer, why: str) -> None:
+    with updating(seen) as transfer:
+        if not _is_recalled(transfer):
+            _recall(transfer, f"The name could not be locked again. {why}")
 
 
 def _recall(transfer: Transfer, task: str) -> None:

@@ -30,6 +30,7 @@ class Reason(TextChoices):
     WRONG_DESTINATION = "wrong_destination", _("Name went elsewhere")
     BUYER_SILENT = "buyer_silent", _("Buyer has not acted")
     RECALL = "recall", _("Take the hand-over back")
+    NAME_UNPAID = "name_unpaid", _("Name gone, money returned")
     REGISTRAR_ACCOUNT = "registrar_account", _("Registrar refuses our key")
 
     JOB_FAILED = "job_failed", _("Background work failed")
@@ -83,6 +84,7 @@ NOTICES = frozenset(
 
 _URGENT = {
     Reason.RECALL,
+    Reason.NAME_UNPAID,
     Reason.DISPUTE,
     Reason.STRIPE_DISAGREES,
     Reason.WRONG_DESTINATION,

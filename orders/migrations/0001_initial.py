@@ -274,6 +274,7 @@ class Migration(migrations.Migration):
                             ("wrong_destination", "Name went elsewhere"),
                             ("buyer_silent", "Buyer has not acted"),
                             ("recall", "Take the hand-over back"),
+                            ("name_unpaid", "Name gone, money returned"),
                             ("registrar_account", "Registrar refuses our key"),
                             ("job_failed", "Background work failed"),
                             ("export_unknown", "Analytics outcome unknown"),

@@ -90,7 +90,7 @@ class ReviewCase(models.Model):
 
     @property
     def is_dismissible(self) -> bool:
-        return self.reason in NOTICES or (self.reason in STOPS and not self.blocking)
+        return self.reason in NOTICES or (self.reason in {*STOPS, Reason.NAME_UNPAID} and not self.blocking)
 
 
 class CaseNote(models.Model):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from fulfillment.accounts import refuses_our_key
 from fulfillment.models import Transfer
 from orders.reasons import OBJECTIONS, STOPS, Reason
 from orders.resolution import is_droppable
@@ -82,7 +83,9 @@ def acceptable(dossier: Dossier) -> bool:
     books = dossier.books
     if not (objection(dossier) and dossier.order and books):
         return False
-    has_another = any(other.payment.accepted and other is not books for other in dossier.all_books)
+    has_another = any(
+        other.payment.accepted and not other.is_returned and other is not books for other in dossier.all_books
+    )
     return not has_another and books.is_borne_out and not books.on_its_way_back
 
 
@@ -112,6 +115,11 @@ def push_is_out(dossier: Dossier) -> bool:
 
 def has_account(dossier: Dossier) -> bool:
     return dossier.transfer is not None and dossier.transfer.account_id is not None
+
+
+def key_is_refused(dossier: Dossier) -> bool:
+    account = dossier.transfer.account if dossier.transfer else None
+    return account is not None and (dossier.case is None or dossier.case.is_open) and refuses_our_key(account)
 
 
 def destination_can_change(dossier: Dossier) -> bool:

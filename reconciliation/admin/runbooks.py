@@ -59,6 +59,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
     Reason.SECOND_PAYMENT: (
         _("The order was already paid when this payment came. The sale goes on meanwhile."),
         _("Refund this payment in full. The first one stays the purchase."),
+        _("If the first one has been refunded instead, make this one the purchase."),
         _KEEP,
     ),
     Reason.UNKNOWN_ORDER: (
@@ -159,10 +160,16 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
         _("Then confirm that the name is safe. A refund that is waiting goes out after that."),
         _("If the buyer already has the name, confirm the transfer complete instead."),
     ),
+    Reason.NAME_UNPAID: (
+        _("The buyer took the name while the hand-over was being taken back. You do not have the money."),
+        _("Ask the buyer to pay or to return the name. Your registrar may be able to dispute the transfer."),
+        _("Then mark it as dealt with."),
+    ),
     Reason.REGISTRAR_ACCOUNT: (
         _("A registrar refuses the account's key. Hand-overs from that account are waiting."),
         _("Make a new key at the registrar, and enter it under Registrar accounts."),
         _("Use Test connection there. When it passes, this case closes by itself."),
+        _("If you can get no key, open each order that waits and choose Go on by hand."),
     ),
     Reason.JOB_FAILED: (
         _("A piece of background work kept failing, and the shop has stopped trying."),

@@ -84,7 +84,9 @@ def _about_the_rest(case, outside):
             unanswered = transfer.steps.filter(action="push", outcome__in=["pending", "unknown"]).exists()
             return unanswered and outside.owner(name) == "seller"
         case Reason.TRANSFER_PROBLEM:
-            return "buyer_says" in case.evidence or outside.is_with_a_buyer(name)
+            return "buyer_says" in case.evidence
+        case Reason.NAME_UNPAID:
+            return outside.is_with_a_buyer(name)
         case Reason.WRONG_DESTINATION:
             return outside.owner(name) == "stranger" or record.registrar not in (
                 transfer.holder,

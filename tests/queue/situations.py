@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 
 from fulfillment import buyer
 from orders.catalog.models import Domain
+from orders.models import Order
 from reconciliation import housekeeping
 from tests.support.shop import NAME, PRICE
 
@@ -237,6 +238,21 @@ def the_buyer_does_nothing(shop):
 def refunded_after_the_code_was_shown(shop):
     order, _ = code_is_shown(shop)
     shop.refund(shop.purchase(order))
+
+
+@case("name_unpaid", "Mark as dealt with", ends_as="fulfilled")
+def the_name_moves_despite_a_refund(shop):
+    order, code = code_is_shown(shop)
+    shop.registry.transfer(NAME, code, "porkbun", pending=True)
+    shop.deliver(shop.stripe.refund(shop.purchase(order).payment_id))
+    shop.registry.finish_transfer(NAME)
+    shop.wait(minutes=5)
+
+
+@case("transfer_problem", "Go on by hand", "Dismiss", ends_as="awaiting_fulfillment")
+def no_new_key_can_be_had(shop):
+    the_key_is_revoked(shop)
+    buyer.report_problem(Order.objects.get(), "Nothing is happening.")
 
 
 @case("registrar_account", "Dismiss", ends_as="awaiting_fulfillment")

@@ -16,7 +16,7 @@ NEEDS = {
     "decide_payments": "accept reinstate keep call_off settled",
     "refund_payments": "refund refund_not_made",
     "hand_over": "supply_code clear_push confirm_push no_push confirm_recall new_code retry_hand_over by_hand"
-    " correct_destination not_handed_over confirm_complete",
+    " correct_destination not_handed_over confirm_complete without_key",
 }
 VIEWS = ["view_reviewcase", "view_order", "view_payment"]
 

@@ -131,8 +131,39 @@ def test_a_name_that_moves_despite_a_refund_is_recorded_as_gone(shop, stripe, re
     shop.wait(hours=1)
     assert (shop.facts(order), shop.reasons()) == (
         ("fulfilled", "refunded", "complete"),
-        ["transfer_problem"],
+        ["name_unpaid"],
     )
+
+
+def test_a_key_that_stays_refused_does_not_hold_a_refund_for_ever(shop, stripe, registry, order):
+    registry.revoke("namecom")
+    shop.refund(shop.purchase(order))
+    shop.wait(hours=1)
+    assert (shop.reasons(), len(stripe.refunds)) == (["recall", "registrar_account"], 0)
+    staff.confirm_recall(shop.decision(order, "recall"))
+    shop.catch_up()
+    assert (shop.state(order), shop.fresh(order).holds_name) == ("refunded", False)
+
+
+def test_staff_go_on_by_hand_only_while_the_key_is_refused(shop, registry, order):
+    with pytest.raises(Refusal, match="not waiting for a key"):
+        staff.do_without_the_key(order, shop.staff(), "No key.")
+    registry.revoke("namecom")
+    with pytest.raises(Refusal):
+        shop.reveal(order)
+    staff.do_without_the_key(order, shop.staff(), "No key.")
+    shop.drain()
+    staff.supply_code(shop.decision(order, "manual_transfer"), "typed-by-hand")
+    assert shop.reveal(order).startswith("TEST-")
+
+
+def test_a_corrected_destination_ends_the_task_for_the_old_one(shop):
+    order = shop.paid_order()
+    shop.send_to(order, "namecom", "typo")
+    buyer.report_problem(order, "I would rather have it at Porkbun.")
+    staff.correct_destination(shop.decision(order, "transfer_problem"), "porkbun")
+    shop.drain()
+    assert (shop.reasons(), transfer(order).stage) == ([], "ready")
 
 
 def test_an_approved_sale_gets_the_changed_code(shop, stripe, registry, order):

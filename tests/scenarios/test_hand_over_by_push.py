@@ -92,12 +92,13 @@ def test_a_dispute_that_the_shop_has_not_heard_of_stops_the_push(shop, stripe, r
     assert (registry.books(NAME).pushes, shop.reasons()) == ([], ["dispute"])
 
 
-def test_a_refund_after_a_push_intent_keeps_the_name_off_sale_until_staff_confirm(
-    shop, sandbox, stripe, order
+@pytest.mark.parametrize(("reversal", "how"), [("refund", {}), ("dispute", {"status": "lost"})])
+def test_a_reversal_after_a_push_intent_keeps_the_name_off_sale_until_staff_confirm(
+    shop, sandbox, stripe, order, reversal, how
 ):
     sandbox.faults.drop(*PUSH)
     push(shop, order)
-    shop.deliver(stripe.refund(shop.purchase(order).payment_id))
+    shop.deliver(getattr(stripe, reversal)(shop.purchase(order).payment_id, **how))
     shop.wait(days=1)
     assert (shop.reasons(), shop.fresh(order).holds_name) == (["recall"], True)
     staff.confirm_recall(shop.decision(order, "recall"))
@@ -157,3 +158,28 @@ def test_the_registry_tells_that_a_manual_name_is_at_the_buyers_own_registrar(sh
     assert Transfer.objects.get().stage == "destination"
     shop.send_to(order, "porkbun", "buyer-account")
     assert shop.decision(order, "manual_transfer").case.evidence["way"] == "push"
+
+
+def test_leaving_the_account_proves_no_push_while_the_registry_is_silent(shop, sandbox, registry, order):
+    push(shop, order)
+    registry.lose(NAME, "dynadot")
+    sandbox.faults.answer("GET", "/rdap/", 429, times=None)
+    shop.wait(minutes=10)
+    assert (proof(order), shop.reasons()) == ("", [])
+    sandbox.faults.clear()
+    shop.wait(hours=2)
+    assert (proof(order), shop.reasons()) == ("", ["wrong_destination"])
+
+
+def test_received_does_not_complete_a_manual_push_that_our_account_still_shows(shop, registry):
+    order = shop.paid_order()
+    shop.send_to(order, "namecom", "buyer-account")
+    staff.clear_push(shop.decision(order, "manual_transfer"))
+    registry.push(NAME, "buyer-account")
+    staff.confirm_push(shop.decision(order, "manual_transfer"))
+    for expected in ("", "buyer"):
+        buyer.confirm_received(order)
+        shop.drain()
+        assert proof(order) == expected
+        if not expected:
+            registry.accept_push(NAME)

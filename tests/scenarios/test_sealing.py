@@ -156,3 +156,22 @@ def test_plain_sql_cannot_break_the_guarantees(shop, stripe, sql):
     refused = r"pgtrigger: Cannot|violates (unique|check) constraint"
     with pytest.raises(DatabaseError, match=refused), connection.cursor() as cursor:
         cursor.execute(sql)
+
+
+@pytest.mark.parametrize(
+    ("rule", "sql"),
+    [
+        ("no_hand_over_unpaid", "UPDATE orders_order SET paid_at = NULL"),
+        ("complete_needs_proof", "UPDATE fulfillment_transfer SET stage = 'complete'"),
+        (
+            "one_push_that_may_count",
+            "INSERT INTO fulfillment_step (transfer_id, action, outcome, revision, detail, intended_at) "
+            "SELECT transfer_id, action, 'pending', revision, '', now() FROM fulfillment_step",
+        ),
+    ],
+)
+def test_plain_sql_cannot_break_a_hand_over_under_way(shop, rule, sql):
+    shop.list(registrar="dnsimple")
+    shop.send_to(shop.paid_order(), "dnsimple", "buyer")
+    with pytest.raises(DatabaseError, match=rule), connection.cursor() as cursor:
+        cursor.execute(sql)

@@ -39,6 +39,7 @@ def open_case(
     payment_id: str = "",
     amount: Money | None = None,
     due_at: datetime | None = None,
+    waivable: bool = True,
 ) -> ReviewCase | None:
     """Make sure that staff see this evidence. Gives the open case, or None if they have waived it."""
     if order is None:
@@ -52,7 +53,7 @@ def open_case(
             _note(case, "Case has new evidence")
         return case
     # Dismissing what stopped nothing at the time is no approval of a release.
-    if cases.filter(waived=True, evidence=evidence, blocking__in={True, blocking}).exists():
+    if waivable and cases.filter(waived=True, evidence=evidence, blocking__in={True, blocking}).exists():
         return None
     amount = amount or (order.amount if order else None)
     case = ReviewCase.objects.create(

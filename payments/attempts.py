@@ -83,7 +83,7 @@ def _is_called_off(order: Order) -> bool:
 
 def close_if_over(order: Order) -> None:
     """Close an unpaid order, but only once nothing of it can be paid any more."""
-    if order.paid_at or order.closed_as or not is_over(order):
+    if order.paid_at or order.closed_as or order.fulfilled_at or not is_over(order):
         return
     if not order.attempts.live().exists() and not order.cases.blocking().exists():
         order.closed_as = State.CANCELLED if _is_called_off(order) else State.EXPIRED

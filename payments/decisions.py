@@ -54,8 +54,12 @@ def accept_payment(decision: Decision) -> None:
     with resolving_for_order(decision, OBJECTIONS, "accepted") as order:
         books = _books(decision)
         payment = books.payment
-        if order.payments.filter(accepted=True).exclude(pk=payment.pk).exists():
-            raise Refusal(_("This order already has its payment. Refund this one, or keep it."))
+        if earlier := order.payments.filter(accepted=True).exclude(pk=payment.pk).first():
+            if not Books.of(earlier).is_returned:
+                raise Refusal(_("This order already has its payment. Refund this one, or keep it."))
+            # Of two payments, the wrong one went back. Should it return, it is the extra one.
+            earlier.accepted, earlier.objection = False, Reason.SECOND_PAYMENT
+            earlier.save(update_fields=["accepted", "objection"])
         if books.on_its_way_back or not books.is_borne_out:
             raise Refusal(_("This payment is being refunded, or Stripe does not bear it out."))
         if order.closed_as:

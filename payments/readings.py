@@ -11,6 +11,7 @@ from orders.lifecycle import resume
 from orders.mail import Milestone, notify
 from orders.models import Order
 from orders.outbox.jobs import enqueue
+from orders.reasons import Reason
 from orders.timeline import Cause
 from payments import gateway
 from payments.models import Dispute, Payment, Refund, RefundIntent
@@ -32,6 +33,9 @@ def apply(payment: Payment, reading: Reading, order: Order | None, cause: Cause)
     if payment.reading_began_at and reading.began_at < payment.reading_began_at:
         return
     payment.reading_began_at, payment.read_at = reading.began_at, timezone.now()
+    if payment.kept and reading.intent and reading.intent.received.minor > payment.received_minor:
+        # Staff decided about less money than has now come.
+        payment.kept, payment.objection = False, payment.objection or Reason.LATE_PAYMENT
     payment.fraud_warnings = sorted({*payment.fraud_warnings, *reading.fraud_warnings})
     if reading.intent:
         _copy_intent(payment, reading.intent)

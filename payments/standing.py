@@ -91,6 +91,8 @@ def _open(stop: Stop, payment: Payment, order: Order | None, *, blocking: bool) 
         payment_id=payment.payment_id,
         amount=payment.amount,
         due_at=stop.due_at,
+        # Approval given while Stripe showed something else does not cover a return to this.
+        waivable=stop.approvable or not blocking,
     )
     if case and order and blocking and order.cleared_at:
         resume(order, key=f"stop:{case.pk}")

@@ -33,6 +33,8 @@ SEAL = [
     "created_at",
 ]
 
+_UNDER_WAY = [State.AWAITING_PAYMENT, State.PAYMENT_CONFIRMED, State.AWAITING_FULFILLMENT, State.NEEDS_REVIEW]
+
 
 def new_number() -> str:
     """60 random bits, in an alphabet that survives being read out over the phone."""
@@ -161,11 +163,17 @@ class Order(FSMModelMixin, models.Model):
     @transition(state, source=State.NEEDS_REVIEW, target=State.AWAITING_PAYMENT)
     def await_payment(self) -> None: ...
 
-    @transition(state, source=[State.AWAITING_PAYMENT, State.NEEDS_REVIEW], target=State.PAYMENT_CONFIRMED)
+    @transition(
+        state,
+        source=[State.AWAITING_PAYMENT, State.NEEDS_REVIEW, State.REFUNDED],
+        target=State.PAYMENT_CONFIRMED,
+    )
     def confirm_payment(self) -> None: ...
 
     @transition(
-        state, source=[State.PAYMENT_CONFIRMED, State.NEEDS_REVIEW], target=State.AWAITING_FULFILLMENT
+        state,
+        source=[State.PAYMENT_CONFIRMED, State.NEEDS_REVIEW, State.REFUNDED],
+        target=State.AWAITING_FULFILLMENT,
     )
     def start_hand_over(self) -> None: ...
 
@@ -183,22 +191,13 @@ class Order(FSMModelMixin, models.Model):
     )
     def stop_for_review(self) -> None: ...
 
-    @transition(state, source=[State.AWAITING_PAYMENT, State.NEEDS_REVIEW], target=State.CANCELLED)
+    @transition(state, source=_UNDER_WAY, target=State.CANCELLED)
     def cancel(self) -> None: ...
 
     @transition(state, source=[State.AWAITING_PAYMENT, State.NEEDS_REVIEW], target=State.EXPIRED)
     def expire(self) -> None: ...
 
-    @transition(
-        state,
-        source=[
-            State.AWAITING_PAYMENT,
-            State.PAYMENT_CONFIRMED,
-            State.AWAITING_FULFILLMENT,
-            State.NEEDS_REVIEW,
-        ],
-        target=State.REFUNDED,
-    )
+    @transition(state, source=_UNDER_WAY, target=State.REFUNDED)
     def close_as_refunded(self) -> None: ...
 
     def move_to(self, state: State) -> None:

@@ -225,3 +225,11 @@ def test_a_restored_order_with_no_payment_cannot_be_called_complete(shop, stripe
     assert shop.reasons(order) == ["restored"]
     with pytest.raises(Refusal):
         staff.confirm_complete(order, shop.staff(), "The name has gone.")
+
+
+def test_a_mismatch_can_be_accepted_after_its_name_is_found_to_have_gone(shop, reconcile):
+    order = shop.paid_order(amount=149_000)
+    reconcile("--after-restore")
+    staff.confirm_complete(shop.fresh(order), shop.staff(), "The buyer has it.")
+    decisions.accept_payment(shop.decision(order, "amount_mismatch"))
+    assert shop.facts(order) == ("fulfilled", "confirmed", "complete")

@@ -68,6 +68,8 @@ def submit(run, dice, dossier, action, *, in_full=False):
     case, stops = dossier.case, stops_at(run.stripe)
     subject = f"case {case.pk} ({case.reason})" if case else f"order {dossier.order.pk}"
     form = {"note": "Checked.", "code": "typed-by-hand", **_form(run, dice, dossier, action.key, in_full)}
+    if action.key == "confirm_recall" and dossier.transfer.move_pending:
+        record_of(run, dossier).pending_transfer = None  # The page tells them to reject it first.
     with run.trying("staff:", action.key, "on", subject, form.get("amount", ""), form.get("registrar", "")):
         action.run(Submission(dossier, run.staff, case.version if case else 0, form))
         run.reached[f"decision {action.key}"] += 1

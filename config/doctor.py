@@ -31,6 +31,11 @@ PROBE_SECONDS = 3
 START_WORKERS = "Start or restart `domainseal serve`, with its workers and beat."
 STRIPE_ERRORS = (gateway.StripeUnavailable, gateway.StripeRefused)
 
+LISTS_READ = (
+    *("checkout.sessions", "payment_intents", "refunds", "disputes"),
+    *("radar.early_fraud_warnings", "reviews", "events"),
+)
+
 
 class Level(StrEnum):
     OK = "ok"
@@ -60,6 +65,22 @@ def stripe_key() -> Iterator[Finding]:
         yield Finding(
             Level.OK, f"Account {current_shop().stripe_account} in {mode} mode, as the database is."
         )
+
+
+def permissions() -> Iterator[Finding]:
+    """A restricted key that lacks one of these would take payments, and then release nothing."""
+    if not settings.STRIPE_SECRET_KEY:
+        return
+    unreadable = []
+    for resource in LISTS_READ:
+        try:
+            gateway.page(resource, limit=1)
+        except STRIPE_ERRORS as error:
+            unreadable.append(f"{resource}: {error}")
+    if unreadable:
+        yield Finding(Level.FAILED, " ".join(unreadable), "Let the key read these, or use a secret key.")
+    else:
+        yield Finding(Level.OK, "The key can read all that the shop reads.")
 
 
 def webhook() -> Iterator[Finding]:
@@ -171,6 +192,7 @@ def owner() -> Iterator[Finding]:
 
 CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
     "Stripe": stripe_key,
+    "Key": permissions,
     "Webhook": webhook,
     "Mail": mail_server,
     "Workers": workers,

@@ -69,3 +69,8 @@ def test_only_the_registrar_account_with_a_revoked_key_fails(outside):
         )
     outside.registry.revoke("godaddy")
     assert failure(doctor.registrars).startswith("godaddy:")
+
+
+def test_a_restricted_key_that_lacks_a_permission_is_found(outside):
+    outside.faults.answer("GET", "/v1/radar/early_fraud_warnings", 403)
+    assert failure(doctor.permissions).startswith("radar.early_fraud_warnings: Stripe answered 403")

@@ -134,9 +134,11 @@ def read_intent(payment_id: str, known_review: str = "") -> IntentRecord | None:
             intent = dict(_plain(api.payment_intents.retrieve(payment_id, {"expand": INTENT_PARTS})))
     except StripeMissing:
         return None
-    if known_review and not intent.get("review"):
+    charge = intent.get("latest_charge")
+    review = intent.get("review") or (isinstance(charge, dict) and charge.get("review")) or known_review
+    if review and isinstance(review, str):
         with _stripe() as api:
-            intent["review"] = _plain(api.reviews.retrieve(known_review))
+            intent["review"] = _plain(api.reviews.retrieve(review))
     return IntentRecord.from_stripe(intent)
 
 

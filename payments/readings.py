@@ -46,6 +46,17 @@ def apply(payment: Payment, reading: Reading, order: Order | None, cause: Cause)
         _store_refund(payment, refund, order, cause)
     for dispute in reading.disputes:
         _store_dispute(payment, dispute, order, cause)
+    if reading.intent and _hides_a_reversal(payment, reading.intent):
+        payment.stripe_status += ", with a refund or dispute that Stripe does not list"
+        payment.save(update_fields=["stripe_status"])
+
+
+def _hides_a_reversal(payment: Payment, intent: IntentRecord) -> bool:
+    if intent.disputed and not payment.disputes.exists():
+        return True
+    return intent.refunded_minor > 0 and intent.refunded_minor > sum(
+        refund.amount_minor for refund in payment.refunds.all()
+    )
 
 
 def _copy_intent(payment: Payment, intent: IntentRecord) -> None:

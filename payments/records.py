@@ -150,6 +150,9 @@ class IntentRecord:
     review_id: str = ""
     # "open", or the reason for which the review was closed.
     review_status: str = ""
+    # The charge's own summary of what the lists of refunds and disputes should hold.
+    refunded_minor: int = 0
+    disputed: bool = False
 
     @classmethod
     def from_stripe(cls, data: Json) -> Self:
@@ -170,6 +173,8 @@ class IntentRecord:
             review_status=("open" if review["open"] else review.get("closed_reason") or "closed")
             if review
             else "",
+            refunded_minor=Money.from_stripe(charge.get("amount_refunded") or 0, data["currency"]).minor,
+            disputed=bool(charge.get("disputed")),
         )
 
 

@@ -72,6 +72,8 @@ def cancel(order: Order, cause: Cause) -> Order:
 def _refuse_if_paid(order: Order) -> None:
     if order.payment_status == PaymentStatus.PROCESSING:
         raise NotCancellable(_("Your payment is already processing, so the order cannot be cancelled."))
+    if order.state == State.NEEDS_REVIEW and not order.payments.exists():
+        raise NotCancellable(_("A person is checking this order, so it cannot be cancelled just now."))
     if order.state != State.AWAITING_PAYMENT:
         raise NotCancellable(_("A payment has already arrived for this order, so it was not cancelled."))
 

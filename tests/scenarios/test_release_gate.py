@@ -226,3 +226,21 @@ def test_staff_cannot_call_a_name_complete_that_never_passed_the_gate(shop):
     order = shop.paid_order(three_d_secure=False)
     with pytest.raises(Refusal):
         staff.confirm_complete(order, shop.staff(), "Trust me.")
+
+
+@pytest.mark.parametrize("summary", [{"disputed": True}, {"amount_refunded": 500}])
+def test_a_reversal_that_only_the_charge_shows_stops_the_release(shop, stripe, summary):
+    order = shop.order()
+    paid = shop.pay(order)
+    stripe.rewrite(stripe.charge_of(paid.payment_intent)["id"], **summary)
+    shop.deliver(paid)
+    assert (shop.fresh(order).transfer_status, shop.reasons()) == ("not_started", ["stripe_disagrees"])
+
+
+def test_a_review_that_only_the_charge_names_stops_the_release(shop, stripe):
+    order = shop.order()
+    paid = shop.pay(order)
+    stripe.open_review(paid.payment_intent)
+    stripe.rewrite(paid.payment_intent, review=None)
+    shop.deliver(paid)
+    assert (shop.fresh(order).transfer_status, shop.reasons()) == ("not_started", ["radar_review"])

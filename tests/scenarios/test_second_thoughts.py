@@ -178,6 +178,8 @@ def test_a_session_that_stripe_does_not_know_is_a_case_that_frees_the_name(shop,
     order = shop.order()
     stripe.reset()
     shop.wait(hours=1)
+    with pytest.raises(Refusal, match="A person is checking"):
+        unpaid.cancel(order, Cause.buyer("test"))
     dismiss(shop.decision(order, "unexpected_status"))
     shop.drain()
     assert (shop.state(order), shop.fresh(order).holds_name) == ("expired", False)

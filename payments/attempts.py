@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from orders import sql, timeline
-from orders.cases import open_case
+from orders.cases import close_cases, open_case
 from orders.catalog.models import Domain
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
@@ -45,6 +45,8 @@ def follow(order: Order, attempt: Attempt, session: Session, cause: Cause) -> No
         attempt.save(update_fields=["session_id"])
     if status in (attempt.status, Status.OPEN) or not (was_live or status == Status.PAID):
         return
+    if attempt.status == Status.PROCESSING:
+        close_cases(Reason.UNEXPECTED_STATUS, session.id, "the payment is no longer processing")
     move(order, attempt, status, cause)
     if status == Status.PAID or order.paid_at:
         return

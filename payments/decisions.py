@@ -18,6 +18,8 @@ from payments.checks import check_order, check_payment
 from payments.models import Payment, RefundIntent
 from payments.settlement import Tip, locked_money
 
+ENDS_WITHOUT_REFUND = (Reason.STRIPE_DISAGREES, Reason.DISPUTE, Reason.REFUND_FAILED)
+
 
 def reread(decision: Decision) -> None:
     tip = Tip(Payment.Source.STAFF, decision.cause)
@@ -107,23 +109,21 @@ def _keep(decision: Decision) -> None:
     close_all(doubts.exclude(reason__in=[Reason.DISPUTE, Reason.REFUND_UNKNOWN]), "payment kept")
 
 
+def may_call_off(order: Order, books: Books, reason: str) -> bool:
+    """Only where no refund can end the sale: the money never came, was partly charged back, or bounces."""
+    if order.fulfilled_at or books.is_returned or books.on_its_way_back or not books.payment.accepted:
+        return False
+    return reason == Reason.REFUND_FAILED or not books.is_borne_out or books.charged_back > 0
+
+
 def call_off(decision: Decision) -> None:
-    """End a sale whose money cannot be trusted or refunded: it never came, or was partly charged back."""
     reread(decision)
     session_id = _books(decision).payment.session_id
     if session_id and not _books(decision).is_borne_out:
         # If the event was false, its session may still be open.
         gateway.expire_session(session_id)
-    with resolving_for_order(
-        decision, [Reason.STRIPE_DISAGREES, Reason.DISPUTE], "called off", waive=True
-    ) as order:
-        books = _books(decision)
-        if (
-            order.fulfilled_at
-            or books.is_returned
-            or not books.payment.accepted
-            or (books.is_borne_out and not books.charged_back)
-        ):
+    with resolving_for_order(decision, ENDS_WITHOUT_REFUND, "called off", waive=True) as order:
+        if not may_call_off(order, _books(decision), decision.case.reason):
             raise Refusal(_("This sale cannot be called off. Approve it, or refund the payment."))
         _keep(decision)
         order.closed_as = State.CANCELLED

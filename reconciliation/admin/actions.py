@@ -290,7 +290,7 @@ DECISIONS = (
         "call_off",
         _("Call the sale off"),
         DECIDE,
-        all_of(case_of(Reason.STRIPE_DISAGREES, Reason.DISPUTE), when.cannot_be_trusted),
+        all_of(case_of(*decisions.ENDS_WITHOUT_REFUND), when.may_call_off),
         lambda sent: decisions.call_off(sent.decision),
         _("Cancels the order with no refund. The name goes back on sale once it is safe."),
         _("The sale is called off."),

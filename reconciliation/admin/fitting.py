@@ -6,6 +6,7 @@ from fulfillment.accounts import refuses_our_key
 from fulfillment.models import Transfer
 from orders.reasons import OBJECTIONS, STOPS, Reason
 from orders.resolution import is_droppable
+from payments import decisions
 from reconciliation.admin.dossier import Dossier
 
 Stage, Way = Transfer.Stage, Transfer.Way
@@ -93,11 +94,9 @@ def money_on_its_way_back(dossier: Dossier) -> bool:
     return dossier.books is not None and dossier.books.on_its_way_back > 0
 
 
-def cannot_be_trusted(dossier: Dossier) -> bool:
-    order, books = dossier.order, dossier.books
-    if not (order and books and books.payment.accepted) or order.fulfilled_at or books.is_returned:
-        return False
-    return not books.is_borne_out or books.charged_back > 0
+def may_call_off(dossier: Dossier) -> bool:
+    order, books, case = dossier.order, dossier.books, dossier.case
+    return bool(order and books and case and decisions.may_call_off(order, books, case.reason))
 
 
 def refundable(dossier: Dossier) -> bool:

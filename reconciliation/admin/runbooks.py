@@ -88,6 +88,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
         _("A refund was not made, or came back. You still have the money."),
         _("Ask the buyer whether their card or account is still open."),
         _("Refund again, or pay them back in another way and say so in your note."),
+        _("If the sale is off and you have paid them back yourself, call the sale off."),
         _("If the sale should go on, approve the release. Where no name waits, mark it as dealt with."),
     ),
     Reason.REFUND_UNKNOWN: (

@@ -1,5 +1,7 @@
 """Rare sequences of the kind that the simulation and the fuzzing reach, kept as plain stories."""
 
+from datetime import timedelta
+
 import pytest
 
 from orders.errors import Refusal
@@ -60,3 +62,23 @@ def test_a_sale_that_was_refunded_and_then_charged_back_is_not_called_off(shop, 
         decisions.call_off(shop.decision(order, "dispute"))
     decisions.mark_dealt_with(shop.decision(order, "dispute"))
     assert (shop.state(order), shop.reasons()) == ("refunded", [])
+
+
+def test_a_sale_whose_refund_cannot_be_made_can_be_called_off(shop, sandbox):
+    order = shop.paid_order()
+    sandbox.faults.answer("POST", "/v1/refunds", 400, times=None)
+    shop.refund(shop.purchase(order))
+    shop.catch_up()
+    decisions.call_off(shop.decision(order, "refund_failed"))
+    shop.drain()
+    assert (shop.state(order), shop.fresh(order).holds_name, shop.reasons()) == ("cancelled", False, [])
+
+
+def test_the_case_about_a_slow_payment_closes_when_it_arrives(shop, stripe):
+    order = shop.order()
+    shop.deliver(completed := shop.pay(order, delayed=True))
+    shop.clock.shift(timedelta(days=22))
+    shop.drain()
+    assert shop.reasons() == ["unexpected_status"]
+    shop.deliver(stripe.finish_delayed(completed.object_id))
+    assert shop.reasons() == ["release_approval"]

@@ -26,7 +26,6 @@ Status = Domain.Status
 GONE = "The registrar account does not hold it."
 IMMOVABLE = "The registrar cannot move it: it has expired or is on hold."
 EXPIRING = "It has expired or is about to. Renew it to put it back on sale."
-ON_OFFER = (Status.LISTED, Status.UNLISTED)  # an unlisted name can be sold by private link
 
 BATCH = 2000
 SPOT_CHECKS = 3
@@ -98,7 +97,7 @@ def _read(account: RegistrarAccount, unsold: QuerySet[Domain]) -> dict[str, Hold
             if number % 100 == 0:
                 lease.renew()
         # A list can add up and still be wrong, so ask directly about a few of the names that it lacks.
-        listed = unsold.filter(account=account, status__in=ON_OFFER).values_list("name", flat=True)
+        listed = unsold.filter(account=account, status__in=Domain.ON_OFFER).values_list("name", flat=True)
         missing = (name for name in list(listed) if name not in held)
         if any(registrar.holding(name) for name in islice(missing, SPOT_CHECKS)):
             raise Unknown("The registrar's list leaves out a name that is still in the account.")
@@ -154,7 +153,9 @@ def review(listing: Listing, survey: Survey, today: date) -> Listing:
     if listing.account_id in survey.held:
         return _with_obstacle(listing, GONE)
     # Only the stored expiry is known. It can take any name off sale, but bring back only a manual one.
-    if listing.status in ON_OFFER or (listing.account_id is None and _obstacle_of(listing) == EXPIRING):
+    if listing.status in Domain.ON_OFFER or (
+        listing.account_id is None and _obstacle_of(listing) == EXPIRING
+    ):
         return _with_obstacle(listing, _expiry_note(listing, today))
     return listing
 
@@ -182,7 +183,7 @@ def _obstacle_of(listing: Listing) -> str:
 def _with_obstacle(listing: Listing, obstacle: str) -> Listing:
     """The seller's own note, and whether the name was unlisted, outlast the obstacle."""
     earlier = _obstacle_of(listing)
-    if not (earlier or (obstacle and listing.status in ON_OFFER)):
+    if not (earlier or (obstacle and listing.status in Domain.ON_OFFER)):
         return listing
     hidden = listing.hidden if earlier else listing.status == Status.UNLISTED
     note = listing.status_note.removeprefix(earlier).strip()

@@ -106,7 +106,7 @@ def _unpaid(order: Order) -> Progress:
         text = _("Your earlier payment was not used for this order. You can pay again until %s, or cancel.")
     elif any(attempt.status == Attempt.Status.FAILED for attempt in order.attempts.all()):
         text = _("Your payment did not go through. You can pay again until %s.")
-    return Progress(Turn.PAY, text % _when(order.reserved_until))
+    return Progress(Turn.PAY, text % moment_in_words(order.reserved_until))
 
 
 def _hand_over(transfer: Transfer, cases: list[ReviewCase]) -> Progress:
@@ -135,9 +135,11 @@ def _hand_over(transfer: Transfer, cases: list[ReviewCase]) -> Progress:
 def _news_by(cases: list[ReviewCase]) -> str:
     due = max(case.due_at for case in cases)
     return (
-        _("Expect news by %s.") % _when(due) if due > timezone.now() else _("We will e-mail you with news.")
+        _("Expect news by %s.") % moment_in_words(due)
+        if due > timezone.now()
+        else _("We will e-mail you with news.")
     )
 
 
-def _when(moment: datetime) -> str:
+def moment_in_words(moment: datetime) -> str:
     return f"{date_format(moment.astimezone(UTC), 'j F Y, H:i')} UTC"

@@ -147,7 +147,8 @@ def retry_hand_over(decision: Decision, *, by_hand: bool = False) -> None:
     with resolving_for_order(
         decision, [Reason.NAME_UNAVAILABLE], "by hand" if by_hand else "retried"
     ) as order:
-        _prepare_again(order, None if by_hand else order.domain.account, decision.cause)
+        transfer = in_stage(order, Stage.PREPARING, Stage.READY)
+        _prepare_again(transfer, None if by_hand else order.domain.account, decision.cause)
 
 
 def do_without_the_key(order: Order, staff: User, note: str) -> None:
@@ -158,13 +159,12 @@ def do_without_the_key(order: Order, staff: User, note: str) -> None:
         if not (transfer.account and refuses_our_key(transfer.account)):
             raise Refusal(_("This hand-over is not waiting for a key."))
         entry = timeline.record(order, cause, "Switched to a hand-over by hand")
-        _prepare_again(order, None, cause)
+        _prepare_again(transfer, None, cause)
         resume(order, key=f"entry:{entry.pk}")
 
 
-def _prepare_again(order: Order, account: RegistrarAccount | None, cause: Cause) -> None:
-    transfer = in_stage(order, Stage.PREPARING, Stage.READY)
-    transfer.account, transfer.holder = account, holder_of(order.domain) or transfer.holder
+def _prepare_again(transfer: Transfer, account: RegistrarAccount | None, cause: Cause) -> None:
+    transfer.account, transfer.holder = account, holder_of(transfer.order.domain) or transfer.holder
     if transfer.exposed_at:
         move(transfer, Stage.PREPARING, cause)
     else:

@@ -98,7 +98,7 @@ def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:
     """The price at which the name can be ordered if nobody holds it. Raises `NotForSale` with the reason."""
     if domain.status == Domain.Status.SOLD:
         raise NameTaken(_("This name has been sold."))
-    offered = [Domain.Status.LISTED, Domain.Status.UNLISTED] if link else [Domain.Status.LISTED]
+    offered = Domain.ON_OFFER if link else (Domain.Status.LISTED,)
     last_day = timezone.localdate() + timedelta(days=settings.EXPIRY_MARGIN_DAYS)
     if domain.status not in offered or (domain.expires_on and domain.expires_on <= last_day):
         raise NotForSale(_("This name is not for sale at the moment."))

@@ -79,7 +79,7 @@ def is_over(order: Order) -> bool:
 
 
 def _is_called_off(order: Order) -> bool:
-    name_has_gone = order.domain.status in (Domain.Status.WITHHELD, Domain.Status.SOLD)
+    name_has_gone = order.domain.status not in Domain.ON_OFFER
     return name_has_gone or order.cancel_requested_at is not None
 
 

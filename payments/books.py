@@ -63,6 +63,11 @@ class Books:
         return any(dispute.is_open for dispute in self.disputes)
 
     @property
+    def is_in_chargeback(self) -> bool:
+        """An inquiry (`warning_…`) takes no money, and leaves the payment refundable."""
+        return any(dispute.is_open and not dispute.status.startswith("warning_") for dispute in self.disputes)
+
+    @property
     def refundable(self) -> Money:
         held = min(self.payment.amount_minor, self.payment.received_minor)
         return Money(

@@ -74,7 +74,7 @@ def accept_payment(decision: Decision) -> None:
 
 def _reinstate(order: Order) -> None:
     taken = Order.objects.filter(domain=order.domain, holds_name=True).exclude(pk=order.pk).exists()
-    if taken or order.domain.status in (Domain.Status.SOLD, Domain.Status.WITHHELD):
+    if taken or order.domain.status not in Domain.ON_OFFER:
         raise Refusal(
             _("The name is no longer free, so this order cannot be reinstated. Refund the payment.")
         )

@@ -55,7 +55,7 @@ def _refuse_unless_refundable(books: Books, amount: Money) -> None:
         raise Refusal(_("A refund of this payment is still pending. Wait for its outcome."))
     if any(intent.status == Status.UNKNOWN for intent in books.intents):
         raise Refusal(_("The outcome of an earlier refund is unknown. Settle that case first."))
-    if any(dispute.is_open and not dispute.status.startswith("warning_") for dispute in books.disputes):
+    if books.is_in_chargeback:
         raise Refusal(_("Stripe refunds nothing while a chargeback is open."))
     if amount.currency != books.refundable.currency or not 0 < amount.minor <= books.refundable.minor:
         raise Refusal(_("At most %s of this payment can still be refunded.") % books.refundable)

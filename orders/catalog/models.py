@@ -71,8 +71,7 @@ class DomainQuerySet(models.QuerySet["Domain"]):
 
     def disposable(self) -> Self:
         """A sold or withheld name stays, since its row is what stops a later import from listing it."""
-        on_offer = self.filter(status__in=[Domain.Status.LISTED, Domain.Status.UNLISTED])
-        return on_offer.filter(orders=None, enquiries=None, private_links=None)
+        return self.filter(status__in=Domain.ON_OFFER, orders=None, enquiries=None, private_links=None)
 
     def locked(self) -> Self:
         return self.select_for_update(no_key=True, of=["self"]).order_by("name")
@@ -86,6 +85,8 @@ class Domain(models.Model):
         UNLISTED = "unlisted", _("Unlisted")
         WITHHELD = "withheld", _("Withheld")  # taken off sale by the shop itself; status_note says why
         SOLD = "sold", _("Sold")
+
+    ON_OFFER = (Status.LISTED, Status.UNLISTED)  # an unlisted name can be sold by private link
 
     # Byte order is the same on every server, and lets one index serve both sorting and prefixes.
     name = models.CharField(_("name"), max_length=MAX_LENGTH, db_collation="C")

@@ -4,6 +4,7 @@ import json
 from functools import cached_property
 from typing import Any, TypeVar
 
+from django.contrib import admin
 from django.core.paginator import Page, Paginator
 from django.db.models import F, Model, QuerySet
 
@@ -30,10 +31,7 @@ def ready_for_paging(ordered: QuerySet[Row]) -> QuerySet[Row]:
 
 
 class BoundedPaginator(Paginator[Any]):
-    """Counts, and so pages through, the first `limit` rows only. Filters and search reach the rest.
-
-    In the admin, also set `show_full_result_count = False` and `show_facets = ShowFacets.NEVER`.
-    """
+    """Counts, and so pages through, the first `limit` rows only. Filters and search reach the rest."""
 
     object_list: QuerySet[Any]
     limit = 10_000
@@ -62,3 +60,11 @@ class BoundedPaginator(Paginator[Any]):
     def is_capped(self) -> bool:
         """Whether there may be more rows than `count`."""
         return self.count == self.limit
+
+
+class BoundedAdmin(admin.ModelAdmin[Row]):
+    """A list that never counts the whole table."""
+
+    paginator = BoundedPaginator
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER

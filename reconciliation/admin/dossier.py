@@ -97,5 +97,4 @@ class Dossier:
 def _can_refund(books: Books) -> bool:
     # What was received is known only from a reading, and a refund starts with one.
     never_read = books.payment.read_at is None
-    in_chargeback = any(each.is_open and not each.status.startswith("warning_") for each in books.disputes)
-    return never_read or (books.refundable.minor > 0 and not in_chargeback)
+    return never_read or (books.refundable.minor > 0 and not books.is_in_chargeback)

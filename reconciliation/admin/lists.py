@@ -16,12 +16,12 @@ from django.utils.safestring import SafeString
 from django.views.generic import RedirectView
 from django_stubs_ext import StrOrPromise
 
-from orders.catalog.paging import BoundedPaginator
+from orders.catalog.paging import BoundedAdmin
 
 Row = TypeVar("Row", bound=Model)
 
 
-class ReadOnlyAdmin(admin.ModelAdmin[Row]):
+class ReadOnlyAdmin(BoundedAdmin[Row]):
     """A list, and a page for each row. No form adds, edits or deletes one, whoever asks."""
 
     title: StrOrPromise
@@ -31,9 +31,6 @@ class ReadOnlyAdmin(admin.ModelAdmin[Row]):
     change_list_template = "admin/queue/list.html"
     list_display_links = None
     list_max_show_all = list_per_page = 40
-    paginator = BoundedPaginator
-    show_facets = admin.ShowFacets.NEVER
-    show_full_result_count = False
     sortable_by = ()
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -97,4 +94,4 @@ def two_lines(first: object, second: object) -> SafeString:
 
 
 def moment(at: datetime | None) -> str:
-    return date_format(at.astimezone(UTC), r"j M Y, H:i \U\T\C") if at else ""
+    return date_format(at.astimezone(UTC), "DATETIME_FORMAT") if at else ""

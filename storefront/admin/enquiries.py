@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from orders.catalog.paging import BoundedPaginator
+from orders.catalog.paging import BoundedAdmin
 from storefront.models import Enquiry
 
 
@@ -18,7 +18,7 @@ def _offer_if_allowed(request: HttpRequest) -> list[str]:
 
 
 @admin.register(Enquiry)
-class EnquiryAdmin(admin.ModelAdmin[Enquiry]):
+class EnquiryAdmin(BoundedAdmin[Enquiry]):
     introduction = _("Questions from the shop's pages. Each was also mailed to you: reply to it there.")
     list_filter = ("answered",)
     list_select_related = ("domain",)
@@ -26,9 +26,6 @@ class EnquiryAdmin(admin.ModelAdmin[Enquiry]):
     ordering = ("-id",)
     readonly_fields = ("created_at", "domain", "email", "message", "offer")
     actions = ("mark_answered",)
-    paginator = BoundedPaginator
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -15,7 +15,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from orders.catalog.paging import BoundedPaginator
+from orders.catalog.paging import BoundedAdmin
 from orders.people import AddressField, user_for
 from storefront.invitations import invite
 
@@ -53,7 +53,7 @@ class InvitationForm(PersonForm):
 
 
 @admin.register(User)
-class UserAdmin(admin.ModelAdmin[User]):
+class UserAdmin(BoundedAdmin[User]):
     form = PersonForm
     introduction = _("Buyers and staff. Add a user to invite a member of staff.")
     list_display = ("email", "role", "is_active", "last_login")
@@ -63,9 +63,6 @@ class UserAdmin(admin.ModelAdmin[User]):
     ordering = ("-id",)
     actions = ("invite_again", "forget_authenticator")
     list_per_page = 50
-    paginator = BoundedPaginator
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return super().get_queryset(request).prefetch_related("groups")

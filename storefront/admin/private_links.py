@@ -18,7 +18,7 @@ from django.utils.translation import gettext_lazy as _
 from orders.catalog.admin.forms import CURRENCY_CHOICES
 from orders.catalog.models import Domain
 from orders.catalog.names import InvalidName, parse_name
-from orders.catalog.paging import BoundedPaginator
+from orders.catalog.paging import BoundedAdmin
 from orders.catalog.prices import PriceError, parse_price
 from orders.errors import Refusal
 from orders.models import Order, PrivateLink
@@ -68,7 +68,7 @@ class PrivateLinkForm(forms.ModelForm[PrivateLink]):
 
 
 @admin.register(PrivateLink)
-class PrivateLinkAdmin(admin.ModelAdmin[PrivateLink]):
+class PrivateLinkAdmin(BoundedAdmin[PrivateLink]):
     introduction = _("A link sells one name, once, at a price that you have agreed with a lead.")
     form = PrivateLinkForm
     fields = ("name", "agreed_price", "currency", "days", "lead_email", "nonce")
@@ -78,9 +78,6 @@ class PrivateLinkAdmin(admin.ModelAdmin[PrivateLink]):
     search_fields = ("lead_email", "domain__name__exact")
     ordering = ("-id",)
     actions = ("revoke",)
-    paginator = BoundedPaginator
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[PrivateLink]:
         paid = Order.objects.filter(private_link=OuterRef("pk"), paid_at__isnull=False)

@@ -1,12 +1,12 @@
 """Tags, not a context processor, because the 500 page is rendered with no request."""
 
-from datetime import UTC, datetime
-
 from django import template
 from django.conf import settings
-from django.utils.formats import date_format
+
+from fulfillment.progress import moment_in_words
 
 register = template.Library()
+register.filter("moment", moment_in_words)
 
 
 @register.simple_tag
@@ -19,11 +19,6 @@ def shop_details() -> dict[str, object]:
         "terms": settings.SHOP_TERMS,
         "live": settings.LIVE,
     }
-
-
-@register.filter
-def moment(value: datetime) -> str:
-    return f"{date_format(value.astimezone(UTC), 'j F Y, H:i')} UTC"
 
 
 @register.filter

@@ -6,20 +6,17 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.catalog.admin.forms import DiscountForm
 from orders.catalog.models import DiscountCode
-from orders.catalog.paging import BoundedPaginator
+from orders.catalog.paging import BoundedAdmin
 
 
 @admin.register(DiscountCode)
-class DiscountCodeAdmin(admin.ModelAdmin[DiscountCode]):
+class DiscountCodeAdmin(BoundedAdmin[DiscountCode]):
     form = DiscountForm
     fields = ("code", "percent_off", "amount_off", "currency", "starts_at", "ends_at", "max_uses", "active")
     list_display = ("code", "discount", "used", "starts_at", "ends_at", "active")
     list_filter = ("active",)
     search_fields = ("code",)
     ordering = ("code",)
-    paginator = BoundedPaginator
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[DiscountCode]:
         # A subquery, so that orders are counted only for the codes on the page.

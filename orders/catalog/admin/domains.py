@@ -13,7 +13,7 @@ from orders.catalog.admin import imports
 from orders.catalog.admin.actions import ACTIONS
 from orders.catalog.admin.forms import DomainForm
 from orders.catalog.models import Domain
-from orders.catalog.paging import BoundedPaginator, ready_for_paging
+from orders.catalog.paging import BoundedAdmin, ready_for_paging
 from orders.catalog.search import currencies, endings, matching
 
 
@@ -55,7 +55,7 @@ class ExpiryFilter(admin.SimpleListFilter):
 
 
 @admin.register(Domain)
-class DomainAdmin(admin.ModelAdmin[Domain]):
+class DomainAdmin(BoundedAdmin[Domain]):
     form = DomainForm
     actions = ACTIONS
     list_display = ("shown_name", "shown_price", "status", "delivery", "expires_on")
@@ -65,9 +65,6 @@ class DomainAdmin(admin.ModelAdmin[Domain]):
     search_fields = ("name",)
     ordering = ("name",)
     sortable_by = ("shown_name",)
-    paginator = BoundedPaginator
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
     change_list_template = "admin/catalog/domain_list.html"
 
     @admin.display(description=_("name"), ordering="name")
@@ -111,7 +108,7 @@ class DomainAdmin(admin.ModelAdmin[Domain]):
 
     def get_fieldsets(self, request: HttpRequest, obj: Domain | None = None) -> Any:
         status = ["status", "status_note"]
-        if obj and obj.status in {Domain.Status.SOLD, Domain.Status.WITHHELD}:
+        if obj and obj.status not in Domain.ON_OFFER:
             has_gone = Domain.objects.filter(pk=obj.pk).handed_over().exists()
             status += ["still_mine"] if self.has_change_permission(request, obj) and not has_gone else []
         return [

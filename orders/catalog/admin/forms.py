@@ -11,7 +11,6 @@ from orders.catalog.prices import PriceError, parse_price
 from orders.money import CURRENCIES, Money
 
 CURRENCY_CHOICES = [("", "—"), *((code, code) for code in CURRENCIES)]
-_OFF_SALE_FOR_CAUSE = {Domain.Status.SOLD, Domain.Status.WITHHELD}
 
 
 def _amount_field(label: Any, help_text: Any = "") -> forms.CharField:
@@ -71,7 +70,7 @@ class DomainForm(forms.ModelForm[Domain]):
             self.add_error("status", gettext("The shop has handed this name over, so it stays sold."))
         elif held and Domain.Status.SOLD in {stored, status}:
             self.add_error("status", gettext("An order holds this name. Settle that order instead."))
-        elif stored in _OFF_SALE_FOR_CAUSE and status != Domain.Status.SOLD and not confirmed:
+        elif stored not in Domain.ON_OFFER and status != Domain.Status.SOLD and not confirmed:
             message = gettext("This name is %s. To change that, confirm below that it is yours to sell.")
             self.add_error("status", message % self.instance.get_status_display().lower())
         self.instance.hidden = False

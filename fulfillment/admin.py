@@ -23,6 +23,7 @@ from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import Registrar, RegistrarError
 from orders.catalog.models import RegistrarAccount
 from orders.outbox.jobs import enqueue
+from orders.submissions.editing import CheckedAdmin
 
 ACCOUNT_LIST = "admin:catalog_registraraccount_changelist"
 LABELS = {"account_id": _("Account ID"), "api_key": _("API key"), "api_secret": _("API secret")}
@@ -62,7 +63,7 @@ def form_for(adapter: type[Registrar]) -> type[AccountForm]:
 
 
 @admin.register(RegistrarAccount)
-class RegistrarAccountAdmin(admin.ModelAdmin[RegistrarAccount]):
+class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
     list_display = ("name", "company", "mode", "synced_at", "sync_error")
     actions = None
 

@@ -13,6 +13,7 @@ from orders.models import ReviewCase
 from orders.outbox.lease import fenced
 from orders.outbox.models import Job
 from orders.reasons import Reason
+from orders.submissions.models import Submission
 from payments.models import Event
 from reconciliation.audit import INVARIANTS, violations
 from reconciliation.models import Run
@@ -46,6 +47,7 @@ def tidy_up() -> None:
     old_events = Event.objects.filter(received_at__lt=now - timedelta(days=settings.EVENT_BODY_DAYS))
     old_events.exclude(outcome=Event.Outcome.WAITING).exclude(body="").update(body="")
     call_command("clearsessions")
+    Submission.objects.filter(answered_at__lt=now - ROUTINE_KEPT).delete()
     # Anybody can type anybody's address into the sign-in form.
     strangers = User.objects.filter(last_login=None, is_staff=False, orders=None, api_tokens=None)
     strangers = strangers.exclude(pk__in=ReviewCase.objects.exclude(assignee=None).values("assignee"))

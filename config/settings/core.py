@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "orders",
     "orders.catalog",
     "orders.outbox",
+    "orders.submissions",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -8,6 +8,8 @@ from django.contrib import admin
 from django.core.paginator import Page, Paginator
 from django.db.models import F, Model, QuerySet
 
+from orders.submissions.editing import CheckedAdmin
+
 FEW_ROWS = 30_000
 _UNINDEXED = F("pk") * 0
 Row = TypeVar("Row", bound=Model)
@@ -62,7 +64,7 @@ class BoundedPaginator(Paginator[Any]):
         return self.count == self.limit
 
 
-class BoundedAdmin(admin.ModelAdmin[Row]):
+class BoundedAdmin(CheckedAdmin[Row]):
     """A list that never counts the whole table."""
 
     paginator = BoundedPaginator

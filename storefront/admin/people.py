@@ -4,11 +4,11 @@ from typing import Any
 
 import allauth.account.admin
 import allauth.mfa.admin  # noqa: F401
-import django.contrib.auth.admin  # noqa: F401
 from allauth.account.models import EmailAddress
 from allauth.mfa.models import Authenticator
 from django import forms
 from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -17,10 +17,16 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.catalog.paging import BoundedAdmin
 from orders.people import AddressField, user_for
+from orders.submissions.editing import CheckedAdmin
 from storefront.invitations import invite
 
 # The imports above registered these. Their stock pages edit addresses and show authenticators' secrets.
-admin.site.unregister([User, EmailAddress, Authenticator])
+admin.site.unregister([User, Group, EmailAddress, Authenticator])
+
+
+@admin.register(Group)
+class GroupAdmin(CheckedAdmin[Group], auth_admin.GroupAdmin):
+    pass
 
 
 class PersonForm(forms.ModelForm[User]):

@@ -9,6 +9,7 @@ from orders.catalog.portfolio.apply import StalePlan, apply_plan
 from orders.models import Order
 from orders.sealing import OrderRequest, place_order
 from tests.catalog.files import imported, listed, outcomes, plan_for, prices
+from tests.support.forms import form_on
 
 DOMAINS = "/admin/catalog/domain/"
 DISCOUNTS = "/admin/catalog/discountcode/"
@@ -32,7 +33,7 @@ def act(client, action, query="", **answers):
 
 
 def edit(client, domain, **fields):
-    return client.post(f"{DOMAINS}{domain.pk}/change/", {"price": "2400", "currency": "EUR", **fields})
+    return form_on(client.get(f"{DOMAINS}{domain.pk}/change/"), "price").send(**fields)
 
 
 def statuses():

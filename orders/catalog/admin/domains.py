@@ -97,15 +97,6 @@ class DomainAdmin(BoundedAdmin[Domain]):
     ) -> tuple[QuerySet[Domain], bool]:
         return ready_for_paging(queryset.filter(matching(search_term))), False
 
-    def get_object(
-        self, request: HttpRequest, object_id: str, from_field: str | None = None
-    ) -> Domain | None:
-        domain = super().get_object(request, object_id, from_field)
-        if domain and request.method == "POST":
-            # Saving writes every column, and must not undo a sale that completes meanwhile.
-            return Domain.objects.filter(pk=domain.pk).locked().first()
-        return domain
-
     def get_fieldsets(self, request: HttpRequest, obj: Domain | None = None) -> Any:
         status = ["status", "status_note"]
         if obj and obj.status not in Domain.ON_OFFER:

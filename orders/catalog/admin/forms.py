@@ -5,8 +5,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from orders.catalog.models import DiscountCode, Domain, RegistrarAccount
-from orders.catalog.portfolio.entries import Options
+from orders.catalog.models import DiscountCode, Domain
 from orders.catalog.prices import PriceError, parse_price
 from orders.money import CURRENCIES, Money
 
@@ -18,10 +17,14 @@ def _amount_field(label: Any, help_text: Any = "") -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
 
 
-def _currency_field(help_text: Any = "") -> forms.ChoiceField:
+def currency_field(help_text: Any = "") -> forms.ChoiceField:
     return forms.ChoiceField(
         label=_("Currency"), choices=CURRENCY_CHOICES, required=False, help_text=help_text
     )
+
+
+def _as_typed(amount: Money | None) -> str:
+    return str(amount.decimal) if amount else ""
 
 
 def _money(cleaned: dict[str, Any], field: str) -> Money | None:
@@ -37,7 +40,7 @@ def _money(cleaned: dict[str, Any], field: str) -> Money | None:
 
 class DomainForm(forms.ModelForm[Domain]):
     price = _amount_field(_("Price"), _("Like 2400 or 2400.50. Leave empty for “price on request”."))
-    currency = _currency_field()
+    currency = currency_field()
     still_mine = forms.BooleanField(
         label=_("I have checked that this name is mine to sell"),
         help_text=_("Needed to change the status of a sold or withheld name."),
@@ -51,8 +54,7 @@ class DomainForm(forms.ModelForm[Domain]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if self.instance.price:
-            self.initial["price"] = str(self.instance.price.decimal)
+        self.initial["price"] = _as_typed(self.instance.price)
 
     def clean(self) -> dict[str, Any]:
         cleaned = self.cleaned_data
@@ -81,12 +83,11 @@ class DomainForm(forms.ModelForm[Domain]):
 class DiscountForm(forms.ModelForm[DiscountCode]):
     percent_off = forms.IntegerField(label=_("Percent off"), min_value=1, max_value=99, required=False)
     amount_off = _amount_field(_("Or amount off"), _("Applies only to prices in the same currency."))
-    currency = _currency_field()
+    currency = currency_field()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if self.instance.amount_off:
-            self.initial["amount_off"] = str(self.instance.amount_off.decimal)
+        self.initial["amount_off"] = _as_typed(self.instance.amount_off)
 
     def clean(self) -> dict[str, Any]:
         super().clean()
@@ -101,7 +102,7 @@ class DiscountForm(forms.ModelForm[DiscountCode]):
 
 class RepriceForm(forms.Form):
     price = _amount_field(_("New price"))
-    currency = _currency_field()
+    currency = currency_field()
     percent = forms.DecimalField(
         label=_("Or change by percent"),
         help_text=_("-10 takes a tenth off. Results are rounded to whole units of each name's currency."),
@@ -118,36 +119,3 @@ class RepriceForm(forms.Form):
         if not self.errors and sum(bool(cleaned[field]) for field in ("price", "percent", "on_request")) != 1:
             raise ValidationError(gettext("Choose exactly one of the three."))
         return cleaned
-
-
-class UploadForm(forms.Form):
-    file = forms.FileField(label=_("CSV or XLSX file"), max_length=255)
-    currency = _currency_field(_("For prices where the file names none, or says only $."))
-    account = forms.ModelChoiceField(
-        RegistrarAccount.objects.all(),
-        label=_("Registrar account"),
-        help_text=_("For rows that name none. Without one, new names are handed over manually."),
-        empty_label="—",
-        required=False,
-    )
-    decimal_mark = forms.ChoiceField(
-        label=_("Decimal mark"),
-        help_text=_("Needed only for prices such as 1.500 or 1,500."),
-        choices=[("", "—"), (".", _("Point: 1,500.00")), (",", _("Comma: 1.500,00"))],
-        required=False,
-    )
-    date_order = forms.ChoiceField(
-        label=_("Date order"),
-        help_text=_("Needed only for dates such as 02/04/2027."),
-        choices=[("", "—"), ("dmy", _("Day first")), ("mdy", _("Month first"))],
-        required=False,
-    )
-
-    def options(self) -> Options:
-        cleaned = self.cleaned_data
-        return Options(
-            currency=cleaned["currency"],
-            account=cleaned["account"].name if cleaned["account"] else "",
-            decimal_mark=cleaned["decimal_mark"],
-            date_order=cleaned["date_order"],
-        )

@@ -15,7 +15,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.catalog.admin.forms import UploadForm
+from orders.catalog.admin.import_forms import UploadForm
 from orders.catalog.admin.pages import download, page, record
 from orders.catalog.models import Upload
 from orders.catalog.portfolio import tables

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from fulfillment import preparing
 from fulfillment.models import Transfer
-from fulfillment.plan import canonical, way_between
+from fulfillment.plan import canonical, locked_until, way_between
 from fulfillment.registrars.base import RegistrarError
 from fulfillment.release_gate import Gate, at_gate
 from fulfillment.stages import Stage, ask_staff, move, transfer_of
 from orders import timeline, vault
-from orders.cases import close_cases
+from orders.cases import close_all, close_cases
 from orders.errors import Refusal
 from orders.lifecycle import changing, resume
 from orders.models import Order
@@ -39,11 +40,29 @@ def refusing_if_unreachable() -> Iterator[None]:
         raise Refusal(text) from None
 
 
+def awaiting_destination(order: Order) -> Transfer:
+    """The buyer chooses once, and again only if a transfer lock keeps the name from their choice."""
+    is_locked = preparing.lock_cases(order).filter(order__transfer__exposed_at=None).exists()
+    return in_stage(order, Stage.PREPARING if is_locked else Stage.DESTINATION)
+
+
 def choose_destination(order: Order, registrar: str, recipient: str = "") -> None:
     """`registrar` is a key of the directory or the buyer's own words; `recipient` their account there."""
     cause = Cause.buyer("said where the name should go")
     with changing(order, cause) as order:
-        set_destination(in_stage(order, Stage.DESTINATION), registrar, recipient, cause)
+        transfer = awaiting_destination(order)
+        refuse_if_locked(transfer, registrar)
+        close_all(preparing.lock_cases(order), "the buyer chose again")
+        set_destination(transfer, registrar, recipient, cause)
+
+
+def refuse_if_locked(transfer: Transfer, registrar: str) -> None:
+    until = locked_until(transfer.order.domain)
+    if until and transfer.holder and way_between(transfer.holder, canonical(registrar)) == Transfer.Way.CODE:
+        text = _(
+            "This name cannot leave %(holder)s until %(day)s. Choose %(holder)s, or come back on that day."
+        )
+        raise Refusal(text % {"holder": transfer.holder_label, "day": date_format(until, "j F Y")})
 
 
 def set_destination(transfer: Transfer, registrar: str, recipient: str, cause: Cause) -> None:

@@ -3,53 +3,54 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
 
 from django.conf import settings
-from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from fulfillment.accounts import using
 from fulfillment.registrars.base import Holding, RegistrarError, Unknown
-from orders.catalog.models import Domain, RegistrarAccount
-from orders.models import Order
+from orders import sql
+from orders.cases import open_case
+from orders.catalog.models import Domain, RegistrarAccount, StatusReason
+from orders.catalog.status import FOUND_BY_SYNC, Wish, change_status
+from orders.models import Order, ReviewCase
 from orders.outbox import lease
 from orders.outbox.errors import Later
+from orders.reasons import Reason
 
 Status = Domain.Status
-
-# The sync knows its own work by these notes: it brings back only a name whose note begins with one.
-# Other code that withholds a name must use other words.
-GONE = "The registrar account does not hold it."
-IMMOVABLE = "The registrar cannot move it: it has expired or is on hold."
-EXPIRING = "It has expired or is about to. Renew it to put it back on sale."
 
 BATCH = 2000
 SPOT_CHECKS = 3
 
+EXAMPLES = 20
+ACTOR = "custody sync"
+
 _WRITE = """
-    UPDATE catalog_domain SET account_id = new.account_id, expires_on = new.expires_on,
-        transfer_locked_until = new.locked_until, status = new.status, status_note = new.note,
-        hidden = new.hidden
-    FROM unnest(
-        %s::bigint[], %s::text[], %s::bigint[], %s::date[], %s::date[], %s::text[], %s::text[], %s::bool[]
-    ) AS new (id, name, account_id, expires_on, locked_until, status, note, hidden)
+    UPDATE catalog_domain
+    SET account_id = new.account_id, expires_on = new.expires_on, transfer_locked_until = new.locked_until
+    FROM unnest(%s::bigint[], %s::bigint[], %s::date[], %s::date[])
+        AS new (id, account_id, expires_on, locked_until)
     WHERE catalog_domain.id = new.id
 """
 
 
 class Listing(NamedTuple):
     id: int
-    name: str
     account_id: int | None
     expires_on: date | None
     transfer_locked_until: date | None
+    name: str
     status: str
-    status_note: str
-    hidden: bool
+    status_reason: str
+
+    @property
+    def is_ours_to_judge(self) -> bool:
+        return self.status in Domain.ON_OFFER or self.status_reason in FOUND_BY_SYNC
 
 
 @dataclass
@@ -83,7 +84,7 @@ def sync_custody() -> SyncReport:
             RegistrarAccount.objects.filter(pk=account.pk).update(sync_error=report.failures[account.name])
     for batch in _batches(unsold):
         if due := [listing.id for listing in batch if review(listing, survey, started.date()) != listing]:
-            _update(unsold.filter(pk__in=due), survey, started.date(), report)
+            _update(unsold.filter(pk__in=due), survey, started, report)
         lease.renew()
     RegistrarAccount.objects.filter(pk__in=survey.held).update(synced_at=started, sync_error="")
     return report
@@ -115,28 +116,40 @@ def _listings(domains: QuerySet[Domain]) -> list[Listing]:
     return [Listing(*row) for row in domains.values_list(*Listing._fields)]
 
 
-def _update(due: QuerySet[Domain], survey: Survey, today: date, report: SyncReport) -> None:
+def _update(due: QuerySet[Domain], survey: Survey, started: datetime, report: SyncReport) -> None:
     """Decide again under the names' locks, which a change to one of their orders must also take."""
     with lease.fenced():
         locked = _listings(due.select_for_update(no_key=True).order_by("name"))
         orders = Order.objects.filter(domain__in=[listing.id for listing in locked], holds_name=True)
         handing_over = orders.filter(Q(cleared_at__isnull=False) | Q(in_hand_over=True))
         spared = set(handing_over.values_list("domain_id", flat=True))
-        reviewed = ((old, review(old, survey, today)) for old in locked if old.id not in spared)
+        reviewed = ((old, review(old, survey, started.date())) for old in locked if old.id not in spared)
         changes = [(old, new) for old, new in reviewed if old != new]
         if changes:
-            with connection.cursor() as cursor:
-                cursor.execute(
-                    _WRITE, [list(column) for column in zip(*(new for _, new in changes), strict=True)]
-                )
-    became = Counter(new.status for old, new in changes if new.status != old.status)
+            sql.run(_WRITE, *map(list, zip(*(new[:4] for _, new in changes), strict=True)))
+        moved = [new for old, new in changes if new.status_reason != old.status_reason]
+        for reason in {listing.status_reason for listing in moved}:
+            names = Domain.objects.named(each.name for each in moved if each.status_reason == reason)
+            change_status(names, StatusReason(reason) if reason else Wish.BRING_BACK, ACTOR)
+        if withheld := [each for each in moved if each.status_reason and each.status in Domain.ON_OFFER]:
+            _tell_staff(withheld, started)
     report.updated += len(changes)
-    report.withheld += became[Status.WITHHELD]
-    report.relisted += became[Status.LISTED] + became[Status.UNLISTED]
+    report.withheld += len(withheld)
+    report.relisted += sum(not listing.status_reason for listing in moved)
+
+
+def _tell_staff(withheld: list[Listing], started: datetime) -> None:
+    """One case for each sync, which grows with each batch."""
+    subject = f"sync of {started:%Y-%m-%d %H:%M:%S} UTC"
+    case = ReviewCase.objects.open().filter(reason=Reason.NAMES_WITHHELD, subject=subject).first()
+    so_far = case.evidence if case else {"withheld": {}, "examples": []}
+    counts = Counter(so_far["withheld"]) + Counter(listing.status_reason for listing in withheld)
+    examples = [*so_far["examples"], *(listing.name for listing in withheld)][:EXAMPLES]
+    open_case(Reason.NAMES_WITHHELD, subject, evidence={"withheld": dict(counts), "examples": examples})
 
 
 def review(listing: Listing, survey: Survey, today: date) -> Listing:
-    """The listing as it should be, given what the registrars said."""
+    """The listing with what the registrars said, and with the reason to withhold it that follows, if any."""
     holders = [(account, held[listing.name]) for account, held in survey.held.items() if listing.name in held]
     if holders:
         # Two accounts can both show a name that has just moved between them.
@@ -149,14 +162,14 @@ def review(listing: Listing, survey: Survey, today: date) -> Listing:
                 listing, holding, today, moved=was_at != survey.registrars[account]
             ),
         )
-        return _with_obstacle(listing, _expiry_note(listing, today) if holding.movable else IMMOVABLE)
+        return _with_obstacle(listing, _expiry(listing, today) if holding.movable else StatusReason.FROZEN)
     if listing.account_id in survey.held:
-        return _with_obstacle(listing, GONE)
+        return _with_obstacle(listing, StatusReason.NOT_IN_ACCOUNT)
     # Only the stored expiry is known. It can take any name off sale, but bring back only a manual one.
     if listing.status in Domain.ON_OFFER or (
-        listing.account_id is None and _obstacle_of(listing) == EXPIRING
+        listing.account_id is None and listing.status_reason == StatusReason.EXPIRING
     ):
-        return _with_obstacle(listing, _expiry_note(listing, today))
+        return _with_obstacle(listing, _expiry(listing, today))
     return listing
 
 
@@ -170,27 +183,10 @@ def _lock_end(listing: Listing, holding: Holding, today: date, *, moved: bool) -
     return end if end > today else None
 
 
-def _expiry_note(listing: Listing, today: date) -> str:
+def _expiry(listing: Listing, today: date) -> str:
     soon = listing.expires_on and (listing.expires_on - today).days <= settings.EXPIRY_MARGIN_DAYS
-    return EXPIRING if soon else ""
+    return StatusReason.EXPIRING if soon else ""
 
 
-def _obstacle_of(listing: Listing) -> str:
-    ours = (note for note in (GONE, IMMOVABLE, EXPIRING) if listing.status_note.startswith(note))
-    return next(ours, "") if listing.status == Status.WITHHELD else ""
-
-
-def _with_obstacle(listing: Listing, obstacle: str) -> Listing:
-    """The seller's own note, and whether the name was unlisted, outlast the obstacle."""
-    earlier = _obstacle_of(listing)
-    if not (earlier or (obstacle and listing.status in Domain.ON_OFFER)):
-        return listing
-    hidden = listing.hidden if earlier else listing.status == Status.UNLISTED
-    note = listing.status_note.removeprefix(earlier).strip()
-    if obstacle:
-        return listing._replace(
-            status=Status.WITHHELD, status_note=f"{obstacle} {note}".strip(), hidden=hidden
-        )
-    return listing._replace(
-        status=Status.UNLISTED if hidden else Status.LISTED, status_note=note, hidden=False
-    )
+def _with_obstacle(listing: Listing, reason: str) -> Listing:
+    return listing._replace(status_reason=reason) if listing.is_ours_to_judge else listing

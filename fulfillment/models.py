@@ -51,11 +51,15 @@ class Transfer(models.Model):
 
     snapshot = models.JSONField(null=True)
     encrypted_code = models.TextField(default="")
+    # The code that the buyer had seen when the hand-over was withdrawn, encrypted. Nobody else may get it.
+    recalled_code = models.TextField(default="", db_default="")
     code_expires_at = models.DateTimeField(null=True)
     # The point of no return: the code was shown, or a push was sent or cleared.
     exposed_at = models.DateTimeField(null=True)
     clearance_until = models.DateTimeField(null=True)
     move_pending = models.BooleanField(default=False)
+    # Since when the registry, or a registrar that refuses our key, has left us unable to tell.
+    unanswered_since = models.DateTimeField(null=True)
     claimed_at = models.DateTimeField(null=True)
     claim_doubted_at = models.DateTimeField(null=True)
 

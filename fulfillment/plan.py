@@ -23,13 +23,17 @@ class Plan:
 
 
 def plan_for(domain: Domain) -> Plan:
-    until = domain.transfer_locked_until
     return Plan(
         holder=label_of(holder_of(domain)),
         automatic_code=is_automatic(domain.account, Transfer.Way.CODE),
         automatic_push=is_automatic(domain.account, Transfer.Way.PUSH),
-        locked_until=until if until and until > timezone.localdate() else None,
+        locked_until=locked_until(domain),
     )
+
+
+def locked_until(domain: Domain) -> date | None:
+    until = domain.transfer_locked_until
+    return until if until and until > timezone.localdate() else None
 
 
 def canonical(registrar: str) -> str:

@@ -1,22 +1,25 @@
-"""The buyer's next step, in plain words. Pages, API and support show it. It names no fraud signal."""
+"""All that a buyer is told of an order, for page, list, receipt, mail and API. It names no fraud signal."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum, auto
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Exists, Prefetch, QuerySet
 from django.utils import timezone
 from django.utils.formats import date_format
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from fulfillment.models import Transfer
-from orders.models import Order, ReviewCase
+from fulfillment.situations import Situation, situation_of
+from orders.models import Order, ReviewCase, Shop
 from orders.reasons import Reason
-from orders.states import PaymentStatus, State
-from payments.attempts import is_over
+from orders.states import PaymentStatus, TransferStatus
+from payments.books import Books
 from payments.models import Attempt
-
-Stage = Transfer.Stage
+from payments.statement import Line, statement_of
 
 
 class Turn(StrEnum):
@@ -31,114 +34,195 @@ class Turn(StrEnum):
     NOTHING = auto()
 
 
+WORDS: dict[Situation, tuple[Turn, StrOrPromise]] = {
+    Situation.TO_PAY: (
+        Turn.PAY,
+        _("We are waiting for your payment. The name is reserved for you until %(until)s."),
+    ),
+    Situation.PAYMENT_FAILED: (
+        Turn.PAY,
+        _("Your payment did not go through. You can pay again until %(until)s."),
+    ),
+    Situation.PAYMENT_UNUSED: (
+        Turn.PAY,
+        _("Your earlier payment was not used for this order. You can pay again until %(until)s, or cancel."),
+    ),
+    Situation.PROCESSING: (
+        Turn.WAIT,
+        _("Your bank is processing the payment, which can take several days. Please do not pay again."),
+    ),
+    Situation.CLOSING: (
+        Turn.WAIT,
+        _("We are closing this order, as soon as we are sure that it was not paid."),
+    ),
+    Situation.CHECKING_PAYMENT: (
+        Turn.WAIT,
+        _("A person is checking your payment. Please do not pay again. %(news)s"),
+    ),
+    Situation.PAID_OFF_SALE: (
+        Turn.WAIT,
+        _(
+            "The name was taken off sale just as you paid. A person will refund you, unless the sale can "
+            "still go on. %(news)s"
+        ),
+    ),
+    Situation.DISPUTED: (Turn.WAIT, _("The order is on hold until your bank decides.")),
+    Situation.REFUNDING: (Turn.WAIT, _("A refund is under way. We will e-mail you when it has been made.")),
+    Situation.CHECKING_ORDER: (
+        Turn.WAIT,
+        _("Your payment is in. A person is checking the order before the transfer goes on. %(news)s"),
+    ),
+    Situation.NAME_IN_DOUBT: (
+        Turn.WAIT,
+        _(
+            "Your payment is in, but the name may no longer be available. A person is checking, and will "
+            "refund you if it is not. %(news)s"
+        ),
+    ),
+    Situation.PAUSED: (
+        Turn.WAIT,
+        _("The seller has paused all transfers for now. Your order stands, and goes on when the pause ends."),
+    ),
+    Situation.AT_THE_GATE: (Turn.WAIT, _("We are getting the transfer ready. You need do nothing yet.")),
+    Situation.TO_CHOOSE: (
+        Turn.CHOOSE_DESTINATION,
+        _("Tell us at which registrar you want to keep the name."),
+    ),
+    Situation.LOCKED: (
+        Turn.CHOOSE_DESTINATION,
+        _(
+            "A transfer lock keeps the name from moving to %(there)s yet. It goes on when the lock ends, "
+            "or you can choose again now."
+        ),
+    ),
+    Situation.PREPARING: (
+        Turn.WAIT,
+        _("We are preparing the transfer, and will e-mail you when it is your turn."),
+    ),
+    Situation.BY_HAND: (Turn.WAIT, _("The seller is preparing the transfer by hand. %(news)s")),
+    Situation.CODE_READY: (
+        Turn.GET_CODE,
+        _("Your transfer code is ready. Show it, then use it at %(there)s."),
+    ),
+    Situation.CODE_SHOWN: (Turn.USE_CODE, _("Order a transfer of the name at %(there)s, using your code.")),
+    Situation.MOVING: (
+        Turn.USE_CODE,
+        _("The transfer to %(there)s is under way. It can take up to five days."),
+    ),
+    Situation.PUSHED: (Turn.ACCEPT_PUSH, _("Sign in at %(there)s and accept the name.")),
+    Situation.CLAIMED: (Turn.WAIT, _("Thank you. We are checking that the name has arrived.")),
+    Situation.STOPPED: (
+        Turn.WAIT,
+        _("The transfer was stopped for a check. We will e-mail you when it goes on."),
+    ),
+    Situation.COMPLETE: (Turn.NOTHING, _("The name is in your registrar account.")),
+    Situation.CLOSED_WITH_MONEY: (
+        Turn.WAIT,
+        _(
+            "This order is closed, and the name is not reserved for you. We have money of yours, and a "
+            "person will settle that with you. %(news)s"
+        ),
+    ),
+    Situation.REFUNDED: (
+        Turn.NOTHING,
+        _("The money has gone back to you, and the name will not be transferred."),
+    ),
+    Situation.CHARGED_BACK: (
+        Turn.NOTHING,
+        _("Your bank has taken the payment back for you, and the name will not be transferred."),
+    ),
+    Situation.CLOSED: (Turn.NOTHING, _("This order is closed, and the name will not be transferred.")),
+    Situation.CANCELLED: (
+        Turn.NOTHING,
+        _("This order is cancelled, and the name is no longer reserved for you."),
+    ),
+    Situation.OFF_SALE: (
+        Turn.NOTHING,
+        _("The name was taken off sale before you paid, so this order is cancelled. Nothing was charged."),
+    ),
+    Situation.EXPIRED: (
+        Turn.NOTHING,
+        _("This order was not paid in time. If the name is free, order it again."),
+    ),
+}
+
+
 @dataclass(frozen=True)
 class Progress:
+    payment: PaymentStatus
+    transfer: TransferStatus
+    situation: Situation
     turn: Turn
     next_step: str
+    lines: list[Line]
+    # When money first arrived. From then on there is a receipt, whatever became of the order.
+    received_at: datetime | None
 
 
 def with_progress(orders: QuerySet[Order]) -> QuerySet[Order]:
     """Load what `progress_of` reads, in the same few queries for any number of orders."""
-    return orders.select_related("domain", "transfer").prefetch_related(
+    loaded = orders.select_related("domain", "transfer").prefetch_related(
         Prefetch("attempts", Attempt.objects.defer("params")),
         Prefetch("cases", ReviewCase.objects.open()),
         "payments__refunds",
+        "payments__disputes",
         "payments__refund_intents",
     )
+    return loaded.annotate(releases_paused=Exists(Shop.objects.filter(releases_paused=True)))
 
 
 def progress_of(order: Order) -> Progress:
+    if not hasattr(order, "releases_paused"):
+        order = with_progress(Order.objects.all()).get(pk=order.pk)
+    all_books, cases = [Books.of(payment) for payment in order.payments.all()], list(order.cases.all())
+    situation = situation_of(order, all_books, cases, paused=vars(order)["releases_paused"])
+    turn, words = WORDS[situation]
     transfer: Transfer | None = getattr(order, "transfer", None)
-    cases = [case for case in order.cases.all() if case.is_open]
-    if order.state == State.FULFILLED:
-        return Progress(Turn.NOTHING, _("The name is in your registrar account."))
-    if stopped := _about_money(order):
-        return stopped
-    if order.state == State.AWAITING_PAYMENT:
-        return _unpaid(order)
-    if waits := [case for case in cases if case.blocking or case.reason == Reason.RELEASE_APPROVAL]:
-        text = _("Your payment is in. A person is checking the order before the transfer goes on.")
-        if order.closed_as or order.payment_status != PaymentStatus.CONFIRMED:
-            text = _("A person is checking your payment. Please do not pay again.")
-        return Progress(Turn.WAIT, f"{text} {_news_by(waits)}")
-    if transfer is None:
-        return Progress(Turn.WAIT, _("We are getting the transfer ready. You need do nothing yet."))
-    return _hand_over(transfer, cases)
+    step = str(words) % {
+        "until": moment_in_words(order.reserved_until) if turn == Turn.PAY else "",
+        "there": transfer and transfer.destination_label,
+        "news": _news_by(cases),
+    }
+    notes = (note for books in all_books for note in _about_money(books, order, cases))
+    return Progress(
+        PaymentStatus(order.payment_status),
+        TransferStatus(order.transfer_status),
+        situation,
+        turn,
+        " ".join([step, *notes]),
+        statement_of(order),
+        min((books.payment.recorded_at for books in all_books if books.received), default=None),
+    )
 
 
-def _about_money(order: Order) -> Progress | None:
-    if order.payment_status == PaymentStatus.REFUNDED:
-        text = _("The money has gone back to you, and the name will not be transferred.")
-        return Progress(Turn.NOTHING, text)
-    if any(
-        any(refund.is_pending for refund in payment.refunds.all())
-        or any(intent.is_unsettled for intent in payment.refund_intents.all())
-        for payment in order.payments.all()
-        if payment.accepted or not order.paid_at
-    ):
-        return Progress(Turn.WAIT, _("A refund is under way. We will e-mail you when it has been made."))
-    if order.state == State.CANCELLED:
-        return Progress(
-            Turn.NOTHING, _("This order is cancelled, and the name is no longer reserved for you.")
+def _about_money(books: Books, order: Order, cases: list[ReviewCase]) -> Iterator[str]:
+    """What the situation leaves unsaid about one payment."""
+    payment, subjects = books.payment, {case.subject for case in cases}
+    for dispute in books.disputes:
+        if dispute.is_open:
+            yield gettext("Your bank has disputed a payment of %s, and has yet to decide.") % dispute.amount
+    for refund, owed in books.refunds_owed.items():
+        if str(refund.id) in subjects and not (books.on_its_way_back or books.is_returned):
+            yield gettext("A refund of %s did not go through. A person will get in touch about it.") % owed
+    if books.is_undecided and order.paid_at and not books.on_its_way_back:
+        yield gettext("We hold another %s of yours, which a person will settle with you.") % books.held
+    if books.owes_excess and not order.closed_as:
+        yield gettext("You paid %s more than the price, which a person will settle with you.") % books.excess
+    if payment.kept and books.held.minor:
+        text = gettext(
+            "The seller says that your %s was settled with you in another way. If not, get in touch."
         )
-    if order.state == State.REFUNDED:
-        return Progress(Turn.NOTHING, _("This order is closed, and the name will not be transferred."))
-    if order.state == State.EXPIRED:
-        return Progress(
-            Turn.NOTHING, _("This order was not paid in time. If the name is free, order it again.")
-        )
-    if order.payment_status == PaymentStatus.DISPUTED:
-        text = _("Your bank has disputed the payment. The transfer is on hold until the bank decides.")
-        return Progress(Turn.WAIT, text)
-    return None
-
-
-def _unpaid(order: Order) -> Progress:
-    if order.payment_status == PaymentStatus.PROCESSING:
-        text = _("Your bank is processing the payment, which can take several days. Please do not pay again.")
-        return Progress(Turn.WAIT, text)
-    if is_over(order):
-        return Progress(
-            Turn.WAIT, _("We are closing this order, as soon as we are sure that it was not paid.")
-        )
-    text = _("We are waiting for your payment. The name is reserved for you until %s.")
-    if order.payments.all():
-        text = _("Your earlier payment was not used for this order. You can pay again until %s, or cancel.")
-    elif any(attempt.status == Attempt.Status.FAILED for attempt in order.attempts.all()):
-        text = _("Your payment did not go through. You can pay again until %s.")
-    return Progress(Turn.PAY, text % moment_in_words(order.reserved_until))
-
-
-def _hand_over(transfer: Transfer, cases: list[ReviewCase]) -> Progress:
-    there = transfer.destination_label
-    if transfer.stage == Stage.DESTINATION:
-        return Progress(Turn.CHOOSE_DESTINATION, _("Tell us at which registrar you want to keep the name."))
-    if transfer.stage == Stage.READY:
-        return Progress(Turn.GET_CODE, _("Your transfer code is ready. Show it, then use it at %s.") % there)
-    if transfer.stage == Stage.RELEASED and transfer.claimed_at:
-        return Progress(Turn.WAIT, _("Thank you. We are checking that the name has arrived."))
-    if transfer.stage == Stage.RELEASED and transfer.way == Transfer.Way.PUSH:
-        return Progress(Turn.ACCEPT_PUSH, _("Sign in at %s and accept the name.") % there)
-    if transfer.stage == Stage.RELEASED and transfer.move_pending:
-        return Progress(
-            Turn.USE_CODE, _("The transfer to %s is under way. It can take up to five days.") % there
-        )
-    if transfer.stage == Stage.RELEASED:
-        return Progress(Turn.USE_CODE, _("Order a transfer of the name at %s, using your code.") % there)
-    if by_hand := [case for case in cases if case.reason == Reason.MANUAL_TRANSFER]:
-        return Progress(
-            Turn.WAIT, f"{_('The seller is preparing the transfer by hand.')} {_news_by(by_hand)}"
-        )
-    return Progress(Turn.WAIT, _("We are preparing the transfer, and will e-mail you when it is your turn."))
+        yield text % books.held
+    if payment.accepted and order.fulfilled_at and books.charged_back:
+        yield gettext("Your bank has taken the payment back for you, so the seller may get in touch.")
 
 
 def _news_by(cases: list[ReviewCase]) -> str:
-    due = max(case.due_at for case in cases)
-    return (
-        _("Expect news by %s.") % moment_in_words(due)
-        if due > timezone.now()
-        else _("We will e-mail you with news.")
-    )
+    awaited = (Reason.RELEASE_APPROVAL, Reason.MANUAL_TRANSFER)
+    due = max((case.due_at for case in cases if case.blocking or case.reason in awaited), default=None)
+    if due and due > timezone.now():
+        return gettext("Expect news by %s.") % moment_in_words(due)
+    return gettext("We will e-mail you with news.")
 
 
 def moment_in_words(moment: datetime) -> str:

@@ -3,18 +3,25 @@
 from dataclasses import asdict
 from datetime import timedelta
 
-from django.db.models import Q
 from django.utils import timezone
 
 from fulfillment import rdap, steps
 from fulfillment.accounts import KeyRefused
 from fulfillment.models import Step, Transfer
 from fulfillment.rdap import Move, Registration
-from fulfillment.stages import HAND_OVER, Stage, ask_staff, close_transfer_cases, move, updating
+from fulfillment.stages import (
+    HAND_OVER,
+    Stage,
+    ask_staff,
+    close_transfer_cases,
+    move,
+    updating,
+    withhold_name_of,
+)
 from orders import timeline
 from orders.cases import close_all
-from orders.catalog.models import REHEARSED, Domain
-from orders.catalog.withholding import withhold
+from orders.catalog.models import REHEARSED, Domain, StatusReason
+from orders.catalog.status import change_status
 from orders.mail import Milestone, notify
 from orders.models import Order
 from orders.outbox.jobs import enqueue
@@ -27,6 +34,7 @@ from payments.refunds import send_waiting_refunds
 Proof = Transfer.Proof
 
 CODE_LIFETIME = timedelta(days=14)
+PATIENCE = timedelta(days=1)
 _ASTRAY = {
     Move.ELSEWHERE: "The name is now at another registrar than the buyer named.",
     Move.DROPPED: "The name has a new registration date: it dropped and was registered again.",
@@ -35,30 +43,37 @@ _ASTRAY = {
 
 def seek(seen: Transfer) -> Transfer:
     """Look at the registry, and at the registrar where only it can tell, and record what they show."""
-    registration = rdap.look_up(seen.order.domain_name) if seen.snapshot else None
-    shown = Move.UNCLEAR
-    if registration and seen.snapshot:
-        shown = _move_between(Registration(**seen.snapshot), registration, seen)
+    try:
+        registration = rdap.ask(seen.order.domain_name)
+        registry_is_silent = registration is None and seen.snapshot is not None
+    except rdap.Unanswered:
+        registration, registry_is_silent = None, True
+    shown = _move_to(registration, seen) if registration else Move.UNCLEAR
     detail = {"before": seen.snapshot, "now": registration and asdict(registration)}
     push = seen.steps.filter(action=Step.Action.PUSH).last() if seen.account else None
     only_a_claim = seen.claimed_at and (shown == Move.UNCLEAR or seen.way == Transfer.Way.PUSH)
-    still_ours = _is_still_ours(seen) if seen.account and (push or only_a_claim) else None
+    asks_registrar = seen.account and (push or only_a_claim)
+    still_ours = _is_still_ours(seen) if asks_registrar else None
+
     # Only the registry would show that the name left for another registrar instead.
-    registry_is_silent = seen.snapshot is not None and registration is None
+    registry_may_differ = registry_is_silent and seen.snapshot is not None
 
     with updating(seen) as transfer:
         by_code = transfer.way == Transfer.Way.CODE
-        transfer.move_pending = by_code and shown == Move.PENDING
+        if registration:
+            transfer.move_pending = by_code and shown == Move.PENDING
+        unanswered = registry_is_silent or (asks_registrar and still_ours is None)
+        transfer.unanswered_since = (transfer.unanswered_since or timezone.now()) if unanswered else None
         contradicted = still_ours or (by_code and shown in (Move.NOT_MOVED, Move.PENDING))
         if shown != Move.UNCLEAR:
             _tell_those_recalling(transfer, shown)
         if shown in _ASTRAY:
             if transfer.stage != Stage.WITHDRAWING:
                 ask_staff(transfer, Reason.WRONG_DESTINATION, blocking=True, problem=_ASTRAY[shown], **detail)
-            withhold(transfer.order.domain_name, _ASTRAY[shown])
+            withhold_name_of(transfer)
         elif by_code and shown == Move.DELIVERED:
             complete(transfer, Proof.RDAP, detail)
-        elif push and push.outcome == Step.Outcome.DONE and still_ours is False and not registry_is_silent:
+        elif push and push.outcome == Step.Outcome.DONE and still_ours is False and not registry_may_differ:
             # Leaving the account proves nothing by itself: it must follow a push that the registrar took.
             complete(transfer, Proof.REGISTRAR, {"push": push.detail, "recipient": transfer.recipient})
         elif seen.claimed_at and contradicted:
@@ -66,9 +81,14 @@ def seek(seen: Transfer) -> Transfer:
             timeline.record(
                 transfer.order, HAND_OVER, "The name has not moved yet, so the transfer stays open"
             )
-        elif seen.claimed_at:
+        elif seen.claimed_at and not awaits_an_answer(transfer):
             complete(transfer, Proof.BUYER, {"confirmed_at": seen.claimed_at.isoformat(), **detail})
     return transfer
+
+
+def awaits_an_answer(transfer: Transfer) -> bool:
+    """Somebody's word takes the place of a record only once that has been out of reach for long."""
+    return transfer.unanswered_since is not None and timezone.now() < transfer.unanswered_since + PATIENCE
 
 
 def _is_still_ours(transfer: Transfer) -> bool | None:
@@ -85,7 +105,10 @@ def _tell_those_recalling(transfer: Transfer, shown: Move) -> None:
         ask_staff(transfer, Reason.RECALL, blocking=True, **evidence)
 
 
-def _move_between(before: Registration, now: Registration, transfer: Transfer) -> Move:
+def _move_to(now: Registration, transfer: Transfer) -> Move:
+    if transfer.snapshot is None:
+        return rdap.without_snapshot(now, transfer.holder)
+    before = Registration(**transfer.snapshot)
     shown = rdap.compare(before, now, transfer.destination)
     changed_registrar = (before.registrar_id, before.registrar_name) != (now.registrar_id, now.registrar_name)
     # A push stays within one registrar, so even a move to one that we cannot name is the wrong move.
@@ -102,7 +125,7 @@ def complete(transfer: Transfer, proof: Transfer.Proof, detail: object, cause: C
     order.fulfilled_at, order.in_hand_over = now, False
     _mark_sold(order)
     close_transfer_cases(order, "transfer complete")
-    moot = [Reason.RECALL, Reason.RESTORED, Reason.RELEASE_APPROVAL]
+    moot = [Reason.RECALL, Reason.RESTORED, Reason.RELEASE_APPROVAL, Reason.NAME_GONE]
     close_all(order.cases.filter(reason__in=moot), "transfer complete")
     if order.money_returned or order.closed_as:
         order.closed_as = ""
@@ -114,11 +137,11 @@ def complete(transfer: Transfer, proof: Transfer.Proof, detail: object, cause: C
 
 
 def _mark_sold(order: Order) -> None:
-    Domain.objects.filter(pk=order.domain_id).update(
-        status=Domain.Status.SOLD,
-        status_note=f"Order {order}" if order.livemode else f"{REHEARSED}, by order {order}",
-        hidden=~Q(status=Domain.Status.LISTED),
+    name = Domain.objects.filter(pk=order.domain_id)
+    change_status(
+        name, StatusReason.SOLD_HERE if order.livemode else StatusReason.SOLD_IN_TEST, f"order {order}"
     )
+    name.update(status_note=f"Order {order}" if order.livemode else f"{REHEARSED}, by order {order}")
 
 
 def erase_code(order_id: int) -> None:

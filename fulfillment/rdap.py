@@ -12,7 +12,7 @@ import requests
 import structlog
 import whoisit
 from django.conf import settings
-from whoisit.errors import WhoisItError
+from whoisit.errors import ResourceDoesNotExist, UnsupportedError, WhoisItError
 from whoisit.parser import parse_vcard
 from whoisit.query import Query
 
@@ -46,8 +46,12 @@ class Move(Enum):
     UNCLEAR = "unclear"
 
 
-def look_up(name: str) -> Registration | None:
-    """None means that RDAP cannot tell, now or for this ending. It never means that the name is gone."""
+class Unanswered(Exception):
+    """The registry may know, and did not say."""
+
+
+def ask(name: str) -> Registration | None:
+    """None if the ending has no server, or that has no record. It never means that the name is gone."""
     try:
         url = address_of(name)
         if url is None:
@@ -56,8 +60,18 @@ def look_up(name: str) -> Registration | None:
         # A plain session, because whoisit's own sleeps and retries on 429.
         with requests.Session() as session:
             return read(Query(session, "GET", url).request(), name)
+    except (UnsupportedError, ResourceDoesNotExist):
+        return None
     except (WhoisItError, ValueError, LookupError, TypeError, AttributeError) as error:
         log.info("rdap cannot tell", domain=name, why=type(error).__name__)
+        raise Unanswered from None
+
+
+def look_up(name: str) -> Registration | None:
+    """For where it does not matter why RDAP cannot tell."""
+    try:
+        return ask(name)
+    except Unanswered:
         return None
 
 
@@ -119,6 +133,14 @@ def compare(before: Registration, now: Registration, destination: str) -> Move:
     arrival = _arrival(now, destination)
     # Without both dates, a transfer cannot be told from a drop and a new registration.
     return Move.UNCLEAR if arrival is Move.DELIVERED and not dated else arrival
+
+
+def without_snapshot(now: Registration, holder: str) -> Move:
+    """One look cannot prove a move. It can still show that there has been none yet."""
+    if now.transfer_pending:
+        return Move.PENDING
+    brand = _brand(now)
+    return Move.NOT_MOVED if brand and brand.key == holder else Move.UNCLEAR
 
 
 def _arrival(now: Registration, destination: str) -> Move:

@@ -21,6 +21,7 @@ from payments.books import Books
 from payments.checks import check_payment
 from payments.models import Payment
 from payments.settlement import Tip
+from payments.standing import name_has_gone
 
 FRESH = timedelta(minutes=1)
 PAUSE_POLL = timedelta(minutes=1)
@@ -42,13 +43,18 @@ def at_gate(order: Order, cause: Cause) -> Iterator[tuple[Order, Gate]]:
     """Read the payment, then give the locked order and the gate's answer. Raises if Stripe cannot be read."""
     began = timezone.now()
     purchase = order.payments.filter(accepted=True).first()
-    paused = _is_paused()
+    paused = is_paused()
     if purchase and not paused:
         check_payment(purchase.payment_id, Tip(Payment.Source.SWEEP, cause))
     with changing(order, cause) as order:
-        if paused or _is_paused():
+        if paused or is_paused():
             yield order, Gate.PAUSED
-        elif money_is_in_doubt(order) or order.cases.blocking().exists() or _awaits_approval(order):
+        elif (
+            money_is_in_doubt(order)
+            or name_has_gone(order)
+            or order.cases.blocking().exists()
+            or _awaits_approval(order)
+        ):
             yield order, Gate.SHUT
         elif purchase != order.payments.get(accepted=True) or timezone.now() - began >= FRESH:
             yield order, Gate.STALE
@@ -60,7 +66,7 @@ def money_is_in_doubt(order: Order) -> bool:
     purchase = order.payments.filter(accepted=True).first()
     if purchase is None or order.money_returned or order.closed_as or not order.holds_name:
         return True
-    return order.cases.blocking().exclude(payment_id="").exists() or Books.of(purchase).on_its_way_back > 0
+    return order.cases.blocking().exclude(payment_id="").exists() or Books.of(purchase).price_is_going_back
 
 
 def risks_of(method: str, three_d_secure: str, amount: Money) -> list[str]:
@@ -80,7 +86,7 @@ def risks_of(method: str, three_d_secure: str, amount: Money) -> list[str]:
     return risks
 
 
-def _is_paused() -> bool:
+def is_paused() -> bool:
     return Shop.objects.filter(releases_paused=True).exists()
 
 

@@ -1,9 +1,11 @@
 from datetime import datetime, timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from fulfillment.models import Transfer
-from fulfillment.stages import ask_staff, updating
+from fulfillment.release_gate import is_paused
+from fulfillment.stages import TRANSFER_REASONS, ask_staff, updating
 from orders.mail import Milestone, notify
 from orders.reasons import Reason
 
@@ -16,7 +18,9 @@ def chase(seen: Transfer) -> datetime:
     now = timezone.now()
     waited = (now - seen.stage_since).days
     passed = [day for day in REMINDER_DAYS if day <= waited]
-    if passed and not seen.move_pending and not seen.order.cases.open().exists():
+    cases = seen.order.cases.open()
+    is_ours_to_move = is_paused() or cases.filter(Q(blocking=True) | Q(reason__in=TRANSFER_REASONS)).exists()
+    if passed and not (seen.move_pending or seen.claimed_at or is_ours_to_move):
         with updating(seen) as transfer:
             if waited >= CASE_DAY:
                 since = transfer.stage_since.date().isoformat()

@@ -4,73 +4,116 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from fulfillment import preparing, proof, push, withdrawal
+from fulfillment import preparing, proof, push, recalled_codes, withdrawal
 from fulfillment.accounts import refuses_our_key
-from fulfillment.buyer import in_stage, refusing_if_unreachable, set_destination
+from fulfillment.buyer import in_stage, refuse_if_locked, refusing_if_unreachable, set_destination
 from fulfillment.hand_over import start_transfer
 from fulfillment.models import Step, Transfer
 from fulfillment.plan import canonical, holder_of, way_between
 from fulfillment.registrars.base import AuthCode
-from fulfillment.release_gate import Gate, at_gate
+from fulfillment.release_gate import Gate, at_gate, is_paused
 from fulfillment.stages import Stage, move, transfer_of
 from orders import timeline
 from orders.cases import close_cases
 from orders.catalog.models import RegistrarAccount
 from orders.errors import Refusal
-from orders.lifecycle import changing, resume
+from orders.lifecycle import resume
 from orders.mail import Milestone, notify
-from orders.models import Order
 from orders.reasons import Reason
-from orders.resolution import Decision, current_case, resolving_for_order
+from orders.resolution import (
+    Decision,
+    Matter,
+    Unfit,
+    case_for,
+    deciding,
+    order_of,
+    require,
+    resolving_for_order,
+)
 from orders.timeline import Cause
-from payments.decisions import reread
+from payments.decisions import require_no_refund, reread
 
 CLEARANCE = timedelta(hours=1)
+Way = Transfer.Way
+
+_BEFORE_THE_END = (Stage.DESTINATION, Stage.PREPARING, Stage.READY, Stage.RELEASED)
+
+
+def _transfer_in(about: Matter, *stages: Transfer.Stage, way: str = "") -> Transfer:
+    transfer: Transfer | None = getattr(about.order, "transfer", None)
+    if transfer is None or transfer.stage not in stages or way not in ("", transfer.way):
+        raise Unfit
+    return transfer
+
+
+def is_cleared_to_push(transfer: Transfer) -> bool:
+    return transfer.clearance_until is not None and transfer.clearance_until > timezone.now()
+
+
+def may_supply_code(about: Matter) -> None:
+    case_for(about, Reason.MANUAL_TRANSFER)
+    _transfer_in(about, Stage.PREPARING, way=Way.CODE)
 
 
 def supply_code(decision: Decision, code: str) -> None:
     """The buyer passes the gate to see it. A test card never buys a real name, so test mode swaps it."""
-    with resolving_for_order(decision, [Reason.MANUAL_TRANSFER], "code supplied") as order:
-        transfer = in_stage(order, Stage.PREPARING)
-        if transfer.way != Transfer.Way.CODE or not code.strip():
-            raise Refusal(_("This needs a transfer by code, and the code."))
-        value = code.strip() if settings.LIVE else f"TEST-{secrets.token_hex(6)}"
+    with resolving_for_order(decision, may_supply_code, "code supplied") as order:
+        transfer, code = in_stage(order, Stage.PREPARING), code.strip()
+        require(code, _("Enter the code."))
+        is_old = recalled_codes.is_among(code, recalled_codes.of_earlier_buyers(transfer))
+        require(not is_old, _("An earlier buyer has seen this code. Change it at the registrar first."))
+        value = code if settings.LIVE else f"TEST-{secrets.token_hex(6)}"
         preparing.store_code(transfer, AuthCode(value), decision.cause)
+
+
+def may_clear_push(about: Matter) -> None:
+    case_for(about, Reason.MANUAL_TRANSFER)
+    transfer = _transfer_in(about, Stage.PREPARING, way=Way.PUSH)
+    require(not is_cleared_to_push(transfer), _("Somebody is already cleared. The timeline says who."))
+    require(not is_paused(), _("Releases are paused, so do not push. Resume them on the home page first."))
+    is_stopped = any(case.is_open and case.blocking for case in order_of(about).cases.all())
+    require(not is_stopped, _("Another case stops this order, so do not push."))
 
 
 def clear_push(decision: Decision) -> None:
     """Pass the gate, so that staff may push by hand within the hour. From here a push is assumed possible."""
-    if decision.case.order is None or decision.case.reason != Reason.MANUAL_TRANSFER:
-        raise Refusal(_("That action does not fit this case."))
+    decision.check(may_clear_push)
     with refusing_if_unreachable():
-        preparing.look_before_release(in_stage(decision.case.order, Stage.PREPARING))
-    with at_gate(decision.case.order, decision.cause) as (order, gate):
+        preparing.look_before_release(in_stage(decision.order, Stage.PREPARING))
+    with at_gate(decision.order, decision.cause) as (order, gate):
         if gate is Gate.OPEN:
-            current_case(decision)
+            decision.check(may_clear_push)
             transfer, now = in_stage(order, Stage.PREPARING), timezone.now()
-            if transfer.way != Transfer.Way.PUSH:
-                raise Refusal(_("This transfer goes by code."))
-            if transfer.clearance_until and transfer.clearance_until > now:
-                raise Refusal(_("Somebody is already cleared to push this name. The timeline says who."))
             transfer.exposed_at, transfer.clearance_until = transfer.exposed_at or now, now + CLEARANCE
             transfer.save()
             order.in_hand_over = True
             timeline.record(order, decision.cause, "Cleared to push by hand", recipient=transfer.recipient)
             return
-    raise Refusal(_("The release gate did not pass, so do not push. The order's cases say why."))
+    why = {
+        Gate.PAUSED: _("Releases are paused."),
+        Gate.STALE: _("Stripe answered too slowly. Try again."),
+        Gate.SHUT: _("The order's cases or its refund say why."),
+    }
+    raise Refusal(f"{_('The release gate did not pass, so do not push.')} {why[gate]}")
+
+
+def may_confirm_push(about: Matter) -> None:
+    if case_for(about, Reason.MANUAL_TRANSFER, Reason.PUSH_UNKNOWN).reason == Reason.PUSH_UNKNOWN:
+        _transfer_in(about, Stage.PUSHING)
+    else:
+        transfer = _transfer_in(about, Stage.PREPARING, way=Way.PUSH)
+        require(
+            is_cleared_to_push(transfer), _("There is no clearance, or it has lapsed. Get clearance first.")
+        )
 
 
 def confirm_push(decision: Decision) -> None:
     """Record that the push was sent: by hand, or by us with its reply lost."""
-    with resolving_for_order(decision, [Reason.MANUAL_TRANSFER, Reason.PUSH_UNKNOWN], "push sent") as order:
+    with resolving_for_order(decision, may_confirm_push, "push sent") as order:
         transfer = in_stage(order, Stage.PREPARING, Stage.PUSHING)
-        cleared = transfer.clearance_until is not None and transfer.clearance_until > timezone.now()
-        if transfer.stage == Stage.PREPARING and not cleared:
-            raise Refusal(_("There is no clearance, or it has lapsed. Get clearance first."))
         unanswered = [Step.Outcome.PENDING, Step.Outcome.UNKNOWN]
         transfer.steps.filter(action=Step.Action.PUSH, outcome__in=unanswered).update(
             outcome=Step.Outcome.DONE, detail=f"confirmed by {decision.staff}"
@@ -78,51 +121,77 @@ def confirm_push(decision: Decision) -> None:
         push.mark_sent(transfer, decision.cause)
 
 
+def may_confirm_no_push(about: Matter) -> None:
+    case = case_for(about, Reason.PUSH_UNKNOWN, Reason.TRANSFER_PROBLEM, Reason.MANUAL_TRANSFER)
+    stages = [Stage.PUSHING] if case.reason == Reason.PUSH_UNKNOWN else [Stage.PREPARING, Stage.RELEASED]
+    require(_transfer_in(about, *stages, way=Way.PUSH).exposed_at)
+
+
 def confirm_no_push(decision: Decision) -> None:
     """Staff are sure that no push is pending. A lost one is sent again; otherwise the buyer is asked."""
-    fits = [Reason.PUSH_UNKNOWN, Reason.TRANSFER_PROBLEM, Reason.MANUAL_TRANSFER]
-    was_lost = decision.case.reason == Reason.PUSH_UNKNOWN
-    with resolving_for_order(decision, fits, "no push is pending") as order:
-        transfer = in_stage(order, *([Stage.PUSHING] if was_lost else [Stage.PREPARING, Stage.RELEASED]))
-        if transfer.way != Transfer.Way.PUSH or transfer.exposed_at is None:
-            raise Refusal(_("No push was sent or cleared for this transfer."))
+    with resolving_for_order(decision, may_confirm_no_push, "no push is pending") as order:
+        transfer = in_stage(order, Stage.PUSHING, Stage.PREPARING, Stage.RELEASED)
         push.rule_out(transfer)
-        if was_lost:
+        if transfer.stage == Stage.PUSHING:
             move(transfer, Stage.PREPARING, decision.cause)
         else:
             close_cases(Reason.MANUAL_TRANSFER, order.number, "the buyer is asked again")
             preparing.ask_for_destination(transfer, decision.cause)
 
 
+def may_confirm_recall(about: Matter) -> None:
+    case_for(about, Reason.RECALL)
+    _transfer_in(about, Stage.WITHDRAWING)
+
+
 def confirm_recall(decision: Decision) -> None:
-    """The name is locked, its code is changed, and no transfer or push is pending."""
-    seen = decision.case.order and transfer_of(decision.case.order)
-    if seen and seen.stage == Stage.WITHDRAWING and seen.exposed_at:
+    """The name is locked, its code is changed, and no transfer or push is pending. The shop looks too."""
+    decision.check(may_confirm_recall)
+    seen, has_same_code = in_stage(decision.order, Stage.WITHDRAWING), False
+    if seen.exposed_at:
         with refusing_if_unreachable():
             proof.seek(seen)
-    with resolving_for_order(decision, [Reason.RECALL], "name is safe") as order:
+            has_same_code = recalled_codes.registrar_still_has(seen, [seen.recalled_code])
+    with resolving_for_order(decision, may_confirm_recall, "name is safe") as order:
         transfer = in_stage(order, Stage.WITHDRAWING)
-        if transfer.move_pending:
+        if transfer.way == Way.CODE and proof.awaits_an_answer(transfer):
+            text = _("The registry does not answer, so a transfer may be pending. Try again later.")
+            raise Refusal(f"{text} {_('After a day without an answer, your word is enough.')}")
+        if transfer.move_pending and not transfer.unanswered_since:
             raise Refusal(_("The registry shows a pending transfer. Reject it at the registrar first."))
+        require(not has_same_code, _("The registrar still has the code that the buyer saw. Change it first."))
         push.rule_out(transfer)
         withdrawal.finish(transfer, decision.cause)
+
+
+def may_issue_new_code(about: Matter) -> None:
+    case_for(about, Reason.TRANSFER_PROBLEM)
+    _transfer_in(about, Stage.READY, Stage.RELEASED, way=Way.CODE)
 
 
 def issue_new_code(decision: Decision) -> None:
     """Stop showing the stored code. The registrar's current one is read, or staff are asked for it."""
     reread(decision)
-    with resolving_for_order(decision, [Reason.TRANSFER_PROBLEM], "new code") as order:
-        transfer = in_stage(order, Stage.READY, Stage.RELEASED)
-        if transfer.way != Transfer.Way.CODE:
-            raise Refusal(_("This transfer goes by push."))
-        move(transfer, Stage.PREPARING, decision.cause)
+    with resolving_for_order(decision, may_issue_new_code, "new code") as order:
+        move(in_stage(order, Stage.READY, Stage.RELEASED), Stage.PREPARING, decision.cause)
+
+
+def may_correct_destination(about: Matter) -> None:
+    case_for(
+        about, Reason.TRANSFER_PROBLEM, Reason.WRONG_DESTINATION, Reason.NAME_UNAVAILABLE, Reason.BUYER_SILENT
+    )
+    transfer = _transfer_in(about, *_BEFORE_THE_END)
+    require(
+        transfer.exposed_at is None or transfer.way == Way.CODE, _("The name was already released by push.")
+    )
+    require_no_refund(about)
 
 
 def correct_destination(decision: Decision, registrar: str, recipient: str = "") -> None:
-    fits = [Reason.TRANSFER_PROBLEM, Reason.WRONG_DESTINATION, Reason.NAME_UNAVAILABLE, Reason.BUYER_SILENT]
-    with resolving_for_order(decision, fits, "destination corrected") as order:
-        transfer = in_stage(order, Stage.DESTINATION, Stage.PREPARING, Stage.READY, Stage.RELEASED)
+    with resolving_for_order(decision, may_correct_destination, "destination corrected") as order:
+        transfer = in_stage(order, *_BEFORE_THE_END)
         if transfer.exposed_at is None:
+            refuse_if_locked(transfer, registrar)
             set_destination(transfer, registrar, recipient, decision.cause)
         else:
             _expect_arrival_at(transfer, canonical(registrar), decision.cause)
@@ -141,25 +210,39 @@ def _expect_arrival_at(transfer: Transfer, destination: str, cause: Cause) -> No
     timeline.record(transfer.order, cause, "Destination corrected", destination=destination)
 
 
+def may_retry_hand_over(about: Matter) -> Transfer:
+    case_for(about, Reason.NAME_UNAVAILABLE)
+    transfer = _transfer_in(about, Stage.PREPARING, Stage.READY)
+    require_no_refund(about)
+    return transfer
+
+
+def may_switch_to_by_hand(about: Matter) -> None:
+    require(may_retry_hand_over(about).account_id)
+
+
 def retry_hand_over(decision: Decision, *, by_hand: bool = False) -> None:
     """Try again, in whichever account the listing now names, or by hand. Custody is checked afresh."""
     reread(decision)
-    with resolving_for_order(
-        decision, [Reason.NAME_UNAVAILABLE], "by hand" if by_hand else "retried"
-    ) as order:
+    precondition, resolution = (
+        (may_switch_to_by_hand, "by hand") if by_hand else (may_retry_hand_over, "retried")
+    )
+    with resolving_for_order(decision, precondition, resolution) as order:
         transfer = in_stage(order, Stage.PREPARING, Stage.READY)
         _prepare_again(transfer, None if by_hand else order.domain.account, decision.cause)
 
 
-def do_without_the_key(order: Order, staff: User, note: str) -> None:
+def may_do_without_the_key(about: Matter) -> None:
+    account = _transfer_in(about, Stage.PREPARING, Stage.READY).account
+    require(account and refuses_our_key(account))
+    require_no_refund(about)
+
+
+def do_without_the_key(decision: Decision) -> None:
     """Go on by hand while the registrar refuses the account's key."""
-    cause = Cause.staff(staff, note)
-    with changing(order, cause) as order:
-        transfer = in_stage(order, Stage.PREPARING, Stage.READY)
-        if not (transfer.account and refuses_our_key(transfer.account)):
-            raise Refusal(_("This hand-over is not waiting for a key."))
-        entry = timeline.record(order, cause, "Switched to a hand-over by hand")
-        _prepare_again(transfer, None, cause)
+    with deciding(decision, may_do_without_the_key) as order:
+        entry = timeline.record(order, decision.cause, "Switched to a hand-over by hand")
+        _prepare_again(in_stage(order, Stage.PREPARING, Stage.READY), None, decision.cause)
         resume(order, key=f"entry:{entry.pk}")
 
 
@@ -172,24 +255,29 @@ def _prepare_again(transfer: Transfer, account: RegistrarAccount | None, cause: 
         set_destination(transfer, transfer.destination, transfer.recipient, cause)
 
 
+def may_confirm_not_handed_over(about: Matter) -> None:
+    case_for(about, Reason.RESTORED)
+
+
 def confirm_not_handed_over(decision: Decision) -> None:
     """After a restore: staff have checked that nothing happened at the registrar beyond what we know."""
     reread(decision)
-    with resolving_for_order(decision, [Reason.RESTORED], "nothing was handed over"):
+    with resolving_for_order(decision, may_confirm_not_handed_over, "nothing was handed over"):
         pass
 
 
-def confirm_complete(order: Order, staff: User, note: str) -> None:
-    """Staff's word as proof, for a released name, or one whose release a restored backup has forgotten."""
-    cause = Cause.staff(staff, note)
-    with changing(order, cause) as order:
-        transfer = transfer_of(order)
-        if order.fulfilled_at:
-            raise Refusal(_("This transfer is already complete."))
-        restored = order.holds_name and order.cases.open().filter(reason=Reason.RESTORED).exists()
-        if not ((restored and order.payments.exists()) or (transfer and transfer.exposed_at)):
-            raise Refusal(_("The name has not been released, so its transfer cannot be complete."))
-        detail = {"staff": staff.get_username(), "note": note}
-        proof.complete(
-            transfer or start_transfer(order, automatic=False), Transfer.Proof.STAFF, detail, cause
-        )
+def may_confirm_complete(about: Matter) -> None:
+    """For a released name, or one whose release a restored backup has forgotten."""
+    order = order_of(about)
+    transfer: Transfer | None = getattr(order, "transfer", None)
+    restored = any(case.is_open and case.reason == Reason.RESTORED for case in order.cases.all())
+    forgotten = restored and order.holds_name and order.payments.all()
+    require(not order.fulfilled_at and (forgotten or (transfer and transfer.exposed_at)))
+
+
+def confirm_complete(decision: Decision) -> None:
+    """Staff's word as proof."""
+    with deciding(decision, may_confirm_complete) as order:
+        transfer = transfer_of(order) or start_transfer(order, automatic=False)
+        detail = {"staff": decision.staff.get_username(), "note": decision.note}
+        proof.complete(transfer, Transfer.Proof.STAFF, detail, decision.cause)

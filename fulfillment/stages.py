@@ -8,6 +8,8 @@ from django.utils import timezone
 from fulfillment.models import Transfer
 from orders import timeline
 from orders.cases import close_all, close_cases, open_case
+from orders.catalog.models import StatusReason
+from orders.catalog.status import withhold
 from orders.lifecycle import changing
 from orders.models import Order
 from orders.outbox.errors import Later
@@ -91,6 +93,10 @@ def move(transfer: Transfer, stage: Transfer.Stage, cause: Cause = HAND_OVER, **
 
 def ask_staff(transfer: Transfer, reason: Reason, *, blocking: bool = False, **evidence: object) -> None:
     open_case(reason, transfer.order.number, evidence=evidence, order=transfer.order, blocking=blocking)
+
+
+def withhold_name_of(transfer: Transfer) -> None:
+    withhold(transfer.order.domain_name, StatusReason.HAND_OVER_FAILED, f"hand-over of {transfer.order}")
 
 
 def close_transfer_cases(order: Order, resolution: str) -> None:

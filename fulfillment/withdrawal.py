@@ -8,7 +8,7 @@ from fulfillment import steps
 from fulfillment.accounts import KeyRefused, WrongMode
 from fulfillment.models import Step, Transfer
 from fulfillment.plan import is_automatic
-from fulfillment.preparing import READ_BACK_PAUSE
+from fulfillment.preparing import READ_BACK_PAUSE, ask_for_destination
 from fulfillment.registrars.base import Refused
 from fulfillment.release_gate import Gate, at_gate, money_is_in_doubt
 from fulfillment.stages import (
@@ -19,8 +19,8 @@ from fulfillment.stages import (
     move,
     unchanged,
     updating,
+    withhold_name_of,
 )
-from orders.catalog.withholding import withhold
 from orders.mail import Milestone, notify
 from orders.reasons import Reason
 from orders.timeline import Cause
@@ -35,6 +35,8 @@ def begin(seen: Transfer) -> Transfer:
         if not money_is_in_doubt(order):
             return transfer
         buyer_was_told = transfer.stage == Stage.READY or transfer.exposed_at is not None
+        if transfer.exposed_at and transfer.encrypted_code:
+            transfer.recalled_code = transfer.encrypted_code
         transfer.encrypted_code, transfer.claimed_at, transfer.clearance_until = "", None, None
         move(transfer, Stage.WITHDRAWING)
         close_transfer_cases(order, "hand-over withdrawn")
@@ -84,7 +86,10 @@ def restart(seen: Transfer) -> datetime | None:
         transfer = unchanged(seen, order)
         transfer.snapshot = None
         has_address = transfer.destination and (transfer.recipient or transfer.way == Transfer.Way.CODE)
-        move(transfer, Stage.PREPARING if has_address else Stage.DESTINATION)
+        if has_address:
+            move(transfer, Stage.PREPARING)
+        else:
+            ask_for_destination(transfer)
     return timezone.now()
 
 
@@ -116,7 +121,7 @@ def _reads_as_safe(seen: Transfer) -> bool:
     holding = steps.holding_of(seen)
     if holding is None:
         with updating(seen) as transfer:
-            withhold(transfer.order.domain_name, "The name is no longer in the registrar account.")
+            withhold_name_of(transfer)
     return holding is None or holding.locked is not False
 
 

@@ -12,7 +12,7 @@ from orders.locks import lock_subject
 from orders.models import Order, ReviewCase
 from orders.models.case import CaseQuerySet
 from orders.money import Money
-from orders.reasons import Reason, urgency_of
+from orders.reasons import Reason, Urgency, urgency_of
 from orders.timeline import Cause
 
 log = structlog.get_logger(__name__)
@@ -39,15 +39,20 @@ def open_case(
     payment_id: str = "",
     amount: Money | None = None,
     due_at: datetime | None = None,
+    urgency: Urgency | None = None,
     waivable: bool = True,
 ) -> ReviewCase | None:
     """Make sure that staff see this evidence. Gives the open case, or None if they have waived it."""
     if order is None:
         lock_subject(f"case:{reason}:{subject}")
     cases = ReviewCase.objects.filter(reason=reason, subject=subject)
+    amount, urgency = amount or (order.amount if order else None), urgency or urgency_of(reason)
     if case := cases.open().select_for_update(no_key=True).first():
-        if (case.evidence, case.blocking) != (evidence, blocking):
-            case.evidence, case.blocking, case.due_at = evidence, blocking, due_at or case.due_at
+        if (case.evidence, case.blocking, case.amount, case.urgency) != (evidence, blocking, amount, urgency):
+            # A deadline that the old urgency came with, such as the bank's, ends with it.
+            old_deadline = case.due_at if case.urgency == urgency else next_working_day(timezone.now())
+            case.evidence, case.blocking, case.urgency = evidence, blocking, urgency
+            case.amount_minor, case.due_at = amount.minor if amount else None, due_at or old_deadline
             case.version += 1
             case.save()
             _note(case, "Case has new evidence")
@@ -55,7 +60,6 @@ def open_case(
     # Dismissing what stopped nothing at the time is no approval of a release.
     if waivable and cases.filter(waived=True, evidence=evidence, blocking__in={True, blocking}).exists():
         return None
-    amount = amount or (order.amount if order else None)
     case = ReviewCase.objects.create(
         reason=reason,
         subject=subject,
@@ -63,7 +67,7 @@ def open_case(
         payment_id=payment_id,
         evidence=evidence,
         blocking=blocking,
-        urgency=urgency_of(reason),
+        urgency=urgency,
         amount_minor=amount.minor if amount else None,
         currency=amount.currency if amount else "",
         due_at=due_at or next_working_day(timezone.now()),

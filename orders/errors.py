@@ -43,5 +43,7 @@ class TooManyOrders(Refusal):
     code = "too_many_orders"
 
 
-class StaleCase(Refusal):
-    code = "stale_case"
+class Stale(Refusal):
+    """The facts are no longer those that the page showed."""
+
+    code = "stale"

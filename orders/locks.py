@@ -20,8 +20,9 @@ def lock_domain(name: str) -> Domain | None:
 
 def lock_order(order: Order) -> Order:
     """Lock the order's name and then the order, and give the order as it is now."""
-    sql.run("SELECT 1 FROM catalog_domain WHERE id = %s FOR NO KEY UPDATE", order.domain_id)
+    (domain,) = sql.where(Domain, "id = %s FOR NO KEY UPDATE", order.domain_id)
     (locked,) = sql.where(Order, "id = %s FOR NO KEY UPDATE", order.pk)
+    locked.domain = domain
     return locked
 
 

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
-from orders.models import Mail, Order
+from orders.models import Order
 from orders.outbox.errors import Outage
 from orders.outbox.jobs import enqueue
 
@@ -24,6 +24,9 @@ class Milestone(StrEnum):
     UNDER_REVIEW = "under_review"
     EXTRA_PAYMENT = "extra_payment"
     DISPUTED = "disputed"
+    DISPUTE_ENDED = "dispute_ended"
+    CHARGED_BACK = "charged_back"
+    KEPT = "kept"
     REFUNDED = "refunded"
     REFUND_FAILED = "refund_failed"
     CANCELLED = "cancelled"
@@ -36,6 +39,8 @@ class Milestone(StrEnum):
     WITHDRAWN = "withdrawn"
     COMPLETE = "complete"
     SALE = "sale"
+    # Says only where things stand. It also takes the place of news of money that has been overtaken.
+    UPDATE = "update"
 
 
 def notify(order: Order, milestone: Milestone, *, key: str, **details: str) -> None:
@@ -49,23 +54,6 @@ def notify(order: Order, milestone: Milestone, *, key: str, **details: str) -> N
         cause=cause,
         details=details,
     )
-
-
-def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str, str]) -> None:
-    if Mail.objects.filter(message_id=message_id(cause)).exists():
-        return
-    order = Order.objects.select_related("domain").get(pk=order_id)
-    recipient = settings.SHOP_EMAIL if milestone == Milestone.SALE else order.buyer_email
-    subject = send(f"mail/{milestone}.txt", {"order": order, **details}, [recipient], cause)
-    sent = Mail(
-        order=order,
-        message_id=message_id(cause),
-        milestone=milestone,
-        details=details,
-        recipient=recipient,
-        subject=subject,
-    )
-    Mail.objects.bulk_create([sent], ignore_conflicts=True)
 
 
 def send(template: str, context: Mapping[str, object], to: list[str], cause: str, reply_to: str = "") -> str:

@@ -11,6 +11,8 @@ class Reason(TextChoices):
     METADATA_MISMATCH = "metadata_mismatch", _("Payment names another order")
     LATE_PAYMENT = "late_payment", _("Paid, but the order is closed")
     SECOND_PAYMENT = "second_payment", _("Paid twice")
+    NAME_OFF_SALE = "name_off_sale", _("Paid, but the name is off sale")
+    EXCESS_PAYMENT = "excess_payment", _("Paid more than the price")
     UNKNOWN_ORDER = "unknown_order", _("Payment without an order")
     UNEXPECTED_STATUS = "unexpected_status", _("Checkout in an unexpected status")
 
@@ -25,6 +27,7 @@ class Reason(TextChoices):
 
     MANUAL_TRANSFER = "manual_transfer", _("Hand over by hand")
     NAME_UNAVAILABLE = "name_unavailable", _("Name cannot be handed over")
+    NAME_GONE = "name_gone", _("The name of a paid order has gone")
     PUSH_UNKNOWN = "push_unknown", _("Push outcome unknown")
     TRANSFER_PROBLEM = "transfer_problem", _("Buyer reports a problem")
     WRONG_DESTINATION = "wrong_destination", _("Name went elsewhere")
@@ -32,6 +35,7 @@ class Reason(TextChoices):
     RECALL = "recall", _("Take the hand-over back")
     NAME_UNPAID = "name_unpaid", _("Name gone, money returned")
     REGISTRAR_ACCOUNT = "registrar_account", _("Registrar refuses our key")
+    NAMES_WITHHELD = "names_withheld", _("Names taken off sale")
 
     JOB_FAILED = "job_failed", _("Background work failed")
     EXPORT_UNKNOWN = "export_unknown", _("Analytics outcome unknown")
@@ -53,6 +57,7 @@ OBJECTIONS = frozenset(
         Reason.METADATA_MISMATCH,
         Reason.LATE_PAYMENT,
         Reason.SECOND_PAYMENT,
+        Reason.NAME_OFF_SALE,
         Reason.UNKNOWN_ORDER,
     }
 )
@@ -76,6 +81,7 @@ NOTICES = frozenset(
         Reason.TRANSFER_PROBLEM,
         Reason.BUYER_SILENT,
         Reason.REGISTRAR_ACCOUNT,
+        Reason.NAMES_WITHHELD,
         Reason.EXPORT_UNKNOWN,
         Reason.AUDIT,
     }
@@ -85,6 +91,7 @@ NOTICES = frozenset(
 _URGENT = {
     Reason.RECALL,
     Reason.NAME_UNPAID,
+    Reason.NAME_GONE,
     Reason.DISPUTE,
     Reason.STRIPE_DISAGREES,
     Reason.WRONG_DESTINATION,
@@ -92,7 +99,13 @@ _URGENT = {
     Reason.RESTORED,
     Reason.AUDIT,
 }
-_NORMAL = {Reason.SECOND_PAYMENT, Reason.BUYER_SILENT, Reason.EXPORT_UNKNOWN}
+_NORMAL = {
+    Reason.SECOND_PAYMENT,
+    Reason.EXCESS_PAYMENT,
+    Reason.NAMES_WITHHELD,
+    Reason.BUYER_SILENT,
+    Reason.EXPORT_UNKNOWN,
+}
 
 
 def urgency_of(reason: Reason) -> Urgency:

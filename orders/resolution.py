@@ -1,28 +1,86 @@
-"""Staff decisions on cases. Of two people who decide at once, one wins and the other is told."""
+"""Staff decisions. Each is checked under the lock, against what its maker saw and its precondition."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 
 from orders import timeline
-from orders.errors import Refusal, StaleCase
+from orders.errors import Refusal, Stale
 from orders.lifecycle import changing, resume
 from orders.models import Order, ReviewCase
 from orders.outbox.broker import queue_of
 from orders.outbox.worker import drop, revive
-from orders.reasons import Reason
+from orders.reasons import NOTICES, Reason
+from orders.submissions.seen import Facts, changed_since
 from orders.timeline import Cause
 
 
 @dataclass(frozen=True)
+class Matter:
+    """What a page is about, as it was when it was read: a case, an order or a payment."""
+
+    order: Order | None
+    case: ReviewCase | None = None
+    payment_id: str = ""
+
+    def reloaded(self) -> Self:
+        order, case = self.order, self.case
+        return replace(
+            self,
+            order=order and Order.objects.get(pk=order.pk),
+            case=case and ReviewCase.objects.get(pk=case.pk),
+        )
+
+    @property
+    def facts(self) -> Facts:
+        """What a decision rests on. A page that shows more adds to these."""
+        order = self.order
+        return {
+            "evidence": self.case and self.case.version,
+            "order": order and (order.state, order.closed_as, order.holds_name),
+        }
+
+
+Precondition = Callable[[Matter], object]
+"""Raises `Refusal` unless its action is possible. The button and the use case ask the very same one."""
+
+
+class Unfit(Refusal):
+    """The action has nothing to do with this matter, so a page need not explain its absence."""
+
+    def __init__(self) -> None:
+        super().__init__(_("That action does not fit as things stand."))
+
+
+def require(condition: object, otherwise: str = "") -> None:
+    if not condition:
+        raise Refusal(otherwise) if otherwise else Unfit()
+
+
+def case_for(about: Matter, *reasons: Reason) -> ReviewCase:
+    if about.case is None or about.case.reason not in reasons:
+        raise Unfit
+    return about.case
+
+
+def order_of(about: Matter) -> Order:
+    if about.order is None:
+        raise Unfit
+    return about.order
+
+
+@dataclass(frozen=True)
 class Decision:
-    case: ReviewCase
-    version_seen: int
+    about: Matter
+    # The token of the facts that the page showed.
+    seen: str
     staff: User
     note: str
 
@@ -30,24 +88,39 @@ class Decision:
     def cause(self) -> Cause:
         return Cause.staff(self.staff, self.note)
 
+    @property
+    def case(self) -> ReviewCase:
+        return case_for(self.about, *Reason)
 
-def current_case(decision: Decision) -> ReviewCase:
-    """Lock the case, and refuse if it is no longer what the person saw."""
+    @property
+    def order(self) -> Order:
+        return order_of(self.about)
+
+    def check(self, precondition: Precondition) -> None:
+        """Its answer holds for as long as the caller holds the lock."""
+        now = self.about.reloaded()
+        if now.case and not now.case.is_open:
+            raise Stale(
+                _("This case was already closed by %(who)s: %(how)s.")
+                % {"who": now.case.resolved_by or _("the shop"), "how": now.case.resolution}
+            )
+        if changed := changed_since(self.seen, now.facts):
+            text = _("The %s changed after you opened the page. Read it again, then decide.")
+            raise Stale(text % get_text_list(list(changed), _("and")))
+        precondition(now)
+
+
+@contextmanager
+def deciding(decision: Decision, precondition: Precondition) -> Iterator[Order]:
+    """Give the locked order, for a decision that closes no case."""
+    with changing(decision.order, decision.cause) as order:
+        decision.check(precondition)
+        yield order
+
+
+def _resolve(decision: Decision, precondition: Precondition, resolution: str, *, waive: bool) -> None:
     case = ReviewCase.objects.select_for_update(no_key=True).get(pk=decision.case.pk)
-    if not case.is_open:
-        raise StaleCase(
-            _("This case was already closed by %(who)s: %(how)s.")
-            % {"who": case.resolved_by or _("the shop"), "how": case.resolution}
-        )
-    if case.version != decision.version_seen:
-        raise StaleCase(_("The evidence changed after you opened the page. Read it again, then decide."))
-    return case
-
-
-def _resolve(decision: Decision, fits: Collection[Reason], resolution: str, *, waive: bool) -> None:
-    case = current_case(decision)
-    if case.reason not in fits:
-        raise Refusal(_("That action does not fit this case."))
+    decision.check(precondition)
     case.resolved_at, case.resolved_by, case.waived = timezone.now(), decision.staff, waive
     case.resolution, case.resolution_note = resolution, decision.note
     case.save()
@@ -55,14 +128,12 @@ def _resolve(decision: Decision, fits: Collection[Reason], resolution: str, *, w
 
 @contextmanager
 def resolving_for_order(
-    decision: Decision, fits: Collection[Reason], resolution: str, *, waive: bool = False
+    decision: Decision, precondition: Precondition, resolution: str, *, waive: bool = False
 ) -> Iterator[Order]:
     """Close the case and give its locked order. A refusal raised inside leaves the case open."""
     case = decision.case
-    if case.order is None:
-        raise Refusal(_("That action needs an order, and this case has none."))
-    with changing(case.order, decision.cause) as order:
-        _resolve(decision, fits, resolution, waive=waive)
+    with changing(decision.order, decision.cause) as order:
+        _resolve(decision, precondition, resolution, waive=waive)
         what = f"Case closed ({resolution}): {case.get_reason_display()}"
         timeline.record(order, decision.cause, what, case.subject, case=case.pk, shown=case.evidence)
         yield order
@@ -71,37 +142,44 @@ def resolving_for_order(
 
 @contextmanager
 def resolving(
-    decision: Decision, fits: Collection[Reason], resolution: str, *, waive: bool = False
+    decision: Decision, precondition: Precondition, resolution: str, *, waive: bool = False
 ) -> Iterator[None]:
     """The same for a case that may have no order."""
-    if decision.case.order:
-        with resolving_for_order(decision, fits, resolution, waive=waive):
+    if decision.about.order:
+        with resolving_for_order(decision, precondition, resolution, waive=waive):
             yield
     else:
         with transaction.atomic():
-            _resolve(decision, fits, resolution, waive=waive)
+            _resolve(decision, precondition, resolution, waive=waive)
             yield
 
 
+def may_dismiss(about: Matter) -> None:
+    case_for(about, *NOTICES)
+
+
 def dismiss(decision: Decision) -> None:
-    with resolving(decision, list(Reason), "dismissed", waive=True):
-        if not ReviewCase.objects.get(pk=decision.case.pk).is_dismissible:
-            raise Refusal(_("Money or a name hangs on this case, so it cannot be dismissed."))
+    with resolving(decision, may_dismiss, "dismissed", waive=True):
+        pass
+
+
+def may_retry_job(about: Matter) -> None:
+    case_for(about, Reason.JOB_FAILED)
 
 
 def retry_job(decision: Decision) -> None:
-    with resolving(decision, [Reason.JOB_FAILED], "retried"):
+    with resolving(decision, may_retry_job, "retried"):
         revive(decision.case.evidence["job"])
 
 
+def may_drop_job(about: Matter) -> None:
+    kind = case_for(about, Reason.JOB_FAILED).evidence["kind"]
+    require(
+        queue_of(kind) == "notifications" or "export" in kind,
+        _("The shop depends on this job, so it can only be retried."),
+    )
+
+
 def drop_job(decision: Decision) -> None:
-    """Let an e-mail or an export go. Any other work can only be retried."""
-    with resolving(decision, [Reason.JOB_FAILED], "dropped", waive=True):
-        if not is_droppable(decision.case):
-            raise Refusal(_("The shop depends on this job, so it can only be retried."))
+    with resolving(decision, may_drop_job, "dropped", waive=True):
         drop(decision.case.evidence["job"])
-
-
-def is_droppable(case: ReviewCase) -> bool:
-    kind = case.evidence["kind"]
-    return queue_of(kind) == "notifications" or "export" in kind

@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders import timeline
+from orders.catalog.availability import Obstacle, Sale, obstacle_to
 from orders.catalog.models import DiscountCode, DiscountError, Domain
 from orders.errors import BadDiscount, KeyReused, NameTaken, NotForSale, PriceChanged, TooManyOrders
 from orders.locks import lock_discount, lock_domain, lock_subject
@@ -19,6 +20,7 @@ from orders.mail import Milestone, notify
 from orders.models import Order, PrivateLink, Terms
 from orders.money import Money
 from orders.outbox.jobs import enqueue
+from orders.states import PaymentStatus
 from orders.timeline import Cause
 
 RESERVATIONS_A_DAY = 3
@@ -96,16 +98,15 @@ def quote(domain: Domain, request: OrderRequest) -> Money:
 
 def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:
     """The price at which the name can be ordered if nobody holds it. Raises `NotForSale` with the reason."""
-    if domain.status == Domain.Status.SOLD:
+    obstacle = obstacle_to(Sale.PRIVATE if link else Sale.PUBLIC, domain)
+    if obstacle is Obstacle.SOLD:
         raise NameTaken(_("This name has been sold."))
-    offered = Domain.ON_OFFER if link else (Domain.Status.LISTED,)
-    last_day = timezone.localdate() + timedelta(days=settings.EXPIRY_MARGIN_DAYS)
-    if domain.status not in offered or (domain.expires_on and domain.expires_on <= last_day):
-        raise NotForSale(_("This name is not for sale at the moment."))
-    if domain.account and domain.account.live != settings.LIVE:
+    if obstacle is Obstacle.OTHER_MODE:
         raise NotForSale(
             _("This name is held in a registrar account of the other mode, so it cannot be sold.")
         )
+    if obstacle:
+        raise NotForSale(_("This name is not for sale at the moment."))
     if link and not PrivateLink.objects.get(pk=link.pk, domain=domain).is_usable():
         raise NotForSale(_("This link has expired, was withdrawn or was already used. Ask the seller."))
     price = link.price if link else domain.price
@@ -118,7 +119,7 @@ def _refuse_if_held(domain: Domain, buyer: User) -> None:
     if holder := Order.objects.filter(domain=domain, holds_name=True).first():
         if holder.buyer_id == buyer.pk:
             raise NameTaken(_("You already have order %s for this name.") % holder.number, holder)
-        if holder.paid_at:
+        if holder.payment_status == PaymentStatus.CONFIRMED:
             raise NameTaken(_("This name has been sold."))
         raise NameTaken(_("This name is reserved for another buyer."))
 

@@ -27,6 +27,8 @@ class PaymentStatus(TextChoices):
     CONFIRMED = "confirmed", _("Payment confirmed")
     REFUNDED = "refunded", _("Payment refunded")
     DISPUTED = "disputed", _("Payment disputed")
+    CHARGED_BACK = "charged_back", _("Payment returned by the bank")
+    KEPT = "kept", _("Payment settled with the seller")
 
 
 class TransferStatus(TextChoices):

@@ -1,13 +1,10 @@
 from orders.cases import open_case
 from orders.lifecycle import changing
-from orders.mail import send_order_mail
 from orders.models import Order
 from orders.outbox.models import Job
 from orders.outbox.worker import REPORT_FAILURE, handler
 from orders.reasons import Reason
 from orders.timeline import Cause
-
-handler("notifications.order_mail")(send_order_mail)
 
 
 @handler(REPORT_FAILURE)

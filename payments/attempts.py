@@ -6,12 +6,12 @@ from django.utils import timezone
 
 from orders import sql, timeline
 from orders.cases import close_cases, open_case
-from orders.catalog.models import Domain
+from orders.catalog.availability import Sale, obstacle_to
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
 from orders.models import Order
 from orders.reasons import Reason
-from orders.states import State
+from orders.states import PaymentStatus, State
 from orders.timeline import Cause
 from payments.models import Attempt
 from payments.records import Session
@@ -78,9 +78,17 @@ def is_over(order: Order) -> bool:
     return ended or order.reserved_until <= timezone.now() or _is_called_off(order)
 
 
+def is_payable(order: Order) -> bool:
+    is_processing = order.payment_status == PaymentStatus.PROCESSING
+    return order.state == State.AWAITING_PAYMENT and not (is_processing or is_over(order))
+
+
 def _is_called_off(order: Order) -> bool:
-    name_has_gone = order.domain.status not in Domain.ON_OFFER
-    return name_has_gone or order.cancel_requested_at is not None
+    return order.cancel_requested_at is not None or is_off_sale(order)
+
+
+def is_off_sale(order: Order) -> bool:
+    return obstacle_to(Sale.PLACED, order.domain) is not None
 
 
 def close_if_over(order: Order) -> None:

@@ -20,6 +20,8 @@ class Stop:
     # While this is false, the bank or Stripe has yet to decide, or the money is not there.
     approvable: bool = True
     due_at: datetime | None = None
+    # What is at stake, if not the whole payment.
+    amount: Money | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,42 @@ class Books:
         return self.refunded + self.charged_back >= self.payment.amount_minor
 
     @property
+    def received(self) -> int:
+        payment = self.payment
+        return min(payment.amount_minor, payment.received_minor) if payment.read_at else payment.amount_minor
+
+    @property
+    def held(self) -> Money:
+        return self._money(self.received - self.refunded - self.charged_back)
+
+    @property
+    def is_undecided(self) -> bool:
+        """Neither the purchase, nor returned, nor expressly kept."""
+        return not (self.payment.accepted or self.payment.kept or self.is_returned)
+
+    @property
+    def overpaid(self) -> int:
+        """How far the payment is above its order's price. One that met no objection has the very price."""
+        payment = self.payment
+        if not payment.objection or payment.order is None or payment.order.currency != payment.currency:
+            return 0
+        return max(self.received - payment.order.amount_minor, 0)
+
+    @property
+    def excess(self) -> Money:
+        """What we still hold above the price."""
+        return self._money(self.overpaid - self.refunded - self.charged_back)
+
+    @property
+    def owes_excess(self) -> bool:
+        return self.payment.accepted and not self.payment.excess_kept and self.excess.minor > 0
+
+    @property
+    def price_is_going_back(self) -> bool:
+        """Returning an excess leaves the price paid, and so need not hold up the name."""
+        return self.on_its_way_back > self.excess.minor
+
+    @property
     def is_disputed(self) -> bool:
         return any(dispute.is_open for dispute in self.disputes)
 
@@ -69,10 +107,25 @@ class Books:
 
     @property
     def refundable(self) -> Money:
-        held = min(self.payment.amount_minor, self.payment.received_minor)
-        return Money(
-            max(held - self.refunded - self.charged_back - self.on_its_way_back, 0), self.payment.currency
-        )
+        return self._money(self.held.minor - self.on_its_way_back)
+
+    @property
+    def refunds_owed(self) -> dict[Refund | RefundIntent, Money]:
+        """Each failed refund, with the part of it that no later one has taken the place of."""
+        settled: list[Refund | RefundIntent] = [
+            *(refund for refund in self.refunds if not refund.is_pending),
+            *(intent for intent in self.intents if intent.status == RefundIntent.Status.NOT_MADE),
+        ]
+        owed: dict[Refund | RefundIntent, int] = {}
+        for refund in sorted(settled, key=lambda each: each.requested_at):
+            left = refund.amount_minor
+            for earlier in reversed(owed):
+                if earlier.failed_at and earlier.failed_at < refund.requested_at:
+                    covered = min(left, owed[earlier])
+                    owed[earlier], left = owed[earlier] - covered, left - covered
+            if isinstance(refund, RefundIntent) or refund.has_failed:
+                owed[refund] = refund.amount_minor
+        return {refund: self._money(minor) for refund, minor in owed.items() if minor}
 
     @property
     def is_borne_out(self) -> bool:
@@ -94,24 +147,18 @@ class Books:
                 "for": payment.marked_order,
             }
             yield Stop(Reason.STRIPE_DISAGREES, payment.payment_id, dict(seen), approvable=False)
-        if self.refunded:
-            refunded = Money(self.refunded, payment.currency)
+        if self.refunded > self.overpaid:
+            refunded = self._money(self.refunded)
             yield Stop(Reason.PARTIAL_REFUND, payment.payment_id, {"refunded": str(refunded)})
-        for refund in self.refunds:
-            if refund.has_failed:
-                yield Stop(
-                    Reason.REFUND_FAILED, refund.id, {"amount": str(refund.amount), "status": refund.status}
-                )
-        for intent in self.intents:
-            if intent.status == RefundIntent.Status.NOT_MADE:
-                yield Stop(
-                    Reason.REFUND_FAILED,
-                    str(intent.id),
-                    {"amount": str(intent.amount), "why": intent.problem},
-                )
+        for refund, owed in self.refunds_owed.items():
+            why = {"status": refund.status} if isinstance(refund, Refund) else {"why": refund.problem}
+            yield Stop(
+                Reason.REFUND_FAILED, str(refund.id), {"amount": str(refund.amount), **why}, amount=owed
+            )
         for dispute in self.disputes:
             claim = {"amount": str(dispute.amount), "status": dispute.status, "claim": dispute.reason}
-            yield Stop(Reason.DISPUTE, dispute.id, dict(claim), not dispute.is_open, dispute.due_by)
+            due_at = dispute.due_by if dispute.is_open else None
+            yield Stop(Reason.DISPUTE, dispute.id, dict(claim), not dispute.is_open, due_at, dispute.amount)
         for warning in payment.fraud_warnings:
             yield Stop(Reason.FRAUD_WARNING, warning, {"warning": warning})
         if payment.review_id:
@@ -119,3 +166,6 @@ class Books:
             yield Stop(
                 Reason.RADAR_REVIEW, payment.review_id, {"status": status}, approvable=status != "open"
             )
+
+    def _money(self, minor: int) -> Money:
+        return Money(max(minor, 0), self.payment.currency)

@@ -12,7 +12,6 @@ from orders.errors import Refusal
 from orders.lifecycle import changing
 from orders.models import Order, Shop
 from orders.outbox.jobs import enqueue
-from orders.states import State
 from orders.timeline import Cause
 from payments import attempts, gateway
 from payments.models import Attempt
@@ -38,7 +37,7 @@ class CheckoutUnavailable(Refusal):
 
 def checkout_url(order: Order) -> str | None:
     """The address of the order's one payable session, if it has one."""
-    if order.state != State.AWAITING_PAYMENT or attempts.is_over(order):
+    if not attempts.is_payable(order):
         return None
     payable = (attempt for attempt in order.attempts.all() if attempt.status == Attempt.Status.OPEN)
     return next((attempt.checkout_url or None for attempt in payable), None)
@@ -81,7 +80,7 @@ def _commit_attempt(order: Order, shop: Shop) -> Attempt:
         attempt = order.attempts.live().first()
         if attempt and attempt.status == Attempt.Status.PROCESSING:
             raise NotPayable(_("Your payment is still processing. Please do not pay again."))
-        if order.state != State.AWAITING_PAYMENT or attempts.is_over(order):
+        if not attempts.is_payable(order):
             raise NotPayable(_("This order cannot be paid now."))
         if attempt and (attempt.session_id or timezone.now() - attempt.created_at < CALL_LIFETIME):
             return attempt
@@ -119,7 +118,11 @@ def _finish(order: Order, attempt: Attempt, session: Session | None, problem: st
         elif not attempt.checkout_url:
             # Nobody was given its address, so whatever Stripe made of the call cannot be paid.
             attempts.move(order, attempt, Attempt.Status.ABANDONED, _PAYING, problem=problem)
-        return attempt.checkout_url
+        url = attempt.checkout_url
+        is_payable = attempts.is_payable(order)
+    if url and not is_payable:
+        raise NotPayable(_("This order cannot be paid now."))
+    return url
 
 
 def _params(order: Order, mark: Mark) -> Json:

@@ -11,7 +11,7 @@ from orders.timeline import Cause
 from payments import gateway, readings
 from payments.events import SESSION_EVENTS
 from payments.models import Attempt, Event, Payment
-from payments.records import Session
+from payments.records import Session, id_of
 from payments.settlement import Tip, is_ours, locked_money, mark_processed, settle
 
 
@@ -30,8 +30,21 @@ def process_event(event_id: str, delivered: bool) -> None:
                 session = gateway.read_session(session.id)
             failed = event.type == "checkout.session.async_payment_failed"
             settle(replace(session, intent_status="requires_payment_method") if failed else session, tip)
-        elif not (event.payment_id and check_payment(event.payment_id, tip)):
+        elif not (
+            (payment_id := event.payment_id or _through_charge(event)) and check_payment(payment_id, tip)
+        ):
             mark_processed(tip, Event.Outcome.NOT_OURS)
+
+
+def _through_charge(event: Event) -> str:
+    """A refund, dispute or fraud signal may name only its charge."""
+    charge_id = id_of((json.loads(event.body).get("data") or {}).get("object", {}).get("charge"))
+    if not charge_id:
+        return ""
+    known = Payment.objects.filter(charge_id=charge_id).values_list("payment_id", flat=True).first()
+    payment_id = known or gateway.payment_id_of(charge_id)
+    Event.objects.filter(pk=event.pk).update(payment_id=payment_id)
+    return payment_id
 
 
 def check_session(session_id: str, tip: Tip) -> bool:

@@ -13,7 +13,7 @@ import stripe
 from django.conf import settings
 
 from orders.outbox.errors import Outage
-from payments.records import DisputeRecord, IntentRecord, Json, Reading, RefundRecord, Session
+from payments.records import DisputeRecord, IntentRecord, Json, Reading, RefundRecord, Session, id_of
 
 stripe.enable_telemetry = False
 
@@ -128,6 +128,14 @@ def session_of(payment_id: str) -> Session | None:
     return Session.from_stripe(found[0]) if found else None
 
 
+def payment_id_of(charge_id: str) -> str:
+    try:
+        with _stripe() as api:
+            return id_of(_plain(api.charges.retrieve(charge_id)).get("payment_intent"))
+    except StripeMissing:
+        return ""
+
+
 def read_intent(payment_id: str, known_review: str = "") -> IntentRecord | None:
     try:
         with _stripe() as api:
@@ -146,15 +154,15 @@ def read_payment(payment_id: str, began_at: datetime, known_review: str = "") ->
     intent = read_intent(payment_id, known_review)
     if intent is None:
         return Reading(payment_id, began_at, None)
+    # Each of these names its charge, but need not name the PaymentIntent.
+    of_it = {"charge": intent.charge_id} if intent.charge_id else {"payment_intent": payment_id}
     return Reading(
         payment_id,
         began_at,
         intent,
-        refunds=tuple(map(RefundRecord.from_stripe, every("refunds", payment_intent=payment_id))),
-        disputes=tuple(map(DisputeRecord.from_stripe, every("disputes", payment_intent=payment_id))),
-        fraud_warnings=tuple(
-            item["id"] for item in every("radar.early_fraud_warnings", payment_intent=payment_id)
-        ),
+        refunds=tuple(map(RefundRecord.from_stripe, every("refunds", **of_it))),
+        disputes=tuple(map(DisputeRecord.from_stripe, every("disputes", **of_it))),
+        fraud_warnings=tuple(item["id"] for item in every("radar.early_fraud_warnings", **of_it)),
     )
 
 

@@ -87,6 +87,9 @@ def _store_refund(payment: Payment, record: RefundRecord, order: Order | None, c
         status=record.status,
         created_at=record.created or timezone.now(),
     )
+    now = payment.read_at or timezone.now()  # One moment for the whole reading.
+    refund.requested_at = known.requested_at if known else intent.requested_at if intent else now
+    refund.failed_at = now if refund.has_failed else None
     refund.save()
     change = f"{refund.id}:{refund.status}"
     if refund.is_pending:
@@ -109,8 +112,8 @@ def _store_refund(payment: Payment, record: RefundRecord, order: Order | None, c
 
 
 def _store_dispute(payment: Payment, record: DisputeRecord, order: Order | None, cause: Cause) -> None:
-    is_news = not Dispute.objects.filter(pk=record.id, status=record.status).exists()
-    Dispute(
+    known = Dispute.objects.filter(pk=record.id).first()
+    dispute = Dispute(
         id=record.id,
         payment=payment,
         amount_minor=record.amount.minor,
@@ -122,8 +125,16 @@ def _store_dispute(payment: Payment, record: DisputeRecord, order: Order | None,
         fee_minor=record.fee.minor if record.fee else None,
         fee_currency=record.fee.currency if record.fee else "",
         created_at=record.created or timezone.now(),
-    ).save()
-    if order and is_news:
-        timeline.record(
-            order, cause, f"Dispute over {record.amount} is now: {record.status.replace('_', ' ')}", record.id
-        )
+    )
+    dispute.save()
+    if order and (known is None or (known.status, _news_of(known)) != (dispute.status, _news_of(dispute))):
+        what = f"Dispute over {record.amount} is now: {record.status.replace('_', ' ')}"
+        entry = timeline.record(order, cause, what, record.id)
+        if known is None or _news_of(known) != _news_of(dispute):
+            notify(order, _news_of(dispute), key=f"entry:{entry.pk}", amount=str(dispute.amount))
+
+
+def _news_of(dispute: Dispute) -> Milestone:
+    if dispute.is_open:
+        return Milestone.DISPUTED
+    return Milestone.CHARGED_BACK if dispute.is_charged_back else Milestone.DISPUTE_ENDED

@@ -128,7 +128,8 @@ class DisputeRecord:
             status=data["status"],
             reason=data.get("reason") or "",
             due_by=_time((data.get("evidence_details") or {}).get("due_by")),
-            funds_withdrawn=sum(movement["amount"] for movement in movements) < 0,
+            # Counted, not added up: each is converted at its own day's rate.
+            funds_withdrawn=sum((each["amount"] < 0) - (each["amount"] > 0) for each in movements) > 0,
             fee=Money.from_stripe(fees, movements[0]["currency"]) if movements else None,
             created=_time(data.get("created")),
         )

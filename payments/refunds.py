@@ -3,22 +3,23 @@
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders import timeline
 from orders.cases import open_case
-from orders.errors import Refusal
+from orders.errors import KeyReused
 from orders.lifecycle import resume
 from orders.models import Order
 from orders.money import Money
 from orders.outbox.jobs import enqueue
 from orders.reasons import Reason
+from orders.resolution import Decision, Matter, require
 from orders.timeline import Cause
 from payments import gateway
 from payments.books import Books
 from payments.checks import check_payment
+from payments.decisions import all_books_of, books_of
 from payments.models import Payment, Refund, RefundIntent
 from payments.settlement import Tip, locked_money
 
@@ -32,16 +33,40 @@ LONGEST_POLL = timedelta(hours=12)
 _TIP = Tip(Payment.Source.STAFF, Cause.shop("following a refund"))
 
 
-def request_refund(payment: Payment, amount: Money, staff: User, note: str, intent_id: UUID) -> RefundIntent:
-    """Commit the intent. `intent_id` comes from the confirmation form, so sending it twice refunds once."""
-    cause = Cause.staff(staff, note)
+def refundable_payments(about: Matter) -> list[Books]:
+    """A case or a payment's page offers its own payment, and an order's page each of them."""
+    concerned = [books_of(about)] if about.case or about.payment_id else all_books_of(about)
+    obstacles = [_obstacle_to_refund(books) for books in concerned if books.held.minor]
+    require("" in obstacles, next(iter(obstacles), ""))
+    return [books for books in concerned if books.held.minor and not _obstacle_to_refund(books)]
+
+
+def _obstacle_to_refund(books: Books) -> str:
+    if any(refund.is_pending for refund in books.refunds):
+        return _("A refund of this payment is still pending. Wait for its outcome.")
+    if any(intent.status == Status.UNKNOWN for intent in books.intents):
+        return _("The outcome of an earlier refund is unknown. Settle that case first.")
+    if books.is_in_chargeback:
+        return _("Stripe refunds nothing while a chargeback is open.")
+    return "" if books.refundable.minor else _("All that is left of this payment is already being refunded.")
+
+
+def request_refund(decision: Decision, payment: Payment, amount: Money, intent_id: UUID) -> RefundIntent:
+    """Commit the intent. `intent_id` is the confirmation form's key, so sending it twice refunds once."""
+    cause = decision.cause
     check_payment(payment.payment_id, Tip(Payment.Source.STAFF, cause))
     with locked_money(payment.order, payment.payment_id, cause) as order:
-        if repeated := RefundIntent.objects.filter(pk=intent_id, payment=payment).first():
-            return repeated
-        _refuse_unless_refundable(Books.of(Payment.objects.get(pk=payment.pk)), amount)
+        if first := RefundIntent.objects.filter(pk=intent_id).first():
+            if (first.payment_id, first.amount) != (payment.pk, amount):
+                raise KeyReused(_("This form has already requested a refund of %s.") % first.amount)
+            return first
+        decision.check(lambda about: _may_refund(about, payment, amount))
         intent = RefundIntent.objects.create(
-            id=intent_id, payment=payment, amount_minor=amount.minor, requested_by=staff, note=note
+            id=intent_id,
+            payment=payment,
+            amount_minor=amount.minor,
+            requested_by=decision.staff,
+            note=decision.note,
         )
         _schedule(intent, key=str(intent.id))
         if order:
@@ -50,15 +75,13 @@ def request_refund(payment: Payment, amount: Money, staff: User, note: str, inte
         return intent
 
 
-def _refuse_unless_refundable(books: Books, amount: Money) -> None:
-    if any(refund.is_pending for refund in books.refunds):
-        raise Refusal(_("A refund of this payment is still pending. Wait for its outcome."))
-    if any(intent.status == Status.UNKNOWN for intent in books.intents):
-        raise Refusal(_("The outcome of an earlier refund is unknown. Settle that case first."))
-    if books.is_in_chargeback:
-        raise Refusal(_("Stripe refunds nothing while a chargeback is open."))
-    if amount.currency != books.refundable.currency or not 0 < amount.minor <= books.refundable.minor:
-        raise Refusal(_("At most %s of this payment can still be refunded.") % books.refundable)
+def _may_refund(about: Matter, payment: Payment, amount: Money) -> None:
+    offered = {books.payment: books.refundable for books in refundable_payments(about)}
+    left = offered.get(payment, Money(0, payment.currency))
+    require(
+        amount.currency == left.currency and 0 < amount.minor <= left.minor,
+        _("At most %s of this payment can still be refunded.") % left,
+    )
 
 
 def _schedule(intent: RefundIntent, key: str) -> None:
@@ -84,9 +107,11 @@ def send_refund(intent_id: str, order_id: int | None = None) -> datetime | None:
             return None
         if intent.stripe_failed_at:
             return _ask_staff_in_time(intent, order)
-        if order and payment.accepted and order.in_hand_over:
+        books = Books.of(Payment.objects.get(pk=payment.pk))
+        undoes_sale = books.payment.accepted and books.price_is_going_back
+        if order and undoes_sale and order.in_hand_over:
             return timezone.now() + WAIT_FOR_WITHDRAWAL
-        if order and payment.accepted and order.fulfilled_at and order.fulfilled_at > intent.requested_at:
+        if order and undoes_sale and order.fulfilled_at and order.fulfilled_at > intent.requested_at:
             _not_made(intent, "The name reached the buyer before the hand-over could be withdrawn.")
             return None
         intent.sent_at = intent.sent_at or timezone.now()
@@ -113,7 +138,7 @@ def _send(intent: RefundIntent) -> datetime | None:
 
 def _not_made(intent: RefundIntent, problem: str) -> None:
     RefundIntent.objects.filter(pk=intent.pk, status=Status.WAITING).update(
-        status=Status.NOT_MADE, problem=problem
+        status=Status.NOT_MADE, problem=problem, failed_at=timezone.now()
     )
 
 

@@ -12,7 +12,8 @@ from django.utils import timezone
 
 from orders import sql, timeline
 from orders.cases import open_case
-from orders.catalog.withholding import withhold
+from orders.catalog.models import StatusReason
+from orders.catalog.status import withhold
 from orders.lifecycle import changing
 from orders.locks import lock_subject
 from orders.mail import Milestone, notify
@@ -131,7 +132,7 @@ def _record(session: Session, shop: Shop, order: Order | None, attempt: Attempt 
     sql.insert(payment)
     if order is None:
         # Somebody has paid for this name, and it may already be theirs.
-        withhold(session.mark.domain, f"Paid for by {payment.payment_id}, which has no order.")
+        withhold(session.mark.domain, StatusReason.UNKNOWN_PAYMENT, f"payment {payment.payment_id}")
     elif objection is None:
         accept(order, payment, tip.cause)
     else:
@@ -150,6 +151,7 @@ def _seal(order: Order, attempt: Attempt | None) -> Seal:
         mark=Mark.on(attempt.params) if attempt else None,
         already_paid=order.paid_at is not None,
         still_open=not order.closed_as,
+        name_on_sale=not attempts.is_off_sale(order),
     )
 
 

@@ -4,18 +4,20 @@ from django.utils import timezone
 
 from orders import sql
 from orders.cases import close_all, close_cases, open_case
+from orders.catalog.models import Domain, StatusReason
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
 from orders.models import Order, ReviewCase
-from orders.reasons import Reason
+from orders.reasons import Reason, Urgency
 from orders.states import PaymentStatus
 from payments import attempts
 from payments.books import Books, Stop
-from payments.models import Attempt, Payment, RefundIntent
+from payments.models import Payment, RefundIntent
+from payments.status import payment_status
 
 
 def update(order: Order) -> None:
-    """Call under the order's lock, after any change to its payments or attempts."""
+    """Call under the order's lock, after any change to its payments or attempts, or to its name."""
     all_books = [Books.of(payment) for payment in sql.where(Payment, "order_id = %s", order.pk)]
     purchase = next((books for books in all_books if books.payment.accepted), None)
     order.paid_at = (order.paid_at or timezone.now()) if purchase else None
@@ -23,40 +25,60 @@ def update(order: Order) -> None:
     for books in all_books:
         review(books, order)
     attempts.close_if_over(order)
-    order.payment_status = _purchase_status(purchase) if purchase else _unpaid_status(order, all_books)
-    if order.payment_status == PaymentStatus.DISPUTED and not order.fulfilled_at:
-        notify(order, Milestone.DISPUTED, key="first")
+    before, order.payment_status = order.payment_status, payment_status(order, all_books)
+    if purchase and before == PaymentStatus.CONFIRMED != order.payment_status and not purchase.is_borne_out:
+        notify(order, Milestone.UPDATE, key=f"doubted:{purchase.payment.read_at}")
 
 
 def review(books: Books, order: Order | None) -> None:
     """Every payment is a purchase, returned, expressly kept, or under an open case."""
     payment = books.payment
-    if payment.accepted and payment.read_at is None and order and not order.closed_as:
-        return
     guards_name = payment.accepted and order is not None and order.fulfilled_at is None
     _close_settled_refund_questions(books)
     if books.is_returned:
         _review_returned(books, order)
         return
+    if order and guards_name and name_has_gone(order):
+        evidence = {"status": order.domain.status, "why": order.domain.status_reason}
+        _open(Stop(Reason.NAME_GONE, payment.payment_id, dict(evidence)), payment, order, blocking=True)
     if objection := _objection(payment, order):
         evidence = {"paid": str(payment.amount), "session": payment.session_id, "name": payment.domain_name}
-        blocking = (
-            order is not None and (payment.accepted or order.paid_at is None) and not order.fulfilled_at
-        )
+        # Once the purchase has gone back, another payment may yet take its place, so the name waits for it.
+        has_purchase = order and order.paid_at and not (payment.accepted or order.money_returned)
+        blocking = order is not None and not has_purchase and not order.fulfilled_at
         _open(Stop(objection, payment.payment_id, dict(evidence)), payment, order, blocking=blocking)
     for stop in books.stops():
         if _matters(stop, books, guards_name=guards_name):
             _open(stop, payment, order, blocking=guards_name)
-    if books.refunds and not (books.refunded and guards_name):
-        close_cases(Reason.PARTIAL_REFUND, payment.payment_id, "the refund failed, or the name has gone")
+    if books.refunds and not (books.refunded > books.overpaid and guards_name):
+        close_cases(Reason.PARTIAL_REFUND, payment.payment_id, "the price is paid, or the name has gone")
+    if order and books.overpaid:
+        _review_excess(books, order)
+
+
+def name_has_gone(order: Order) -> bool:
+    """For a paid order. Once its hand-over has begun, that asks the registrar for itself."""
+    domain, lost = order.domain, (StatusReason.NOT_IN_ACCOUNT, StatusReason.FROZEN)
+    has_gone = domain.status == Domain.Status.SOLD or (domain.status_reason in lost and not order.cleared_at)
+    return has_gone and not order.closed_as
+
+
+def _review_excess(books: Books, order: Order) -> None:
+    payment = books.payment
+    if books.owes_excess and not order.closed_as:
+        evidence = {"paid": str(payment.amount), "price": str(order.amount)}
+        excess = Stop(Reason.EXCESS_PAYMENT, payment.payment_id, dict(evidence), amount=books.excess)
+        _open(excess, payment, order, blocking=False)
+    else:
+        close_cases(Reason.EXCESS_PAYMENT, payment.payment_id, "no excess is owed")
 
 
 def _review_returned(books: Books, order: Order | None) -> None:
     """The money has gone back, which ends every doubt. But a dispute can still cost the seller."""
     payment = books.payment
-    name_has_gone = payment.accepted and order is not None and order.fulfilled_at is not None
+    handed_over = payment.accepted and order is not None and order.fulfilled_at is not None
     returned_twice = books.refunded > 0 and books.refunded + books.charged_back > payment.amount_minor
-    costly = {dispute.id for dispute in books.disputes if dispute.is_open or name_has_gone or returned_twice}
+    costly = {dispute.id for dispute in books.disputes if dispute.is_open or handed_over or returned_twice}
     cases = ReviewCase.objects.filter(payment_id=payment.payment_id)
     close_all(cases.exclude(subject__in=costly).exclude(reason=Reason.REFUND_UNKNOWN), "money returned")
     for stop in books.stops():
@@ -82,6 +104,7 @@ def _matters(stop: Stop, books: Books, *, guards_name: bool) -> bool:
 
 
 def _open(stop: Stop, payment: Payment, order: Order | None, *, blocking: bool) -> None:
+    bank_has_decided = stop.reason == Reason.DISPUTE and stop.approvable
     case = open_case(
         stop.reason,
         stop.subject,
@@ -89,8 +112,9 @@ def _open(stop: Stop, payment: Payment, order: Order | None, *, blocking: bool) 
         order=order,
         blocking=blocking,
         payment_id=payment.payment_id,
-        amount=payment.amount,
+        amount=stop.amount or payment.amount,
         due_at=stop.due_at,
+        urgency=(Urgency.HIGH if blocking else Urgency.NORMAL) if bank_has_decided else None,
         # Approval given while Stripe showed something else does not cover a return to this.
         waivable=stop.approvable or not blocking,
     )
@@ -102,21 +126,7 @@ def _close_settled_refund_questions(books: Books) -> None:
     for intent in books.intents:
         if intent.status == RefundIntent.Status.MADE:
             close_cases(Reason.REFUND_UNKNOWN, str(intent.id), "the refund was found")
-
-
-def _purchase_status(purchase: Books) -> PaymentStatus:
-    if purchase.is_returned:
-        return PaymentStatus.REFUNDED
-    if purchase.is_disputed:
-        return PaymentStatus.DISPUTED
-    return PaymentStatus.CONFIRMED if purchase.is_borne_out else PaymentStatus.UNDER_REVIEW
-
-
-def _unpaid_status(order: Order, all_books: list[Books]) -> PaymentStatus:
-    if order.cases.blocking().exists():
-        return PaymentStatus.UNDER_REVIEW
-    if order.attempts.filter(status=Attempt.Status.PROCESSING).exists():
-        return PaymentStatus.PROCESSING
-    if order.closed_as and all_books and all(books.is_returned for books in all_books):
-        return PaymentStatus.REFUNDED
-    return PaymentStatus.UNPAID
+    if books.refunds or books.intents:
+        failures = ReviewCase.objects.filter(reason=Reason.REFUND_FAILED, payment_id=books.payment.payment_id)
+        owed = [str(refund.id) for refund in books.refunds_owed]
+        close_all(failures.exclude(subject__in=owed), "a later refund took its place")

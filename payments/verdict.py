@@ -14,6 +14,7 @@ class Seal:
     mark: Mark | None
     already_paid: bool
     still_open: bool
+    name_on_sale: bool
 
 
 def objection_to(session: Session, seal: Seal) -> Reason | None:
@@ -30,4 +31,4 @@ def objection_to(session: Session, seal: Seal) -> Reason | None:
         return Reason.CURRENCY_MISMATCH
     if session.amount_total != seal.amount.stripe_amount:
         return Reason.AMOUNT_MISMATCH
-    return None
+    return None if seal.name_on_sale else Reason.NAME_OFF_SALE

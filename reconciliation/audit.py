@@ -37,7 +37,9 @@ _VIEWS = """
                 AS lost
         FROM payments_dispute GROUP BY payment_id
     ), payment AS NOT MATERIALIZED (
-        SELECT p.*, r.promised, d.open AS disputed,
+        SELECT p.*, r.promised, coalesce(r.paid_back, 0) AS paid_back, d.open AS disputed,
+            CASE WHEN p.read_at IS NULL THEN p.amount_minor ELSE least(p.amount_minor, p.received_minor) END
+                - coalesce(r.paid_back, 0) - coalesce(d.lost, 0) AS held,
             coalesce(r.paid_back, 0) + coalesce(d.lost, 0) >= p.amount_minor AS returned
         FROM payments_payment p
         LEFT JOIN refunded r ON r.payment_id = p.id LEFT JOIN disputed d ON d.payment_id = p.id
@@ -47,6 +49,10 @@ _VIEWS = """
         -- One that was given up still counts: `failed_job_has_case` makes sure that staff have it.
         SELECT key, kind, queue, args, order_id, given_up FROM outbox_job
         WHERE finished_at IS NULL OR given_up
+    ), settled_order AS NOT MATERIALIZED (
+        -- After a change of its name, or an upgrade, an order gets its cases and its status from a job.
+        SELECT * FROM orders_order o
+        WHERE NOT EXISTS (SELECT FROM job WHERE order_id = o.id AND kind = 'payments.review_order')
     )
 """
 
@@ -89,16 +95,59 @@ INVARIANTS = (
     Invariant(
         "payment_status_agrees",
         "The payment status that the buyer sees agrees with the purchase.",
-        """SELECT number FROM orders_order o LEFT JOIN payment p ON p.order_id = o.id AND p.accepted
+        """SELECT number FROM settled_order o LEFT JOIN payment p ON p.order_id = o.id AND p.accepted
         WHERE NOT CASE
-            WHEN p.id IS NULL THEN payment_status NOT IN ('confirmed', 'disputed')
-            WHEN p.returned THEN payment_status = 'refunded'
+            WHEN p.id IS NULL THEN payment_status <> 'confirmed'
+            WHEN p.returned AND payment_status IN ('under_review', 'disputed') THEN EXISTS (
+                SELECT FROM payments_payment WHERE order_id = o.id AND NOT accepted
+            )
+            WHEN p.paid_back >= p.amount_minor THEN payment_status = 'refunded'
+            WHEN p.returned THEN payment_status = 'charged_back'
             WHEN p.disputed THEN payment_status = 'disputed'
+            WHEN closed_as <> '' THEN payment_status = 'under_review'
             WHEN p.read_at IS NULL OR (
                 p.stripe_status = 'succeeded' AND p.received_minor = p.amount_minor
                 AND p.received_currency IN ('', p.currency) AND (p.objection <> '' OR p.marked_order = number)
             ) THEN payment_status = 'confirmed'
             ELSE payment_status = 'under_review' END""",
+    ),
+    Invariant(
+        "held_money_is_shown",
+        "A buyer whose money we hold never reads “not paid”, nor “refunded” while any of it is undecided.",
+        """SELECT DISTINCT number FROM settled_order o JOIN payment p ON p.order_id = o.id AND p.held > 0
+        WHERE payment_status = 'unpaid' OR payment_status IN ('refunded', 'charged_back') AND NOT p.kept""",
+    ),
+    Invariant(
+        "promised_name_is_held",
+        "Only the order that holds a name reads “Payment confirmed”, so at most one buyer is promised it.",
+        "SELECT number FROM settled_order WHERE payment_status = 'confirmed' AND NOT holds_name",
+    ),
+    Invariant(
+        "excess_is_accounted_for",
+        "What a purchase holds above its price is under an open case, or expressly kept.",
+        """SELECT p.payment_id FROM settled_order o JOIN payment p ON p.order_id = o.id AND p.accepted
+        WHERE p.currency = o.currency AND p.held > o.amount_minor AND NOT p.excess_kept
+        AND NOT EXISTS (SELECT FROM open_case c WHERE c.subject = p.payment_id COLLATE "default")""",
+    ),
+    Invariant(
+        "failed_refund_is_accounted_for",
+        "A failed refund has an open case, was decided by staff, or was followed by another.",
+        """SELECT r.id FROM payments_refund r JOIN payment p ON p.id = r.payment_id
+        WHERE r.status IN ('failed', 'canceled') AND NOT p.returned AND NOT p.kept
+        AND NOT EXISTS (SELECT FROM job WHERE order_id = p.order_id AND kind = 'payments.review_order')
+        AND NOT EXISTS (
+            SELECT FROM orders_reviewcase WHERE subject = r.id AND (resolved_at IS NULL OR waived)
+        )
+        AND NOT EXISTS (SELECT FROM payments_refund WHERE payment_id = p.id AND requested_at > r.failed_at)
+        AND NOT EXISTS (
+            SELECT FROM payments_refundintent WHERE payment_id = p.id AND requested_at > r.failed_at
+        )""",
+    ),
+    Invariant(
+        "sold_name_stops_its_order",
+        "A paid order whose name is marked as sold elsewhere is stopped, until its money has gone back.",
+        """SELECT number FROM settled_order o JOIN catalog_domain d ON d.id = o.domain_id
+        WHERE d.status = 'sold' AND state IN ('payment_confirmed', 'awaiting_fulfillment')""",
     ),
     Invariant(
         "purchase_matches_seal",

@@ -10,6 +10,7 @@ from orders.catalog import search
 from orders.catalog.names import MAX_LENGTH
 from orders.money import CURRENCIES, Money
 from orders.people import AddressField
+from orders.submissions.editing import CheckedForm
 from storefront.models import BillingDetails
 
 OTHER = "other"
@@ -52,7 +53,7 @@ class SearchForm(forms.Form):
 
 
 class BuyForm(forms.Form):
-    key = forms.UUIDField()
+    form_key = forms.UUIDField()
     amount_minor = forms.IntegerField(min_value=1, max_value=10**15)
     currency = forms.ChoiceField(choices=[(code, code) for code in CURRENCIES])
     discount_code = forms.CharField(required=False, max_length=40)
@@ -106,7 +107,7 @@ class ProblemForm(forms.Form):
     )
 
 
-class BillingForm(forms.ModelForm[BillingDetails]):
+class BillingForm(CheckedForm):
     class Meta:
         model = BillingDetails
         fields = ("company", "address", "tax_id")

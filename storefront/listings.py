@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.utils import timezone
-
 from fulfillment.plan import Plan, plan_for
 from orders.catalog.models import Domain
 from orders.catalog.names import is_look_alike, rules_for
 from orders.models import Order
+from orders.states import PaymentStatus
+from payments.attempts import is_payable
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,13 @@ class Listing:
 
     @property
     def is_sold(self) -> bool:
-        return self.domain.status == Domain.Status.SOLD or bool(self.hold and self.hold.paid_at)
+        is_bought = self.hold is not None and self.hold.payment_status == PaymentStatus.CONFIRMED
+        return self.domain.status == Domain.Status.SOLD or is_bought
 
     @property
     def reserved_until(self) -> datetime | None:
-        """None also once the time is up, while Stripe or staff have yet to say how the order ends."""
-        return self.hold.reserved_until if self.hold and self.hold.reserved_until > timezone.now() else None
+        """None while a bank, Stripe or staff have yet to say how the order ends."""
+        return self.hold.reserved_until if self.hold and is_payable(self.hold) else None
 
     @property
     def is_look_alike(self) -> bool:
@@ -42,6 +43,9 @@ class Listing:
 def listings_of(domains: Iterable[Domain]) -> list[Listing]:
     domains = list(domains)
     holds = {order.domain_id: order for order in Order.objects.filter(domain__in=domains, holds_name=True)}
+    for domain in domains:
+        if domain.pk in holds:
+            holds[domain.pk].domain = domain
     return [Listing(domain, holds.get(domain.pk)) for domain in domains]
 
 

@@ -11,7 +11,6 @@ from fulfillment.models import Transfer
 from fulfillment.progress import Progress, Turn, progress_of, with_progress
 from orders.models import Order
 from orders.states import PaymentStatus, TransferStatus
-from storefront.statement import Line, statement_of
 
 _TONES = {
     PaymentStatus.UNPAID: "idle",
@@ -35,11 +34,10 @@ class Standing:
     order: Order
     transfer: Transfer | None
     progress: Progress
-    lines: list[Line]
 
     @property
     def facts(self) -> list[Fact]:
-        statuses = PaymentStatus(self.order.payment_status), TransferStatus(self.order.transfer_status)
+        statuses = self.progress.payment, self.progress.transfer
         return [Fact(str(status.label), _TONES.get(status, "stopped")) for status in statuses]
 
     @property
@@ -47,22 +45,22 @@ class Standing:
         return (
             self.progress.turn != Turn.NOTHING
             or self.order.transfer_status == TransferStatus.IN_PROGRESS
-            or any(line.pending for line in self.lines)
+            or any(line.pending for line in self.progress.lines)
         )
 
     @property
     def shown(self) -> object:
         """All that the pages show and that can change."""
         transfer = self.transfer and (self.transfer.revision, self.transfer.claim_doubted_at)
-        return self.order.number, self.facts, self.progress, self.lines, transfer
+        return self.order.number, self.progress, transfer
 
 
 def orders_of(buyer: User) -> QuerySet[Order]:
-    return with_progress(Order.objects.filter(buyer=buyer)).prefetch_related("payments__disputes")
+    return with_progress(Order.objects.filter(buyer=buyer))
 
 
 def standing_of(order: Order) -> Standing:
-    return Standing(order, getattr(order, "transfer", None), progress_of(order), statement_of(order))
+    return Standing(order, getattr(order, "transfer", None), progress_of(order))
 
 
 def version_of(standings: Iterable[Standing]) -> str:

@@ -6,55 +6,38 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest, Round
 
-from orders.catalog.models import Domain, DomainQuerySet
+from orders.catalog.models import Domain, StatusReason
+from orders.catalog.status import change_status, lock, on_record
 from orders.money import CURRENCIES, Money
 
 Status = Domain.Status
 
 
-def lock(selection: QuerySet[Domain]) -> DomainQuerySet:
-    """Lock the names, so that the next statement sees every order sealed up to now and none can follow."""
-    domains = Domain.objects.filter(pk__in=selection.values("pk"))
-    return Domain.objects.named(domains.locked().values_list("name", flat=True))
-
-
 @transaction.atomic
-def put_on_sale(selection: QuerySet[Domain]) -> int:
-    names = lock(selection)
-    names.filter(status=Status.WITHHELD).update(hidden=False)
-    return names.filter(status=Status.UNLISTED).update(status=Status.LISTED, status_note="")
+def mark_sold_elsewhere(selection: QuerySet[Domain], actor: str) -> int:
+    """A name that is paid for is marked only on its own page, where staff are told what follows."""
+    domains = lock(selection)
+    unpaid = domains.exclude(pk__in=domains.paid_for().values("pk"))
+    return change_status(unpaid, StatusReason.SOLD_ELSEWHERE, actor)
 
 
-@transaction.atomic
-def take_off_sale(selection: QuerySet[Domain]) -> int:
-    names = lock(selection)
-    kept_off = names.filter(status=Status.WITHHELD, hidden=False).update(hidden=True)
-    return kept_off + names.filter(status=Status.LISTED).update(status=Status.UNLISTED, status_note="")
+def set_price(selection: QuerySet[Domain], price: Money | None, actor: str) -> int:
+    minor, currency = (price.minor, price.currency) if price else (None, "")
+    with on_record(actor):
+        return lock(selection).exclude(status=Status.SOLD).update(price_minor=minor, currency=currency)
 
 
-@transaction.atomic
-def mark_sold_elsewhere(selection: QuerySet[Domain], note: str) -> int:
-    unsold = lock(selection).exclude(status=Status.SOLD)
-    return unsold.exclude(orders__in_hand_over=True).update(status=Status.SOLD, status_note=note)
-
-
-@transaction.atomic
-def set_price(selection: QuerySet[Domain], price: Money | None) -> int:
-    unsold = lock(selection).exclude(status=Status.SOLD)
-    return unsold.update(price_minor=price.minor if price else None, currency=price.currency if price else "")
-
-
-@transaction.atomic
-def change_price_by(selection: QuerySet[Domain], percent: Decimal) -> int:
+def change_price_by(selection: QuerySet[Domain], percent: Decimal, actor: str) -> int:
     """Each name keeps its currency. The result is rounded to a whole unit that Stripe can charge."""
-    priced = lock(selection).exclude(status=Status.SOLD).exclude(currency="")
     changed = 0
-    for code in list(priced.values_list("currency", flat=True).distinct()):
-        unit = 10 ** CURRENCIES[code].decimals
-        units = Round(F("price_minor") * ((100 + percent) / 100 / unit))
-        changed += priced.filter(currency=code).update(
-            price_minor=Greatest(units * unit, Decimal(CURRENCIES[code].minimum_minor))
-        )
+    with on_record(actor):
+        priced = lock(selection).exclude(status=Status.SOLD).exclude(currency="")
+        for code in list(priced.values_list("currency", flat=True).distinct()):
+            unit = 10 ** CURRENCIES[code].decimals
+            units = Round(F("price_minor") * ((100 + percent) / 100 / unit))
+            changed += priced.filter(currency=code).update(
+                price_minor=Greatest(units * unit, Decimal(CURRENCIES[code].minimum_minor))
+            )
     return changed
 
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from orders.models.order import Order
 from orders.money import Money
-from orders.reasons import NOTICES, STOPS, Reason, Urgency
+from orders.reasons import Reason, Urgency
 
 
 class CaseQuerySet(models.QuerySet["ReviewCase"]):
@@ -87,10 +87,6 @@ class ReviewCase(models.Model):
     @property
     def amount(self) -> Money | None:
         return None if self.amount_minor is None else Money(self.amount_minor, self.currency)
-
-    @property
-    def is_dismissible(self) -> bool:
-        return self.reason in NOTICES or (self.reason in {*STOPS, Reason.NAME_UNPAID} and not self.blocking)
 
 
 class CaseNote(models.Model):

@@ -4,6 +4,7 @@ import pgtrigger
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from orders.models import Order
@@ -40,6 +41,8 @@ class Payment(models.Model):
     objection = models.TextField(default="")
     accepted = models.BooleanField(default=False)
     kept = models.BooleanField(default=False)
+    # Staff have settled what was paid above the price in another way than by a refund.
+    excess_kept = models.BooleanField(default=False, db_default=False)
 
     # Stripe's latest word. Empty until the first reading.
     read_at = models.DateTimeField(null=True)
@@ -128,6 +131,7 @@ class RefundIntent(models.Model):
     sent_at = models.DateTimeField(null=True)
     stripe_failed_at = models.DateTimeField(null=True)
     problem = models.TextField(default="")
+    failed_at = models.DateTimeField(null=True)
 
     class Meta:
         default_permissions = ()
@@ -176,6 +180,9 @@ class Refund(Reversal):
     payment = models.ForeignKey(Payment, models.PROTECT, related_name="refunds")
     # None for a refund made in Stripe's dashboard.
     intent = models.ForeignKey(RefundIntent, models.PROTECT, null=True, related_name="refunds")
+    # On our own clock. Only a refund that was requested after another had failed can take its place.
+    requested_at = models.DateTimeField(default=timezone.now, db_default=Now())
+    failed_at = models.DateTimeField(null=True)
 
     @property
     def has_failed(self) -> bool:

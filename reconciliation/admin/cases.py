@@ -127,11 +127,9 @@ class ReviewCaseAdmin(RecordAdmin[ReviewCase]):
         return matches.cases
 
     def about(self, record: ReviewCase) -> dict[str, Any]:
-        meaning, *steps = RUNBOOKS[record.reason]
         return {
             "title": record.get_reason_display(),
-            "meaning": meaning,
-            "steps": steps,
+            "meaning": RUNBOOKS[record.reason][0],
             "at_the_registrar": record.reason in AT_THE_REGISTRAR,
             "notes": record.notes.select_related("author"),
             "next_case": _next_after(record),

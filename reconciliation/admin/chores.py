@@ -6,38 +6,74 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from fulfillment.order_mail import is_true
+from fulfillment.progress import progress_of
 from orders import timeline
-from orders.errors import Refusal
+from orders.errors import Stale
 from orders.mail import Milestone, notify
-from orders.models import CaseNote, Mail, Order, ReviewCase
+from orders.models import CaseNote, Mail, ReviewCase
+from orders.resolution import Decision, Matter, order_of, require
+from orders.submissions.seen import Facts, changed_since
 from orders.timeline import Cause
 from payments.checks import check_order, check_payment
 from payments.models import Payment
 from payments.settlement import Tip
 
 
-def check_with_stripe(order: Order | None, payment_id: str, staff: User) -> None:
-    tip = Tip(Payment.Source.STAFF, Cause.staff(staff, "Check with Stripe"))
-    if order:
+def may_check(about: Matter) -> None:
+    require(about.order or about.payment_id)
+
+
+def check_with_stripe(asked: Decision) -> None:
+    tip = Tip(Payment.Source.STAFF, Cause.staff(asked.staff, "Check with Stripe"))
+    if order := asked.about.order:
         check_order(order, tip)
         timeline.record(order, tip.cause, "Checked with Stripe")
     else:
-        check_payment(payment_id, tip)
+        check_payment(asked.about.payment_id, tip)
 
 
-def add_note(case: ReviewCase, staff: User, text: str) -> None:
-    CaseNote.objects.create(case=case, author=staff, text=text)
+def may_add_note(about: Matter) -> None:
+    require(about.case)
+
+
+def add_note(asked: Decision) -> None:
+    CaseNote.objects.create(case=asked.case, author=asked.staff, text=asked.note)
+
+
+def may_assign(about: Matter) -> None:
+    require(about.case and about.case.is_open)
+
+
+def assignment_of(case: ReviewCase) -> Facts:
+    return {"assignee": case.assignee_id}
 
 
 @transaction.atomic
-def assign(case: ReviewCase, staff: User, assignee: User | None) -> None:
-    if not ReviewCase.objects.open().filter(pk=case.pk).update(assignee=assignee):
-        raise Refusal(_("This case has been closed meanwhile."))
-    add_note(case, staff, f"Assigned to {assignee or 'nobody'}.")
+def assign(asked: Decision, assignee: User | None) -> None:
+    case = ReviewCase.objects.select_for_update(no_key=True).get(pk=asked.case.pk)
+    may_assign(Matter(None, case))
+    if changed_since(asked.seen, assignment_of(case)):
+        raise Stale(
+            _("The case was assigned to %s after you opened the page.") % (case.assignee or _("nobody"))
+        )
+    case.assignee = assignee
+    case.save(update_fields=["assignee"])
+    CaseNote.objects.create(case=case, author=asked.staff, text=f"Assigned to {assignee or 'nobody'}.")
+
+
+def mails_to_resend(about: Matter) -> list[Mail]:
+    """Those that are still true, newest first."""
+    order = order_of(about)
+    now = progress_of(order)
+    mails = [
+        mail for mail in order.mails.reverse() if is_true(Milestone(mail.milestone), mail.details, order, now)
+    ]
+    require(mails)
+    return mails
 
 
 @transaction.atomic
-def resend(mail: Mail, staff: User, key: UUID) -> None:
-    """`key` comes from the form, so that a double click sends one message."""
-    notify(mail.order, Milestone(mail.milestone), key=f"resend:{mail.pk}:{key}", **mail.details)
-    timeline.record(mail.order, Cause.staff(staff, "sent again"), f"E-mail queued: {mail.subject}")
+def resend(asked: Decision, mail: Mail, key: UUID) -> None:
+    notify(asked.order, Milestone(mail.milestone), key=f"resend:{mail.pk}:{key}", **mail.details)
+    timeline.record(asked.order, Cause.staff(asked.staff, "sent again"), f"E-mail queued: {mail.subject}")

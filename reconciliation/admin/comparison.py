@@ -41,7 +41,7 @@ class Comparison:
 
 
 def standing_of(payment: Payment) -> str:
-    return _("Accepted") if payment.accepted else _("Kept") if payment.kept else _("Not accepted")
+    return _("The purchase") if payment.accepted else _("Kept") if payment.kept else _("Not a purchase")
 
 
 def compare(dossier: Dossier) -> list[Comparison]:

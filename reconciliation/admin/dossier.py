@@ -1,30 +1,27 @@
 """Everything on record about one case, order or payment, read in a fixed number of queries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Self
 
 from django.db.models import Count, prefetch_related_objects
-from django.utils import timezone
 
 from fulfillment.models import Transfer
 from fulfillment.progress import Progress, progress_of, with_progress
+from fulfillment.staff import is_cleared_to_push
 from orders.models import Order, ReviewCase, TimelineEntry
 from orders.outbox.models import Job
+from orders.resolution import Matter
+from orders.submissions.seen import Facts
 from payments.books import Books
-from payments.models import Event, Payment
+from payments.models import Dispute, Event, Payment, Refund, RefundIntent
 
 LONGEST_TIMELINE = 500
 
 
 @dataclass(frozen=True)
-class Dossier:
-    order: Order | None
-    case: ReviewCase | None = None
-    # The payment that the page is about, where it is about one.
-    payment_id: str = ""
-
+class Dossier(Matter):
     @classmethod
     def of(cls, record: ReviewCase | Order | Payment) -> Self:
         orders = with_progress(Order.objects.all())
@@ -32,6 +29,24 @@ class Dossier:
             return cls(orders.get(pk=record.pk))
         order = orders.get(pk=record.order_id) if record.order_id else None
         return cls(order, record if isinstance(record, ReviewCase) else None, record.payment_id)
+
+    def reloaded(self) -> Self:
+        order = self.order and with_progress(Order.objects.all()).get(pk=self.order.pk)
+        return replace(self, order=order, case=self.case and ReviewCase.objects.get(pk=self.case.pk))
+
+    @property
+    def facts(self) -> Facts:
+        order, transfer = self.order, self.transfer
+        open_cases = order.cases.all() if order else []
+        return {
+            **super().facts,
+            "money": sorted(_money_facts(books) for books in self.all_books),
+            "name": order and (order.domain.status, order.domain.status_reason, order.domain.account_id),
+            "transfer": transfer and (transfer.revision, transfer.exposed_at, transfer.clearance_until),
+            "cases": sorted(
+                (case.pk, case.version) for case in open_cases if case.blocking and case != self.case
+            ),
+        }
 
     @cached_property
     def all_books(self) -> list[Books]:
@@ -50,20 +65,13 @@ class Dossier:
         return next((each for each in self.all_books if each.payment.accepted), None)
 
     @property
-    def refundable(self) -> list[Books]:
-        """The payments that can be refunded from this page. An order's own page offers each of them."""
-        concerned = [self.books] if self.case or self.payment_id else self.all_books
-        return [books for books in concerned if books and _can_refund(books)]
-
-    @property
     def transfer(self) -> Transfer | None:
         return getattr(self.order, "transfer", None)
 
     @property
     def cleared_until(self) -> datetime | None:
         """While somebody is cleared to push the name by hand."""
-        until = self.transfer.clearance_until if self.transfer else None
-        return until if until and until > timezone.now() else None
+        return self.transfer.clearance_until if self.transfer and is_cleared_to_push(self.transfer) else None
 
     @cached_property
     def progress(self) -> Progress | None:
@@ -76,6 +84,10 @@ class Dossier:
         about = {"order": self.order} if self.order else {"payment_id": self.payment_id}
         cases = ReviewCase.objects.filter(**about).order_by("-resolved_at", "urgency", "pk")
         return [case for case in cases if case != self.case]
+
+    @property
+    def stopped_by(self) -> list[ReviewCase]:
+        return [case for case in self.other_cases if case.is_open and case.blocking]
 
     @cached_property
     def timeline(self) -> list[TimelineEntry]:
@@ -94,7 +106,13 @@ class Dossier:
         return list(Job.objects.unfinished().filter(order_id=self.order.pk).order_by("due_at"))
 
 
-def _can_refund(books: Books) -> bool:
-    # What was received is known only from a reading, and a refund starts with one.
-    never_read = books.payment.read_at is None
-    return never_read or (books.refundable.minor > 0 and not books.is_in_chargeback)
+def _money_facts(books: Books) -> tuple[object, ...]:
+    """Stripe's first reading of a payment changes none of these, unless it has news."""
+    payment = books.payment
+    reversals: list[Refund | Dispute | RefundIntent] = [*books.refunds, *books.disputes, *books.intents]
+    return (
+        payment.payment_id,
+        (payment.accepted, payment.kept, payment.excess_kept, books.is_borne_out, books.received),
+        (payment.fraud_warnings, payment.review_status == "open"),
+        sorted((str(each.id), each.status) for each in reversals),
+    )

@@ -7,12 +7,14 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from fulfillment.models import Transfer
+from orders.catalog.models import StatusReason
 from reconciliation.admin.lists import moment
 
 _LABELS = {
     "before": _("Registry before release"),
     "buyer_says": _("The buyer says"),
     "claim": _("The cardholder's claim"),
+    "examples": _("For example"),
     "export": _("Export number"),
     "for": _("Order that Stripe names"),
     "job": _("Job number"),
@@ -28,7 +30,11 @@ _LABELS = {
     "weeks": _("Weeks, at least"),
     "window_hours": _("Hours for which repeats are recognised"),
 }
-_CHOICES = {"way": dict(Transfer.Way.choices), "stage": dict(Transfer.Stage.choices)}
+_CHOICES = {
+    "way": dict(Transfer.Way.choices),
+    "stage": dict(Transfer.Stage.choices),
+    "why": dict(StatusReason.choices),
+}
 _CODE_WORDS = ("status", "payment_status", "claim")
 
 

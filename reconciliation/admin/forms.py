@@ -1,15 +1,22 @@
 """What each action asks for."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
-from uuid import uuid4
 
 from django import forms
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from orders.models import Mail
 from orders.money import CURRENCIES, Money, MoneyError
+from orders.reasons import Reason
+from orders.submissions.seen import Facts
+from payments.books import Books
+from payments.refunds import refundable_payments
+from reconciliation.admin import chores
+from reconciliation.admin.comparison import standing_of
 from reconciliation.admin.dossier import Dossier
 
 
@@ -23,6 +30,11 @@ class ActionForm(forms.Form):
 
     def prepare(self) -> None:
         """Fit the fields to the dossier."""
+
+    @property
+    def facts(self) -> Facts:
+        """What the action is checked against."""
+        return self.dossier.facts
 
 
 class NoteForm(ActionForm):
@@ -86,26 +98,26 @@ class RefundForm(NoteForm):
         max_digits=15,
         widget=forms.TextInput({"inputmode": "decimal", "autocomplete": "off"}),
     )
-    # The refund's identity, so that a form which is sent twice refunds once.
-    intent = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput)
 
     def prepare(self) -> None:
-        self.payments = {books.payment.payment_id: books.payment for books in self.dossier.refundable}
-        self.left = {
-            books.payment.payment_id: books.refundable if books.payment.read_at else books.payment.amount
-            for books in self.dossier.refundable
-        }
-        choices = [
-            (key, _("%(left)s left of %(id)s") % {"left": left, "id": key}) for key, left in self.left.items()
-        ]
-        if len(choices) == 1:
+        offered = refundable_payments(self.dossier)
+        self.payments = {books.payment.payment_id: books.payment for books in offered}
+        self.left = {books.payment.payment_id: books.refundable for books in offered}
+        choices = [(books.payment.payment_id, _described(books)) for books in offered]
+        if len(offered) == 1:
             ((key, left),) = self.left.items()
             self.fields["payment"] = forms.ChoiceField(choices=choices, widget=forms.HiddenInput)
             self.fields["amount"].label = _("Amount in %s") % left.currency
-            self.fields["amount"].help_text = _("Up to %s. Type less for a part.") % left
-            self.initial = {"payment": key, "amount": left.decimal}
+            self.fields["amount"].help_text = _described(offered[0])
+            self.initial = {"payment": key, "amount": self._likely(left).decimal}
         else:
             self.fields["payment"] = forms.ChoiceField(label=_("Payment"), choices=[("", "—"), *choices])
+
+    def _likely(self, left: Money) -> Money:
+        """A case about a part of the payment suggests that part."""
+        case = self.dossier.case
+        part = case.amount if case and case.reason in (Reason.REFUND_FAILED, Reason.EXCESS_PAYMENT) else None
+        return part if part and part.minor < left.minor else left
 
     def clean_amount(self) -> Money | None:
         typed: Decimal = self.cleaned_data["amount"]
@@ -127,6 +139,33 @@ class RefundForm(NoteForm):
         self.cleaned_data["payment"] = self.payments.get(self.cleaned_data.get("payment", ""))
 
 
+def refund_effect(dossier: Dossier, asked: Mapping[str, Any]) -> StrOrPromise:
+    payment, amount = asked["payment"], asked["amount"]
+    books, order = Books.of(payment), dossier.order
+    if order is None or not payment.accepted:
+        if order and order.holds_name and not order.paid_at:
+            return _("This is not a purchase. After a full refund the buyer may pay again, if still in time.")
+        return _("This payment is not a purchase.")
+    if order.fulfilled_at:
+        return _("The buyer already has the name, and keeps it.")
+    if amount.minor + books.on_its_way_back <= books.excess.minor:
+        return _("This was paid above the price, so the sale goes on.")
+    if amount != books.refundable:
+        return _(
+            "This is part of the purchase. Any hand-over is taken back, and the sale waits for approval."
+        )
+    if any(other.is_undecided for other in dossier.all_books):
+        return _(
+            "This is the purchase, not the extra payment. The name then waits until you decide on that one."
+        )
+    return _("This is the order's purchase. Any hand-over is taken back first, and the sale ends.")
+
+
+def _described(books: Books) -> str:
+    said = {"kind": standing_of(books.payment), "left": books.refundable, "id": books.payment.payment_id}
+    return _("%(kind)s: up to %(left)s, of %(id)s") % said
+
+
 class AssignForm(ActionForm):
     assignee = forms.ModelChoiceField(
         User.objects.filter(is_staff=True, is_active=True).order_by("username"),
@@ -138,10 +177,17 @@ class AssignForm(ActionForm):
     def prepare(self) -> None:
         self.initial = {"assignee": self.dossier.case and self.dossier.case.assignee_id}
 
+    @property
+    def facts(self) -> Facts:
+        return chores.assignment_of(self.dossier.case) if self.dossier.case else {}
+
 
 class ResendForm(ActionForm):
-    key = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput)
-
     def prepare(self) -> None:
-        mails = Mail.objects.filter(order=self.dossier.order).reverse()
-        self.fields["mail"] = forms.ModelChoiceField(mails, label=_("E-mail"), empty_label=None)
+        still_true = [mail.pk for mail in chores.mails_to_resend(self.dossier)]
+        self.fields["mail"] = forms.ModelChoiceField(
+            Mail.objects.filter(pk__in=still_true).reverse(),
+            label=_("E-mail"),
+            empty_label=None,
+            error_messages={"invalid_choice": _("What that e-mail says is no longer true.")},
+        )

@@ -1,12 +1,13 @@
 """The page of one case, order or payment, and the one way in which its actions are carried out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
+from uuid import uuid4
 
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.db import OperationalError, transaction
+from django.db import OperationalError
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -15,17 +16,19 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 
-from orders.errors import Refusal
+from orders.errors import Refusal, Stale
 from orders.models import Order, ReviewCase
 from orders.outbox.errors import Outage
-from orders.resolution import current_case
+from orders.resolution import Decision, Unfit
+from orders.submissions.middleware import key_of
 from payments.gateway import StripeRefused
 from payments.models import Payment
 from reconciliation.admin.actions import ACTIONS, CHORES, DECISIONS, Action, Submission
 from reconciliation.admin.comparison import compare
 from reconciliation.admin.dossier import Dossier
-from reconciliation.admin.forms import ActionForm
+from reconciliation.admin.forms import ActionForm, refund_effect
 from reconciliation.admin.lists import ReadOnlyAdmin
+from reconciliation.admin.runbooks import steps_for
 from reconciliation.admin.search import Matches, search
 
 Record = TypeVar("Record", ReviewCase, Order, Payment)
@@ -62,32 +65,37 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
         try:
             return self._carry_out(request, pk, action)
         except Refusal as refusal:
-            messages.error(request, str(refusal))
+            messages.error(request, _explained(refusal, action, self._dossier(pk)))
         except (Outage, StripeRefused) as error:
             messages.error(request, _("Stripe could not be asked, so nothing was decided. %s") % error)
         except OperationalError:
             messages.error(request, _("The record was busy. See how it stands now, then try again."))
         return self._show(request, pk, retry=action)
 
+    def _dossier(self, pk: int) -> Dossier:
+        return Dossier.of(get_object_or_404(self.model, pk=pk))
+
     def _carry_out(self, request: HttpRequest, pk: int, action: Action) -> HttpResponse:
         record = get_object_or_404(self.model, pk=pk)
         dossier = Dossier.of(record)
+        decision = Decision(dossier, request.POST.get("seen", ""), cast(User, request.user), "")
+        # The use case checks again under the lock. This spares a hopeless form its errors and its reads.
+        if action in DECISIONS:
+            decision.check(action.precondition)
+        action.precondition(dossier)
         form = action.form(dossier, request.POST)
-        is_valid = form.is_valid()
-        sent = Submission(dossier, cast(User, request.user), _version_seen(request), form.cleaned_data)
-        if dossier.case and action in DECISIONS:
-            with transaction.atomic():
-                current_case(sent.decision)
-        if not action.fits(dossier):
-            raise Refusal(_no_longer_possible(action, dossier))
-        if not is_valid:
+        if not form.is_valid():
             messages.error(request, _("Nothing was done. Please correct the form below."))
             return self._show(request, pk, retry=action)
+        decision = replace(decision, note=form.cleaned_data.get("note", ""))
+        sent = Submission(decision, form.cleaned_data, key_of(request) or uuid4())
         if action.needs_confirmation and "confirmed" not in request.POST:
             context = {"title": _("Confirm the refund"), "dossier": dossier, "form": form, "sent": sent}
-            return self.page(request, "confirm_refund", context)
+            return self.page(
+                request, "confirm_refund", context | {"effect": refund_effect(dossier, sent.data)}
+            )
         action.run(sent)
-        self.log_change(request, record, f"{action.label}. {sent.note}".strip())
+        self.log_change(request, record, f"{action.label}. {decision.note}".strip())
         messages.success(request, action.done)
         return redirect(request.path)
 
@@ -95,7 +103,8 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
         """`retry` is an action that did not go through. Its form comes back as it was filled in."""
         record = get_object_or_404(self.model, pk=pk)
         dossier = Dossier.of(record)
-        fitting = [action for action in ACTIONS.values() if action.fits(dossier)]
+        refusals = {action: action.refusal(dossier) for action in ACTIONS.values()}
+        fitting = [action for action, refusal in refusals.items() if refusal is None]
         offers = [
             Offer(
                 action,
@@ -114,6 +123,8 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
             "for_others": [
                 each for each in fitting if each in DECISIONS and not request.user.has_perm(each.permission)
             ],
+            "not_now": [(each, why) for each, why in refusals.items() if why and not isinstance(why, Unfit)],
+            "steps": steps_for(dossier, {action.key for action in fitting}),
         }
         return self.page(request, str(self.opts.model_name), context | self.about(record))
 
@@ -122,16 +133,12 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
         return {"title": str(record)}
 
 
-def _version_seen(request: HttpRequest) -> int:
-    try:
-        return int(request.POST.get("version", ""))
-    except ValueError:
-        return 0
-
-
-def _no_longer_possible(action: Action, dossier: Dossier) -> str:
-    text = _("“%s” is not possible as things stand now.") % action.label
-    if latest := next((entry for entry in dossier.timeline if entry.actor.startswith("staff")), None):
+def _explained(refusal: Refusal, action: Action, dossier: Dossier) -> str:
+    text = str(refusal)
+    if isinstance(refusal, Unfit):
+        text = _("“%s” is not possible as things stand now.") % action.label
+    latest = next((entry for entry in dossier.timeline if entry.actor.startswith("staff")), None)
+    if latest and isinstance(refusal, Unfit | Stale):
         text += " " + _("The last step by %(who)s was: %(what)s.") % {
             "who": latest.actor,
             "what": latest.what,

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from orders.models import Shop
+from orders.submissions.seen import Facts, changed_since
 
 
 @admin.register(Shop)
@@ -30,7 +31,11 @@ class ShopAdmin(admin.ModelAdmin[Shop]):
     def switch(self, request: HttpRequest, paused: bool) -> HttpResponse:
         if not self.has_change_permission(request):
             raise PermissionDenied
-        if Shop.objects.exclude(releases_paused=paused).update(releases_paused=paused):
+        list(Shop.objects.select_for_update(no_key=True))
+        # Anybody may pull the brake. Only somebody who has seen the latest pause may let go of it.
+        if not paused and changed_since(request.POST.get("seen", ""), switch_facts()):
+            messages.error(request, _("The switch was used after you opened the page. Nothing was changed."))
+        elif Shop.objects.exclude(releases_paused=paused).update(releases_paused=paused):
             self.log_change(
                 request, Shop.objects.get(), "Releases paused." if paused else "Releases resumed."
             )
@@ -44,3 +49,7 @@ class ShopAdmin(admin.ModelAdmin[Shop]):
 def latest_switches() -> list[LogEntry]:
     entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(Shop))
     return list(entries.select_related("user").order_by("-id")[:3])
+
+
+def switch_facts() -> Facts:
+    return {"switches": [entry.pk for entry in latest_switches()]}

@@ -1,15 +1,51 @@
-"""For each reason: what it means, and what to do about it."""
+"""For each reason: what it means, and those steps that apply to the case at hand."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from fulfillment.models import Transfer
 from orders.reasons import Reason
+from reconciliation.admin.dossier import Dossier
 
-_ACCEPT_OR_RETURN = _("If it is the buyer's honest payment and you are content with it, accept it.")
-_OTHERWISE_REFUND = _(
-    "Otherwise refund it in full. The case closes by itself once Stripe has made the refund."
+
+class If(NamedTuple):
+    """A step that is shown only while the action with this key is possible, or this holds."""
+
+    condition: str | Callable[[Dossier], object]
+    text: StrOrPromise
+
+
+def _bank_is_deciding(dossier: Dossier) -> bool:
+    return dossier.books is not None and dossier.books.is_disputed
+
+
+def _goes_by_push(dossier: Dossier) -> bool:
+    return dossier.transfer is not None and dossier.transfer.way == Transfer.Way.PUSH
+
+
+def _review_is_open(dossier: Dossier) -> bool:
+    return dossier.books is not None and dossier.books.payment.review_status == "open"
+
+
+def _is_locked(dossier: Dossier) -> bool:
+    return dossier.case is not None and "locked_until" in dossier.case.evidence
+
+
+def _is_overpaid(dossier: Dossier) -> bool:
+    return dossier.books is not None and dossier.books.excess.minor > 0
+
+
+_ACCEPT = If("accept", _("If it is the buyer's honest payment and you are content with it, accept it."))
+_OTHERWISE_REFUND = If(
+    "refund", _("Otherwise refund it in full. The case closes once Stripe has made the refund.")
 )
-_KEEP = _("Keep it only if you have settled with the buyer in another way.")
+_KEEP = If("keep", _("Keep it only if you have settled with the buyer in another way."))
+_NO_NAME_WAITS = If(
+    "settled", _("No name waits on this money. Once you have done what is needed, mark it as dealt with.")
+)
 
 AT_THE_REGISTRAR = frozenset(
     {
@@ -25,42 +61,57 @@ AT_THE_REGISTRAR = frozenset(
 """These send staff to a registrar, where in test mode no real name may be touched."""
 
 # The first line says what happened. The others are the steps.
-RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
+RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     Reason.AMOUNT_MISMATCH: (
         _("Stripe took another amount than the sealed price, so the order is not confirmed."),
         _("Compare the two amounts. Part payments are never added up."),
-        _("To sell at the amount paid, accept it. Refund an excess once the transfer is complete."),
+        If("accept", _("To sell at the amount paid, accept it.")),
+        If(_is_overpaid, _("What is above the price then gets a case of its own, to refund or keep.")),
         _OTHERWISE_REFUND,
     ),
     Reason.CURRENCY_MISMATCH: (
         _("Stripe took the payment in another currency than the sealed one."),
         _("See in Stripe's dashboard what the payment is worth to you."),
-        _ACCEPT_OR_RETURN,
+        _ACCEPT,
         _OTHERWISE_REFUND,
     ),
     Reason.SESSION_MISMATCH: (
         _("The payment names this order, but came through a session that the shop did not make for it."),
         _("See in Stripe's dashboard who paid, and who made the session."),
-        _ACCEPT_OR_RETURN,
+        _ACCEPT,
         _OTHERWISE_REFUND,
     ),
     Reason.METADATA_MISMATCH: (
         _("The payment came through this order's session, but its metadata says something else."),
         _("Search for the order that Stripe names, and find out which name the payer meant to buy."),
-        _("Accept the payment only if it was meant for this order. It cannot be moved to another."),
+        If(
+            "accept",
+            _("Accept the payment only if it was meant for this order. It cannot be moved to another."),
+        ),
         _OTHERWISE_REFUND,
     ),
     Reason.LATE_PAYMENT: (
         _("You hold money for an order that has closed. The name may have been sold again since."),
-        _("If the name is still free and the buyer wants it, reinstate the order."),
+        If("reinstate", _("If the buyer still wants the name, reinstate the order.")),
         _OTHERWISE_REFUND,
         _KEEP,
     ),
     Reason.SECOND_PAYMENT: (
-        _("The order was already paid when this payment came. The sale goes on meanwhile."),
-        _("Refund this payment in full. The first one stays the purchase."),
-        _("If the first one has been refunded instead, make this one the purchase."),
+        _("The order was already paid when this payment came."),
+        If("refund", _("Refund this payment in full.")),
+        If("accept", _("The purchase has gone back, so you can accept this one in its place.")),
         _KEEP,
+    ),
+    Reason.NAME_OFF_SALE: (
+        _("The buyer paid just as the name went off sale, so the order is not confirmed."),
+        _("If the name is yours to sell after all, list it again under Domains, then accept the payment."),
+        _OTHERWISE_REFUND,
+        _KEEP,
+    ),
+    Reason.EXCESS_PAYMENT: (
+        _("The accepted payment is above the price, so you owe the buyer the difference."),
+        If("refund", _("Refund the difference. That does not hold up the transfer.")),
+        If("keep_excess", _("Keep it only if you have settled with the buyer in another way.")),
     ),
     Reason.UNKNOWN_ORDER: (
         _("The payment bears this shop's mark, but its order is not here. A restored backup can cause this."),
@@ -76,20 +127,24 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
     Reason.STRIPE_DISAGREES: (
         _("The shop was told of this payment, but Stripe's own record does not show it received in full."),
         _("Check with Stripe. If the two sides now agree, approve the release."),
-        _("If the money never came, call the sale off. If the name has already gone, contact Stripe."),
+        If(
+            "call_off",
+            _("If the money never came, call the sale off. If the name has already gone, contact Stripe."),
+        ),
         _("A false event means that the webhook secret may be known to others. Roll it."),
     ),
     Reason.PARTIAL_REFUND: (
         _("Part of the payment was refunded before the name was handed over."),
-        _("If that was an agreed reduction, approve the release."),
-        _("Otherwise refund the rest."),
+        If("approve", _("If that was an agreed reduction, approve the release.")),
+        If("refund", _("Otherwise refund the rest.")),
     ),
     Reason.REFUND_FAILED: (
-        _("A refund was not made, or came back. You still have the money."),
+        _("A refund was not made, or came back, so the buyer has not had this money."),
         _("Ask the buyer whether their card or account is still open."),
         _("Refund again, or pay them back in another way and say so in your note."),
-        _("If the sale is off and you have paid them back yourself, call the sale off."),
-        _("If the sale should go on, approve the release. Where no name waits, mark it as dealt with."),
+        If("call_off", _("If the sale is off and you have paid them back yourself, call the sale off.")),
+        If("approve", _("If the sale should go on without this refund, approve the release.")),
+        _NO_NAME_WAITS,
     ),
     Reason.REFUND_UNKNOWN: (
         _("Stripe failed while making a refund, and lists none. No other is sent until this is settled."),
@@ -98,39 +153,60 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
     ),
     Reason.DISPUTE: (
         _("The buyer's bank has disputed the payment."),
-        _("Answer in Stripe's dashboard before the deadline. Print the evidence page and attach it."),
-        _("Before the transfer, the name waits for the bank. If you win, approve the release."),
-        _("If you lose it all, the order closes by itself. If only a part, approve or call the sale off."),
-        _("After the transfer, answer and then mark it as dealt with. It returns when the bank has news."),
+        If(
+            _bank_is_deciding,
+            _("Answer in Stripe's dashboard before the deadline. Print the evidence page and attach it."),
+        ),
+        If(
+            _bank_is_deciding,
+            _("The case follows the bank's news. If you lose it all, an open order closes."),
+        ),
+        If("approve", _("The bank has decided. If you are content with what is left, approve the release.")),
+        If("call_off", _("A part was charged back. To end the sale, refund the rest or call it off.")),
+        _NO_NAME_WAITS,
     ),
     Reason.FRAUD_WARNING: (
         _("The card's issuer suspects that the cardholder did not pay this. A dispute often follows."),
-        _("A name cannot be taken back, so the safe course is a full refund."),
-        _("Approve the release only if you have made sure of the buyer in another way."),
-        _("If the name has already gone, mark it as dealt with and keep the evidence for a dispute."),
+        If("approve", _("A name cannot be taken back, so the safe course is a full refund.")),
+        If("approve", _("Approve the release only if you have made sure of the buyer in another way.")),
+        _NO_NAME_WAITS,
     ),
     Reason.RADAR_REVIEW: (
         _("Stripe Radar has put this payment up for review."),
-        _("Close the review in Stripe's dashboard, then check with Stripe here."),
-        _("If you approved it there, approve it here too. Where no name waits, mark it as dealt with."),
+        If(_review_is_open, _("Close the review in Stripe's dashboard, then check with Stripe here.")),
+        If("approve", _("If you approved it there, approve it here too.")),
         _OTHERWISE_REFUND,
+        _NO_NAME_WAITS,
     ),
     Reason.RELEASE_APPROVAL: (
-        _("The payment is sound, but outside the limits within which a name is released by itself."),
+        _("The payment is outside the limits within which a name is released by itself."),
         _("Look at the buyer and the payment in Stripe's dashboard. A transfer cannot be undone."),
-        _("If you trust the payment, approve the release."),
+        If("approve", _("If you trust the payment, approve the release.")),
         _OTHERWISE_REFUND,
     ),
     Reason.MANUAL_TRANSFER: (
         _("The buyer has paid and said where the name should go. The shop cannot do this hand-over itself."),
-        _("By code: unlock the name at your registrar and supply its code here. Never send it yourself."),
-        _("By push: get clearance here first, push to the buyer's account within the hour, then confirm it."),
+        If(
+            "supply_code",
+            _("Unlock the name at your registrar and supply its code here. Never send it yourself."),
+        ),
+        If(
+            _goes_by_push,
+            _("Get clearance here first, push to the buyer's account within the hour, then confirm it."),
+        ),
     ),
     Reason.NAME_UNAVAILABLE: (
         _("The buyer has paid, but the name cannot be handed over as things stand."),
         _("Mend the cause at the registrar or in the listing, then try again."),
-        _("If the buyer's account was wrong, correct the destination. If the API refuses, do it by hand."),
-        _("If the name is gone for good, refund in full."),
+        If(_is_locked, _("The hand-over goes on when the lock ends. The buyer can also choose again.")),
+        If(_goes_by_push, _("If the buyer's account was wrong, correct the destination.")),
+        If("by_hand", _("If the registrar's API refuses, do it by hand.")),
+        If("refund", _("If the name is gone for good, refund in full.")),
+    ),
+    Reason.NAME_GONE: (
+        _("The buyer has paid, but the name is marked as sold elsewhere, or its registrar cannot move it."),
+        _("If that is wrong, put it right on the name's page. The case then closes, and the sale goes on."),
+        _OTHERWISE_REFUND,
     ),
     Reason.PUSH_UNKNOWN: (
         _("The shop sent a push and got no answer. It will not send another by itself."),
@@ -139,9 +215,12 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
     ),
     Reason.TRANSFER_PROBLEM: (
         _("Something is wrong with the transfer."),
-        _("If the code was rejected or has expired, renew it at the registrar, then issue a new code."),
-        _("If the buyer named the wrong place, correct the destination."),
-        _("If a push went to the wrong account, cancel it and say that none is pending."),
+        If(
+            "new_code",
+            _("If the code was rejected or has expired, renew it at the registrar, then issue a new code."),
+        ),
+        If("correct_destination", _("If the buyer named the wrong place, correct the destination.")),
+        If("no_push", _("If a push went to the wrong account, cancel it and say that none is pending.")),
         _("If an answer by e-mail is enough, send it and dismiss the case."),
     ),
     Reason.WRONG_DESTINATION: (
@@ -156,10 +235,12 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
         _("Dismiss the case to wait two more weeks, or refund if the sale is off."),
     ),
     Reason.RECALL: (
-        _("The money fell into doubt while the name could be moved. It stays off sale until it is safe."),
+        _("The sale fell into doubt while the name could be moved. It stays off sale until it is safe."),
         _("At the registrar: lock the name, change its code, and cancel any pending transfer or push."),
         _("Then confirm that the name is safe. A refund that is waiting goes out after that."),
-        _("If the buyer already has the name, confirm the transfer complete instead."),
+        If(
+            "confirm_complete", _("If the buyer already has the name, confirm the transfer complete instead.")
+        ),
     ),
     Reason.NAME_UNPAID: (
         _("The buyer took the name while the hand-over was being taken back. You do not have the money."),
@@ -172,11 +253,17 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
         _("Use Test connection there. When it passes, this case closes by itself."),
         _("If you can get no key, open each order that waits and choose Go on by hand."),
     ),
+    Reason.NAMES_WITHHELD: (
+        _("The custody sync took names off sale, because they could not be handed over."),
+        _("Find them under Domains, by the status Withheld. Each gives its reason."),
+        _("A name comes back by itself once it is renewed or in the account again. Mark any that you sold."),
+        _("Then dismiss the case."),
+    ),
     Reason.JOB_FAILED: (
         _("A piece of background work kept failing, and the shop has stopped trying."),
         _("Mend the cause. The log has the details, under the job's key."),
         _("Then retry the job. Running it again is safe."),
-        _("An e-mail or an export that can never succeed may be dropped instead."),
+        If("drop_job", _("An e-mail or an export that can never succeed may be dropped instead.")),
     ),
     Reason.EXPORT_UNKNOWN: (
         _("An analytics event got no answer, and is now too old for the receiver to recognise a repeat."),
@@ -186,7 +273,10 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
     Reason.RESTORED: (
         _("The database was restored from a backup, which knows nothing of later codes, pushes and refunds."),
         _("Check with Stripe, and look at the name at the registrar."),
-        _("If the buyer has it, confirm the transfer complete. If it is on its way, wait until it arrives."),
+        If(
+            "confirm_complete",
+            _("If the buyer has it, confirm the transfer complete. If it is on its way, wait for it."),
+        ),
         _("If it is unlocked and the timeline shows no code, one may be out. Change it and lock the name."),
         _("If nothing happened beyond what the timeline shows, say so, and the sale goes on."),
     ),
@@ -196,3 +286,17 @@ RUNBOOKS: dict[str, tuple[StrOrPromise, ...]] = {
         _("Have the cause found and mended, then dismiss the case."),
     ),
 }
+
+
+def steps_for(dossier: Dossier, possible: Collection[str]) -> list[StrOrPromise]:
+    """`possible` has the keys of the actions that fit."""
+
+    def applies(step: If) -> object:
+        return step.condition in possible if isinstance(step.condition, str) else step.condition(dossier)
+
+    steps = RUNBOOKS[dossier.case.reason][1:] if dossier.case else ()
+    return [
+        step.text if isinstance(step, If) else step
+        for step in steps
+        if not isinstance(step, If) or applies(step)
+    ]

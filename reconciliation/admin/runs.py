@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from reconciliation.admin.lists import MenuFilter, ReadOnlyAdmin, badge, link, moment, two_lines, url_of
 from reconciliation.models import Run
-from reconciliation.sweep.runs import start_sweep
+from reconciliation.sweep.runs import sweep_now
 
 FINDINGS_PER_PAGE = 100
 
@@ -43,7 +43,7 @@ class RunAdmin(ReadOnlyAdmin[Run]):
     def start(self, request: HttpRequest) -> HttpResponse:
         if not request.user.has_perms(["reconciliation.view_run", "orders.work_cases"]):
             raise PermissionDenied
-        run = start_sweep(request.user.get_username())
+        run = sweep_now(request.user.get_username())
         self.log_change(request, run, "Reconcile now.")
         messages.success(request, _("A full sweep is under way."))
         return redirect(url_of(run))

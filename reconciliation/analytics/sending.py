@@ -12,7 +12,7 @@ from orders.money import Money
 from orders.outbox.jobs import enqueue
 from orders.outbox.lease import fenced
 from orders.reasons import Reason
-from orders.resolution import Decision, resolving
+from orders.resolution import Decision, Matter, case_for, resolving
 from orders.timeline import Cause
 from reconciliation.analytics import destinations
 from reconciliation.models.exports import Export
@@ -51,9 +51,13 @@ def send(export_id: int) -> None:
     _write(export, acknowledged_at=timezone.now())
 
 
+def may_resend(about: Matter) -> None:
+    case_for(about, Reason.EXPORT_UNKNOWN)
+
+
 def resend(decision: Decision) -> None:
     """Staff have looked at the receiver and not found the message. If they find it, they dismiss the case."""
-    with resolving(decision, [Reason.EXPORT_UNKNOWN], "resent"):
+    with resolving(decision, may_resend, "resent"):
         export = Export.objects.get(pk=decision.case.evidence["export"])
         _write(export, first_sent_at=None, resent=True)
         schedule(export, key=f"case:{decision.case.pk}")

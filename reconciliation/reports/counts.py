@@ -23,7 +23,8 @@ from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from payments.models import Delivery, Event, Payment
+from payments.models import Delivery, Dispute, Event, Payment, Refund
+from payments.models.payment import CHARGED_BACK
 from reconciliation.models.exports import Export
 from reconciliation.reports.selection import Selection
 
@@ -124,6 +125,11 @@ def _count(rows: QuerySet[Any]) -> Subquery:
     return Subquery(rows.values(number=Func(template="count(*)", output_field=IntegerField())))
 
 
+def _sum(rows: QuerySet[Any]) -> Subquery:
+    total = Func("amount_minor", template="coalesce(sum(%(expressions)s), 0)", output_field=IntegerField())
+    return Subquery(rows.values(total=total))
+
+
 def _any(rows: QuerySet[Any]) -> Q:
     """Not EXISTS, for which PostgreSQL would hash the whole table even to fill one page."""
     return Q(GreaterThan(_count(rows), 0))
@@ -143,12 +149,16 @@ def _conditions() -> dict[Anomaly, Q]:
     exports = Export.objects.filter(payment=OuterRef("pk"))
     unsent = _any(exports.filter(acknowledged_at=None, created_at__lt=cutoff))
     never_queued = is_old & Q(accepted=True) & ~_any(exports)
+    of_it = Q(payment=OuterRef("pk"))
+    returned = _sum(Refund.objects.filter(of_it, status="succeeded")) + _sum(
+        Dispute.objects.filter(of_it, CHARGED_BACK)
+    )
     borne_out = Q(
         stripe_status="succeeded", received_minor=F("amount_minor"), received_currency=F("currency")
     )
     return {
         Anomaly.RECORDED_TWICE: _any(twins),
-        Anomaly.NOT_ACCEPTED: Q(accepted=False),
+        Anomaly.NOT_ACCEPTED: Q(accepted=False, amount_minor__gt=returned),
         Anomaly.STRIPE_DISAGREES: Q(read_at__isnull=False) & ~borne_out,
         Anomaly.NO_DELIVERY: is_old & ~_any(Delivery.objects.filter(event__payment_id=same_payment)),
         Anomaly.EVENT_WAITING: _any(events.filter(outcome=Event.Outcome.WAITING, received_at__lt=cutoff)),

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from fulfillment.models import Transfer
 from orders.cases import close_cases, open_case
-from orders.catalog.models import Domain
-from orders.catalog.withholding import withhold
+from orders.catalog.models import Domain, StatusReason
+from orders.catalog.status import withhold
 from orders.lifecycle import changing
 from orders.models import Order, ReviewCase
 from orders.reasons import Reason
@@ -47,7 +47,7 @@ def stop(run: Run, order: Order) -> None:
         ready.update(exposed_at=timezone.now())
         standing.update(order)
         if not order.holds_name:
-            withhold(order.domain_name, f"Order {order} may have been reinstated after the backup.")
+            withhold(order.domain_name, StatusReason.RESTORED, f"restore, for order {order}")
 
 
 def stopped_orders(run: Run) -> QuerySet[Order]:
@@ -78,5 +78,5 @@ def withhold_if_forgotten(run: Run, intent: IntentRecord) -> None:
     """The same for a delayed payment, which cannot be called back."""
     if not Attempt.objects.filter(pk=intent.mark.attempt).exists():
         why = f"Payment {intent.id}, which the backup does not know, is processing."
-        withhold(intent.mark.domain, why)
+        withhold(intent.mark.domain, StatusReason.RESTORED, f"restore, for payment {intent.id}")
         note(run, intent.id, Result.REPAIRED, f"Took {intent.mark.domain} off sale. {why}")

@@ -34,6 +34,20 @@ def start_sweep(started_by: str, kind: Run.Kind = Run.Kind.FULL, due_at: datetim
     return run
 
 
+@transaction.atomic
+def sweep_now(started_by: str) -> Run:
+    """For somebody who is watching: a run that an outage stopped starts again at once, as theirs."""
+    run = start_sweep(started_by)
+    if (
+        Run.objects.filter(pk=run.pk)
+        .exclude(error="")
+        .update(error="", started_by=started_by, started_at=timezone.now(), read=0, pages=0)
+    ):
+        rewind(run)
+        enqueue(CONTINUE_RUN, key=f"{run.pk}:{run.revision}", run_id=run.pk)
+    return run
+
+
 def _windows(kind: Run.Kind) -> dict[str, datetime | None]:
     started = Run.objects.finished().values_list("started_at", flat=True)
     last_run = started.first() or Order.objects.aggregate(first=Min("created_at"))["first"] or timezone.now()

@@ -29,7 +29,9 @@ def events(run: Run, listed: Sequence[Json]) -> None:
 def payments(run: Run, listed: Sequence[Json]) -> None:
     ours, mark = _payments_among(intent["id"] for intent in listed), str(current_shop().mark)
     _sight(run, listed)
-    for intent in map(IntentRecord.from_stripe, listed):
+    intents = [*map(IntentRecord.from_stripe, listed)]
+    _note_charges([(ours[intent.id], intent) for intent in intents if intent.id in ours])
+    for intent in intents:
         if payment := ours.get(intent.id):
             if difference := _difference(payment, intent):
                 repair(run, intent.id, difference)
@@ -37,6 +39,19 @@ def payments(run: Run, listed: Sequence[Json]) -> None:
             _record(run, intent)
         elif intent.mark.shop == mark and intent.status == "processing" and run.kind == Run.Kind.RESTORE:
             restore.withhold_if_forgotten(run, intent)
+
+
+def _note_charges(pairs: list[tuple[Payment, IntentRecord]]) -> None:
+    """A payment that is not at the gate may never be read. The list has its charge and its fee."""
+    for payment, intent in pairs:
+        fee = intent.fee.minor if intent.fee else None
+        if payment.read_at is None and (payment.charge_id, payment.fee_minor) != (intent.charge_id, fee):
+            Payment.objects.filter(pk=payment.pk, read_at=None).update(
+                charge_id=intent.charge_id,
+                charged_at=intent.charged_at,
+                fee_minor=fee,
+                fee_currency=intent.fee.currency if intent.fee else "",
+            )
 
 
 def _difference(payment: Payment, intent: IntentRecord) -> str:
@@ -114,9 +129,11 @@ def reviews(run: Run, listed: Sequence[Json]) -> None:
 
 def _about_our_payments(listed: Sequence[Json]) -> list[tuple[Json, Payment]]:
     """Payments are swept first, so one that we still do not have is another integration's."""
-    ids = [id_of(item.get("payment_intent")) for item in listed]
-    ours = _payments_among(ids)
-    return [(item, ours[id_]) for item, id_ in zip(listed, ids, strict=True) if id_ in ours]
+    ids = [id_of(item.get("payment_intent") or item.get("charge")) for item in listed]
+    by_charge = Payment.objects.filter(charge_id__in=ids).exclude(charge_id="")
+    ours = _payments_among(ids) | {payment.charge_id: payment for payment in by_charge}
+    found = ((item, ours[id_]) for item, id_ in zip(listed, ids, strict=True) if id_ in ours)
+    return [({**item, "payment_intent": payment.payment_id}, payment) for item, payment in found]
 
 
 def _payments_among(ids: Iterable[str]) -> dict[str, Payment]:

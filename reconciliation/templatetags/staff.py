@@ -85,4 +85,5 @@ def shop_health() -> dict[str, object]:
         "runs": Run.objects.sweeps().order_by("-id")[:3],
         "shop": Shop.objects.first(),
         "switches": releases.latest_switches(),
+        "switch_facts": releases.switch_facts(),
     }

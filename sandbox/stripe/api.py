@@ -100,10 +100,11 @@ class Api:
         if (older_than and newer_than) or ("type" in given and "types" in given):
             raise StripeRefusal("These parameters exclude each other.", code="parameters_exclusive")
         reach = objects.now() - EVENT_REACH if kind == "event" else 0
+        charge = self._stripe.charges.get(given.get("charge", ""), {})
         records = self._stripe.ledger(kind).walk(
             since=max(reach, created.get("gte", 0), created.get("gt", -1) + 1),
             until=min(created.get("lt", END_OF_TIME), created.get("lte", END_OF_TIME) + 1),
-            payment_intent=given.get("payment_intent"),
+            payment_intent=given.get("payment_intent") or charge.get("payment_intent"),
             cursor=older_than or newer_than,
             backwards=not newer_than,
         )

@@ -22,6 +22,11 @@ from storefront.api.parsing import Text, WholeNumber
 NAME_SHAPE = r"^ *[^\x00-\x20/:@.。．｡]+[.。．｡][^\x00-\x20/:@]+ *$"
 KEY_SHAPE = r"^[!-~]([ -~]{0,253}[!-~])?$"
 LARGEST_EXACT_NUMBER = 2**53 - 1
+# `payment_status` keeps the six values that programs know.
+BROADLY: dict[str, str] = {
+    PaymentStatus.CHARGED_BACK: PaymentStatus.REFUNDED,
+    PaymentStatus.KEPT: PaymentStatus.UNDER_REVIEW,
+}
 
 
 class NewOrderSerializer(serializers.Serializer[None]):
@@ -60,7 +65,12 @@ class OrderSerializer(serializers.Serializer[Order]):
     currency = serializers.CharField()
     checkout_url = serializers.SerializerMethodField(help_text="Null while there is no payable session.")
     next_step = serializers.SerializerMethodField(help_text="In plain words, for the buyer.")
-    payment_status = serializers.ChoiceField(PaymentStatus.choices)
+    payment_status = serializers.SerializerMethodField()
+    payment_detail = serializers.ChoiceField(
+        PaymentStatus.choices,
+        source="payment_status",
+        help_text="The same in finer terms, as the order's page words it. More values may be added.",
+    )
     transfer_status = serializers.ChoiceField(TransferStatus.choices)
     created_at = serializers.DateTimeField()
     url = serializers.URLField(help_text="The order's page, where the buyer receives the name.")
@@ -68,6 +78,12 @@ class OrderSerializer(serializers.Serializer[Order]):
     @extend_schema_field(serializers.URLField(allow_null=True))
     def get_checkout_url(self, order: Order) -> str | None:
         return checkout_url(order)
+
+    @extend_schema_field(
+        serializers.ChoiceField([each for each in PaymentStatus.choices if each[0] not in BROADLY])
+    )
+    def get_payment_status(self, order: Order) -> str:
+        return BROADLY.get(order.payment_status, order.payment_status)
 
     def get_next_step(self, order: Order) -> str:
         return progress_of(order).next_step

@@ -1,7 +1,6 @@
 """From a name or a private link to Checkout."""
 
 from dataclasses import replace
-from uuid import uuid4
 
 from allauth.account.adapter import get_adapter
 from django.contrib import messages
@@ -13,10 +12,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from orders.catalog.models import Domain
-from orders.errors import BadDiscount, KeyReused, NameTaken, Refusal
+from orders.errors import BadDiscount, Refusal
 from orders.models import PrivateLink
 from orders.money import Money
 from orders.sealing import OrderRequest, buy_now_price, place_order, quote
+from orders.timeline import Cause
+from payments import unpaid
+from payments.attempts import is_payable
 from storefront.forms import BuyForm
 from storefront.listings import listing_of
 from storefront.views.catalogue import public_domain
@@ -43,13 +45,16 @@ def _offer(request: HttpRequest, domain: Domain, link: PrivateLink | None = None
     wanted = OrderRequest(domain.name, private_link=link)
     if request.method != "POST":
         return _page(request, domain, wanted)
+    if "cancel" in request.POST:
+        return _cancel_earlier_order(request, domain)
     form = BuyForm(request.POST)
     if not form.is_valid():
         return _page(request, domain, wanted, _("Nothing was ordered. Please check this page and try again."))
     wanted = replace(wanted, discount_code=form.cleaned_data["discount_code"], price_seen=form.price_seen)
     if wanted.discount_code:
         spend(request, "discount")
-    if "apply" in request.POST:
+    # The Enter key applies a code that was just typed, and otherwise goes on.
+    if "apply" in request.POST or request.POST.get("enter", wanted.discount_code) != wanted.discount_code:
         return _page(request, domain, wanted)
     if not form.cleaned_data["terms"]:
         return _page(request, domain, wanted, _("Please accept the terms to order."))
@@ -57,23 +62,28 @@ def _offer(request: HttpRequest, domain: Domain, link: PrivateLink | None = None
     spend(request, "order")
     ip = get_adapter().get_client_ip(request)
     try:
-        order = place_order(buyer_of(request), wanted, str(form.cleaned_data["key"]), ip)
-    except KeyReused:
-        return redirect(request.path)
+        order = place_order(buyer_of(request), wanted, str(form.cleaned_data["form_key"]), ip)
     except Refusal as refusal:
-        if isinstance(refusal, NameTaken) and refusal.own_order:
-            messages.info(request, str(refusal))
-            return redirect("order", refusal.own_order.number)
         return _page(request, domain, wanted, str(refusal))
     return to_checkout(request, order)
+
+
+def _cancel_earlier_order(request: HttpRequest, domain: Domain) -> HttpResponse:
+    spend(request, "order")
+    own = listing_of(domain).hold
+    if own and (own.buyer_id, own.number) == (request.user.pk, request.POST["cancel"]):
+        try:
+            if not unpaid.cancel(own, Cause.buyer("cancelled, to order at another price")).holds_name:
+                messages.success(request, _("Order %s is cancelled.") % own.number)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+    return redirect(request.path)
 
 
 def _page(request: HttpRequest, domain: Domain, wanted: OrderRequest, problem: str = "") -> HttpResponse:
     """Always with today's price and a new key, so that what the buyer sees is what they would order."""
     listing = listing_of(domain)
-    if listing.hold and listing.hold.buyer_id == request.user.pk:
-        return redirect("order", listing.hold.number)
-    context = {"listing": listing, "domain": domain, "wanted": wanted, "problem": problem, "key": uuid4()}
+    context: dict[str, object] = {"listing": listing, "domain": domain, "wanted": wanted, "problem": problem}
     try:
         context["price"] = context["total"] = price = buy_now_price(domain, wanted.private_link)
         context["total"] = total = quote(domain, wanted)
@@ -82,4 +92,9 @@ def _page(request: HttpRequest, domain: Domain, wanted: OrderRequest, problem: s
         context |= {"bad_discount": str(refusal), "problem": ""}
     except Refusal as refusal:
         context["refusal"] = str(refusal)
+    if (own := listing.hold) and own.buyer_id == request.user.pk:
+        if not is_payable(own) or context.get("total", own.amount) in (own.amount, own.list_price):
+            messages.info(request, _("You already have an order for this name, at %s.") % own.amount)
+            return redirect("order", own.number)
+        context["earlier_order"] = own
     return render(request, "storefront/buy.html", context)

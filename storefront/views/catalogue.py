@@ -39,8 +39,10 @@ def public_domain(name: str) -> Domain:
         a_label = parse_name(name, allow_reserved=True).ascii
     except InvalidName:
         raise Http404 from None
-    shown = Domain.objects.filter(status__in=[Domain.Status.LISTED, Domain.Status.SOLD])
-    return get_object_or_404(shown.select_related("account"), name=a_label)
+    domain = get_object_or_404(Domain.objects.select_related("account"), name=a_label)
+    if not domain.has_public_page:
+        raise Http404
+    return domain
 
 
 def name(request: HttpRequest, name: str) -> HttpResponse:

@@ -1,12 +1,14 @@
 """A buyer's own orders. Anybody else's is not found."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import wraps
 from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -14,12 +16,12 @@ from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRefresh
 
 from fulfillment import buyer
-from fulfillment.models import Transfer
 from fulfillment.plan import plan_for
 from fulfillment.progress import Turn
 from fulfillment.registrars.directory import KNOWN
 from orders.catalog.paging import BoundedPaginator
 from orders.errors import Refusal
+from orders.locks import lock_subject
 from orders.models import Order
 from orders.timeline import Cause
 from payments import checkout, unpaid
@@ -138,7 +140,7 @@ def cancel(request: HttpRequest, order: Order) -> None:
 
 @_action
 def destination(request: HttpRequest, order: Order) -> HttpResponse | None:
-    form = DestinationForm(buyer.in_stage(order, Transfer.Stage.DESTINATION), request.POST)
+    form = DestinationForm(buyer.awaiting_destination(order), request.POST)
     if form.is_valid():
         try:
             buyer.choose_destination(order, form.destination, form.cleaned_data["recipient"])
@@ -175,13 +177,17 @@ def problem(request: HttpRequest, order: Order) -> HttpResponse | None:
 
 @_own_order
 def receipt(request: HttpRequest, order: Order) -> HttpResponse:
-    if not order.paid_at:
-        messages.info(request, _("There is a receipt once the payment is confirmed."))
+    standing = standing_of(order)
+    if not standing.progress.received_at:
+        messages.info(request, _("There is a receipt once a payment has arrived."))
         return redirect("order", order.number)
-    billing = BillingDetails.objects.filter(order=order).first()
-    form = BillingForm(instance=billing)
-    if request.method == "POST" and (form := BillingForm(request.POST)).is_valid():
-        BillingDetails.objects.update_or_create(order=order, defaults=form.cleaned_data)
-        return redirect("receipt", order.number)
-    context = {"order": order, "standing": standing_of(order), "billing": billing, "form": form}
+    with transaction.atomic():
+        if request.method == "POST":
+            lock_subject(f"billing:{order.pk}")
+        billing = BillingDetails.objects.filter(order=order).first()
+        form = BillingForm(request.POST or None, instance=copy(billing) or BillingDetails(order=order))
+        if form.is_valid():
+            form.save()
+            return redirect("receipt", order.number)
+    context = {"order": order, "standing": standing, "billing": billing, "form": form}
     return render(request, "storefront/receipt.html", context)

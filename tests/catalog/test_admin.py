@@ -72,10 +72,9 @@ def test_relisting_a_sold_or_withheld_name_takes_a_confirmation(admin_client, st
     assert statuses() == ["listed"]
 
 
-def test_a_name_that_the_shop_sold_cannot_be_relisted_at_all(admin_client, order):
-    domain = order(listed().name).domain
-    Domain.objects.update(status="sold")
-    assert "An order holds this name" in edit(admin_client, domain, status="listed", still_mine="on").text
+def test_a_name_that_the_shop_sold_cannot_be_relisted_at_all(admin_client, shop):
+    domain = shop.finish_by_code(shop.paid_order()).domain
+    assert "so it stays sold" in edit(admin_client, domain, status="listed", still_mine="on").text
 
 
 @pytest.mark.parametrize(
@@ -128,7 +127,7 @@ def test_a_second_click_does_not_reprice_twice(admin_client):
 def test_the_selection_can_be_exported(admin_client):
     listed("other.example")
     response = admin_client.post(DOMAINS, {"action": "export", "_selected_action": listed().pk, "index": "0"})
-    assert response.getvalue().splitlines()[1:] == [b"harbor.example,2400.00,EUR,listed,,,,,,,"]
+    assert response.getvalue().splitlines()[1:] == [b"harbor.example,2400.00,EUR,listed,,,,,,,,,"]
 
 
 def test_a_name_that_was_ordered_cannot_be_deleted(admin_client, order):

@@ -15,6 +15,7 @@ from payments.refunds import request_refund
 from sandbox.stripe.errors import StripeRefusal
 from tests.chaos.people import Buyer, Network, Post
 from tests.chaos.waiting import until
+from tests.support.shop import decision_on
 
 RIVALS = 3
 FEWEST_AT_ONCE, MOST_AT_ONCE = 10, 40
@@ -80,7 +81,7 @@ class Market:
         """Say whether staff got a clear answer. If not, they send the same form again."""
         try:
             payment = Payment.objects.get(order__number=order["number"], accepted=True)
-            request_refund(payment, payment.amount, self._staff, "Agreed with the buyer.", intent_id)
+            request_refund(decision_on(payment, self._staff, "Agreed."), payment, payment.amount, intent_id)
         except (Outage, OperationalError, InterfaceError):
             return False
         return True

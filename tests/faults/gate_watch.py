@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from orders.models import ReviewCase
+from orders.models import Order, ReviewCase
 from orders.money import Money
 from payments.models import Payment
 from tests.faults.judge import Problem
@@ -32,8 +32,30 @@ def releases_in_doubt(stripe, stops_before, **which):
         Problem("released in doubt", f"{subject} was {shown}")
         for payment_id, subject, shown in stops_before & stops_at(stripe)
         if payment_id == purchase
+        and not _leaves_the_price_paid(stripe, purchase, subject)
+        and not _was_made_again(stripe, purchase, subject)
         and not any(case.subject == subject and shown in case.evidence.values() for case in approvals)
     ]
+
+
+def _leaves_the_price_paid(stripe, purchase, subject):
+    """Returning what was paid above the price needs no approval."""
+    order, intent = Order.objects.get(payments__payment_id=purchase), stripe.payment_intents[purchase]
+    refunds = [each for each in stripe.refunds.of(purchase) if each["status"] != "failed"]
+    left = intent["amount"] - sum(each["amount"] for each in refunds)
+    is_enough = intent["currency"] == order.currency.lower() and left >= order.amount.stripe_amount
+    return is_enough and subject in [purchase, *(each["id"] for each in refunds)]
+
+
+def _was_made_again(stripe, purchase, subject):
+    """Later refunds take a failed one's place, and are judged in their turn."""
+    refunds = list(stripe.refunds.of(purchase))
+    return any(
+        each["id"] == subject
+        and each["status"] == "failed"
+        and sum(later["amount"] for later in refunds[place + 1 :]) >= each["amount"]
+        for place, each in enumerate(refunds)
+    )
 
 
 @contextmanager

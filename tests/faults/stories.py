@@ -13,7 +13,7 @@ from orders.outbox.models import Job
 from orders.people import user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
-from payments import checkout, refunds, unpaid
+from payments import checkout, unpaid
 from tests.faults.judge import judge
 from tests.support.shop import NAME
 
@@ -68,6 +68,10 @@ def buy(shop):
     checkout.pay(place_order(user_for("buyer@example.com"), OrderRequest(NAME), "the-form's-key"))
 
 
+def work(shop):
+    shop.drain()
+
+
 def pay(shop):
     shop.pay(order())
 
@@ -111,7 +115,7 @@ def accept_push(shop):
 @request
 def refund(shop):
     payment = shop.purchase(order())
-    refunds.request_refund(payment, payment.amount, shop.staff(), "Agreed.", UUID(int=1))
+    shop.refund(payment, key=UUID(int=1))
 
 
 def hold_exports(shop):
@@ -119,10 +123,6 @@ def hold_exports(shop):
     with patch("tests.support.shop.QUEUES", ("payments", "fulfillment", "notifications")):
         for step in [*SOLD, refund, MONEY_RETURNED]:
             step(shop)
-
-
-def export(shop):
-    shop.drain()
 
 
 MONEY_RETURNED = work_until(lambda shop: order().money_returned)
@@ -136,12 +136,12 @@ STORIES = {
     "a sale by push": Story(
         [come_back, state_is("awaiting_fulfillment"), *PUSHED, state_is("fulfilled")],
         "fulfilled",
-        prologue=[buy, pay],
+        prologue=[buy, work, pay],
         registrar="dnsimple",
         may_review=frozenset({"push_unknown"}),
     ),
-    "a cancellation": Story([cancel, state_is("cancelled")], "cancelled", prologue=[buy]),
+    "a cancellation": Story([cancel, state_is("cancelled")], "cancelled", prologue=[buy, work]),
     "a refund": Story([refund, MONEY_RETURNED], "fulfilled", prologue=SOLD),
     "a refund during a hand-over": Story([refund, state_is("refunded")], "refunded", prologue=CODE_READY),
 }
-EXPORT = Story([export], "fulfilled", prologue=[hold_exports])
+EXPORT = Story([work], "fulfilled", prologue=[hold_exports])

@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 
 from orders.errors import Refusal
-from orders.resolution import dismiss
 from payments import decisions
 from tests.support.shop import NAME
 
@@ -16,7 +15,7 @@ def test_a_doubt_dismissed_before_its_payment_was_accepted_still_stops_the_relea
 ):
     order = shop.paid_order(amount=100_000)
     shop.deliver(getattr(stripe, doubt)(order.payments.get().payment_id))
-    dismiss(shop.decision(order, reason))
+    decisions.mark_dealt_with(shop.decision(order, reason))
     decisions.accept_payment(shop.decision(order, "amount_mismatch"))
     shop.drain()
     assert (shop.state(order), shop.reasons()) == ("needs_review", [reason])

@@ -13,8 +13,9 @@ from stripe import RefundService
 from fulfillment import release_gate
 from orders import lifecycle, sealing
 from orders.catalog.models import Domain
-from orders.errors import NameTaken, Refusal
+from orders.errors import NameTaken, Refusal, Stale
 from orders.models import Order
+from orders.money import Money
 from orders.outbox import jobs
 from payments import inbox, refunds, settlement
 from payments.checks import check_session
@@ -199,14 +200,16 @@ def test_the_name_lock_and_the_constraint_each_keep_a_name_from_selling_twice(
 
 
 @pytest.mark.parametrize(
-    ("guards", "errors", "reasons"), [([], {Refusal}, []), (["order lock"], set(), ["refund_failed"])]
+    ("guards", "errors", "reasons"), [([], {Stale}, []), (["order lock"], set(), ["refund_failed"])]
 )
 def test_without_the_order_lock_only_stripe_stops_two_staff_from_refunding_too_much(
     shop, monkeypatch, take_away, sold, guards, errors, reasons
 ):
     take_away(*guards)
-    both = (partial(shop.refund, shop.purchase(sold), 100_000, f"{who}@example.com") for who in ("a", "b"))
-    assert race(monkeypatch, refunds, "_refuse_unless_refundable", *both) == errors
+    pages = [shop.page_of(sold, email=f"{who}@example.com") for who in ("a", "b")]
+    asked = shop.purchase(sold), Money(100_000, "EUR")
+    both = (partial(refunds.request_refund, page, *asked, uuid4()) for page in pages)
+    assert race(monkeypatch, refunds, "_may_refund", *both) == errors
     shop.catch_up()
     assert (len(shop.stripe.refunds), shop.reasons(), judge(shop.sandbox).problems) == (1, reasons, [])
 

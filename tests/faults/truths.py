@@ -14,6 +14,10 @@ def is_true(case, outside):
     return bool(_about_money(case, outside) if case.payment_id else _about_the_rest(case, outside))
 
 
+def _was_off_sale(order):
+    return order.domain.changes.filter(status__in=["sold", "withheld"]).exists()
+
+
 def _about_money(case, outside):
     stripe, order, intent = outside.stripe, case.order, outside.paid.get(case.payment_id)
     if intent is None:
@@ -35,6 +39,14 @@ def _about_money(case, outside):
         case Reason.LATE_PAYMENT:
             ended = order.number in outside.orders_with_an_ended_session
             return ended or paid_again or attempt is None or outside.doubts(case.payment_id)
+        case Reason.NAME_OFF_SALE:
+            return _was_off_sale(order)
+        case Reason.NAME_GONE:
+            return order.domain.status in ("sold", "withheld")
+        case Reason.EXCESS_PAYMENT:
+            return (
+                outside.money_held(case.payment_id) - order.amount.stripe_amount == case.amount.stripe_amount
+            )
         case Reason.UNKNOWN_ORDER:
             return not Order.objects.filter(number=order_marked_on(intent)).exists()
         case Reason.STRIPE_DISAGREES:
@@ -95,7 +107,7 @@ def _about_the_rest(case, outside):
         case Reason.BUYER_SILENT:
             return (timezone.now() - transfer.stage_since).days >= 14
         case Reason.RECALL:
-            return any(
+            return _was_off_sale(order) or any(
                 outside.doubts(payment.payment_id) or payment.refund_intents.exists()
                 for payment in order.payments.all()
             )

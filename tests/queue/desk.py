@@ -8,7 +8,10 @@ from django.test import Client
 from django.utils.html import strip_tags
 
 from orders.models import ReviewCase
+from orders.submissions.seen import token_of
+from reconciliation.admin.dossier import Dossier
 from reconciliation.admin.lists import url_of
+from tests.support.forms import Form, forms_on
 
 QUEUE, ORDERS, PAYMENTS = "/admin/orders/reviewcase/", "/admin/orders/order/", "/admin/payments/payment/"
 
@@ -36,10 +39,17 @@ class Desk:
     def offered(self, record):
         return [offer.action.key for offer in self.client.get(url_of(record)).context["decisions"]]
 
+    def open(self, record, action):
+        """The action's form on the record's page. If that does not offer it, one made by hand."""
+        page = self.client.get(url_of(record))
+        offered = [form for form in forms_on(page) if action in (form.fields.get("action"), *form.buttons)]
+        seen = {"seen": token_of(Dossier.of(record).facts)}
+        form = offered[0] if offered else Form(self.client, url_of(record), "", seen)
+        form.fields |= {"action": action, "note": "Checked."}
+        return form
+
     def post(self, record, action, **fields):
-        """Send the form as a page that was opened when `record` was loaded would."""
-        form = {"action": action, "version": getattr(record, "version", ""), "note": "Checked.", **fields}
-        return self.client.post(url_of(record), form, follow=True)
+        return self.open(record, action).send(**fields)
 
     def do(self, record, action, **fields):
         return text_of(self.post(record, action, **fields))

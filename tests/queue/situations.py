@@ -8,8 +8,10 @@ from datetime import timedelta
 from django.core.management import CommandError, call_command
 
 from fulfillment import buyer
+from fulfillment.custody import sync_custody
 from orders.catalog.models import Domain
 from orders.models import Order
+from payments import decisions
 from reconciliation import housekeeping
 from tests.support.shop import NAME, PRICE
 
@@ -86,17 +88,46 @@ def paid_twice(shop):
     copy_is_paid(shop, shop.paid_order())
 
 
+@case("name_off_sale", "Refund", ends_as="cancelled")
+def paid_just_as_the_name_was_sold_elsewhere(shop):
+    shop.pay(shop.order())
+    shop.set_status("sold")
+
+
+@case("name_gone", "Refund", ends_as="refunded")
+def a_paid_name_is_marked_as_sold_elsewhere(shop):
+    shop.paid_order(three_d_secure=False)
+    shop.set_status("sold")
+
+
+@case("names_withheld", "Dismiss", ends_as="cancelled")
+def the_sync_finds_a_name_gone(shop):
+    shop.order()
+    shop.registry.lose(NAME)
+    sync_custody()
+
+
+@case("excess_payment", "Refund", ends_as="awaiting_fulfillment")
+def too_much_is_accepted(shop):
+    decisions.accept_payment(shop.decision(shop.paid_order(amount=PRICE + 14_500), "amount_mismatch"))
+
+
+@case("excess_payment", "Keep the excess", ends_as="awaiting_fulfillment")
+def the_excess_is_settled_another_way(shop):
+    too_much_is_accepted(shop)
+
+
 def orphan(shop):
     unknown = {"domainseal_order": "DS-0000-0000-0000", "domainseal_attempt": "att_forgotten"}
     copy_is_paid(shop, shop.order(), metadata=unknown)
 
 
-@case("unknown_order", "Check with Stripe", "Keep the money", ends_as="awaiting_payment")
+@case("unknown_order", "Check with Stripe", "Keep the money", ends_as="cancelled")
 def an_orphan_is_kept(shop):
     orphan(shop)
 
 
-@case("unknown_order", "Refund", ends_as="awaiting_payment")
+@case("unknown_order", "Refund", ends_as="cancelled")
 def an_orphan_is_refunded(shop):
     orphan(shop)
 
@@ -183,8 +214,9 @@ def the_name_is_gone(shop):
 
 @case("name_unavailable", "Try the hand-over again", ends_as="awaiting_fulfillment")
 def a_wrong_lock_date_is_mended(shop):
-    shop.list(transfer_locked_until="2999-01-01")
-    shop.send_to(shop.paid_order())
+    buyer.choose_destination(shop.paid_order(), "porkbun")
+    Domain.objects.update(transfer_locked_until="2999-01-01")
+    shop.drain()
     Domain.objects.update(transfer_locked_until=None)
 
 
@@ -238,6 +270,7 @@ def the_buyer_does_nothing(shop):
 def refunded_after_the_code_was_shown(shop):
     order, _ = code_is_shown(shop)
     shop.refund(shop.purchase(order))
+    shop.registry.change_code(NAME)
 
 
 @case("name_unpaid", "Mark as dealt with", ends_as="fulfilled")

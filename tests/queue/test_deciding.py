@@ -1,5 +1,3 @@
-from uuid import uuid4
-
 import pytest
 from django.contrib.admin.models import LogEntry
 
@@ -8,6 +6,7 @@ from orders.models import TimelineEntry
 from payments.models import Dispute, RefundIntent
 from tests.queue import situations
 from tests.queue.desk import PAYMENTS, QUEUE, open_case, text_of
+from tests.support.forms import form_on
 from tests.support.shop import NAME, PRICE
 from tests.support.threads import at_once
 
@@ -19,7 +18,7 @@ def case(shop):
 
 
 def refund_form(order, amount):
-    return {"payment": order.payments.get().payment_id, "amount": amount, "intent": uuid4()}
+    return {"payment": order.payments.get().payment_id, "amount": amount}
 
 
 def test_a_wrong_amount_is_in_the_queue_beside_its_seal_and_can_be_checked_with_stripe(stripe, desk, case):
@@ -46,7 +45,7 @@ def test_a_decision_needs_a_note_and_is_recorded_with_who_made_it(desk, case):
 
 def test_of_two_people_on_one_case_one_wins_and_the_other_is_told(hire, desk, case):
     other = hire("other@example.com", groups=["Finance"])
-    pages = at_once(lambda: desk.do(case, "accept"), lambda: other.do(case, "keep"))
+    pages = map(text_of, at_once(desk.open(case, "accept").send, other.open(case, "keep").send))
     case.refresh_from_db()
     told = f"This case was already closed by {case.resolved_by}: {case.resolution}."
     assert [told in page for page in pages] == [case.resolved_by != desk.user, case.resolved_by == desk.user]
@@ -66,7 +65,7 @@ def test_evidence_that_changed_at_stripe_is_shown_and_not_waived(shop, stripe, d
     stripe.lose(stripe.refund(case.payment_id, 20_000))
 
     page = desk.do(case, "approve", note="A small reduction.")
-    assert "The evidence changed after you opened the page" in page
+    assert "The evidence and money changed after you opened the page" in page
     assert "Refunded €300.00" in page and "A small reduction." in page
     assert "Closed: approved" in desk.do(open_case("partial_refund"), "approve")
 
@@ -97,17 +96,22 @@ def test_no_release_is_offered_while_the_bank_or_a_refund_has_yet_to_decide(shop
 def test_a_name_that_was_sold_again_cannot_be_reinstated(shop, desk, settings):
     situations.arrange(shop, "paid_after_expiry", settings)
     shop.paid_order(email="second@example.com")
-    assert "The name is no longer free" in desk.do(open_case("late_payment"), "reinstate")
+    case = open_case("late_payment")
+    assert desk.offered(case) == ["refund", "keep"]
+    assert "Not now: Reinstate the order. The name is no longer free" in desk.read(case)
+    desk.do(case, "reinstate")
+    assert open_case("late_payment") == case
 
 
 def test_a_part_refund_is_confirmed_first_and_made_once_however_often_it_is_sent(shop, stripe, desk):
     order = shop.finish_by_code(shop.paid_order())
     form = refund_form(order, "12.5")
-    assert "Refund €12.50" in desk.do(order, "refund", **form)
+    asked = desk.post(order, "refund", **form)
+    assert "Refund €12.50" in text_of(asked)
     assert not RefundIntent.objects.exists()
 
     for _ in range(2):
-        desk.do(order, "refund", confirmed="yes", **form)
+        form_on(asked, "confirmed").send()
         shop.catch_up()
     assert [refund["amount"] for refund in stripe.refunds.values()] == [1250]
 
@@ -133,7 +137,7 @@ def test_a_supplied_code_is_never_shown_or_recorded(shop, desk, settings, caplog
 
     pages = [
         desk.post(case, "supply_code", code=code, note=""),
-        desk.post(case, "supply_code", code=code, note=f"It is {code}.", version=0),
+        desk.post(case, "supply_code", code=code, note=f"It is {code}.", seen=""),
         desk.post(case, "supply_code", code=code, note=f"It is {code}."),
     ]
     assert "Closed: code supplied" in text_of(pages[-1])
@@ -152,9 +156,9 @@ def test_a_case_is_assigned_and_noted_and_a_note_stays_text(desk, case):
 def test_support_sees_what_the_buyer_sees_and_sends_an_email_again(shop, desk):
     order = shop.paid_order()
     assert shop.next_step(order) in desk.read(order)
-    form = {"mail": order.mails.get(milestone="choose_destination").pk, "key": uuid4()}
+    form = desk.open(order, "resend")
     for _ in range(2):
-        desk.do(order, "resend", **form)
+        form.send(mail=order.mails.get(milestone="choose_destination").pk)
     shop.drain()
     assert shop.milestones(order).count("choose_destination") == 2
 

@@ -8,12 +8,13 @@ from reconciliation.admin.actions import ACTIONS
 from reconciliation.admin.lists import url_of
 from reconciliation.models import Run
 from tests.queue.desk import ORDERS, PAYMENTS, QUEUE, open_case
+from tests.support.forms import form_on
 from tests.support.shop import PRICE
 
 NEEDS = {
     "work_cases": "check assign note resend retry_job drop_job resend_export dismiss",
     "approve_release": "approve",
-    "decide_payments": "accept reinstate keep call_off settled",
+    "decide_payments": "accept reinstate keep keep_excess call_off settled",
     "refund_payments": "refund refund_not_made",
     "hand_over": "supply_code clear_push confirm_push no_push confirm_recall new_code retry_hand_over by_hand"
     " correct_destination not_handed_over confirm_complete without_key",
@@ -100,7 +101,7 @@ def test_pausing_holds_a_release_until_it_is_resumed_and_both_are_recorded(shop,
     assert "Releases are paused" in support.read("/admin/catalog/domain/")
     assert "Releases paused. staff@example.com" in support.read("/admin/")
 
-    desk.client.post("/admin/orders/shop/resume/")
+    form_on(desk.client.get("/admin/"), "/resume/").send()
     shop.wait(minutes=2)
     assert shop.state(order) == "awaiting_fulfillment"
     assert [entry.user for entry in LogEntry.objects.all()] == [desk.user, desk.user]
@@ -129,3 +130,15 @@ def test_migrating_again_keeps_the_sellers_changes_to_a_group(db):
         assert refunding in support.permissions.all()
     finally:
         support.permissions.remove(refunding)
+
+
+def test_reconcile_now_after_an_outage_shows_a_run_that_is_under_way(shop, sandbox, desk):
+    shop.order()
+    sandbox.faults.answer("GET", "/v1/payment_intents", 503, times=None)
+    form_on(desk.client.get("/admin/"), "/start/").send()
+    shop.drain()
+    sandbox.faults.clear()
+    page = form_on(desk.client.get("/admin/"), "/start/").send()
+    assert "Running" in page.text and "Stripe answered 503" not in page.text
+    shop.drain()
+    assert "Clean" in desk.read(page.wsgi_request.path)

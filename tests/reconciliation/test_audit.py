@@ -63,6 +63,15 @@ def refund_pending(shop):
     partly_refunded(shop)
 
 
+def refund_failed(shop):
+    shop.stripe.next_refund_status = "failed"
+    partly_refunded(shop)
+
+
+def overpaid(shop):
+    decisions.accept_payment(shop.decision(shop.paid_order(amount=160_000), "amount_mismatch"))
+
+
 def orphaned(shop):
     shop.list("lost.example")
     mark = {
@@ -86,6 +95,12 @@ PLANTED = [
     ("facts_follow_purchase", paid, "UPDATE orders_order SET money_returned = true"),
     ("payment_status_agrees", unpaid, "UPDATE orders_order SET payment_status = 'confirmed'"),
     ("payment_status_agrees", disputed, "UPDATE orders_order SET payment_status = 'confirmed'"),
+    ("held_money_is_shown", underpaid, "UPDATE orders_order SET payment_status = 'unpaid'"),
+    ("held_money_is_shown", partly_refunded, "UPDATE orders_order SET payment_status = 'refunded'"),
+    ("promised_name_is_held", paid, "UPDATE orders_order SET state = 'needs_review', holds_name = false"),
+    ("excess_is_accounted_for", overpaid, f"{NO_CASES} WHERE reason = 'excess_payment'"),
+    ("failed_refund_is_accounted_for", refund_failed, NO_CASES),
+    ("sold_name_stops_its_order", paid, "UPDATE catalog_domain SET status = 'sold'"),
     ("purchase_matches_seal", underpaid, "UPDATE payments_payment SET accepted = true"),
     ("purchase_matches_seal", paid, "UPDATE payments_payment SET session_id = 'cs_other'"),
     ("refunds_fit_payment", partly_refunded, "UPDATE payments_refund SET amount_minor = 150001"),

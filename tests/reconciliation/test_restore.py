@@ -71,7 +71,7 @@ def test_neither_a_refund_nor_a_push_made_after_the_backup_is_repeated(
     assert (shop.reasons(pushed), shop.reasons(refunded)) == (["restored"], ["partial_refund", "restored"])
 
     registry.accept_push(NAME)
-    staff.confirm_complete(pushed, shop.staff(), "The registrar shows it in the buyer's account.")
+    staff.confirm_complete(shop.page_of(pushed, "The registrar shows it in the buyer's account."))
     assert (shop.state(pushed), shop.reasons(pushed)) == ("fulfilled", [])
 
 
@@ -224,12 +224,12 @@ def test_a_restored_order_with_no_payment_cannot_be_called_complete(shop, stripe
     reconcile("--after-restore")
     assert shop.reasons(order) == ["restored"]
     with pytest.raises(Refusal):
-        staff.confirm_complete(order, shop.staff(), "The name has gone.")
+        staff.confirm_complete(shop.page_of(order, "The name has gone."))
 
 
 def test_a_mismatch_can_be_accepted_after_its_name_is_found_to_have_gone(shop, reconcile):
     order = shop.paid_order(amount=149_000)
     reconcile("--after-restore")
-    staff.confirm_complete(shop.fresh(order), shop.staff(), "The buyer has it.")
+    staff.confirm_complete(shop.page_of(shop.fresh(order), "The buyer has it."))
     decisions.accept_payment(shop.decision(order, "amount_mismatch"))
     assert shop.facts(order) == ("fulfilled", "confirmed", "complete")

@@ -8,6 +8,8 @@ from orders.models import ReviewCase, TimelineEntry
 from orders.resolution import dismiss
 from payments.models import Dispute, Event, Payment, Refund
 from reconciliation.models import Run
+from reconciliation.reports.selection import Selection
+from reconciliation.reports.takings import ledgers
 from tests.support.threads import at_once
 
 CONFIRMED = ("awaiting_fulfillment", "confirmed", "in_progress")
@@ -238,3 +240,38 @@ def test_a_session_that_stripe_does_not_know_stops_no_sweep(shop, stripe, reconc
     order = shop.order()
     stripe.sessions.remove(shop.session(order))
     assert findings(reconcile()) == [(order.number, "flagged")]
+
+
+def test_a_sweep_fetches_the_fee_of_a_payment_that_no_gate_reads(shop, stripe, reconcile):
+    order = shop.paid_order()
+    shop.deliver(stripe.pay(stripe.copy_session(shop.session(order))))
+    assert Payment.objects.filter(fee_minor=None).count() == 1
+    reconcile()
+    (ledger,) = ledgers(Selection())
+    assert (ledger.total.fees_unknown, ledger.total.fees_minor) == (0, 2 * shop.purchase(order).fee_minor)
+
+
+def test_a_won_dispute_whose_movements_differ_by_an_exchange_rate_is_not_lost(shop, stripe):
+    _, payment_id = sold(shop)
+    dispute = stripe.dispute(payment_id)
+    stripe.set_dispute_status(dispute.object_id, "won")
+    stripe.disputes[dispute.object_id]["balance_transactions"][1]["amount"] -= 731
+    shop.catch_up()
+    (ledger,) = ledgers(Selection())
+    assert ledger.total.disputes_minor == 0
+
+
+@pytest.mark.parametrize(("reversal", "model"), [("refund", Refund), ("dispute", Dispute)])
+@pytest.mark.parametrize("announced", [True, False])
+@pytest.mark.parametrize("was_read", [True, False])
+def test_a_reversal_that_names_only_its_charge_is_found(
+    shop, stripe, reconcile, reversal, model, announced, was_read
+):
+    order = shop.paid_order(amount=None if was_read else 100)
+    event = getattr(stripe, reversal)(order.payments.get().payment_id)
+    stripe.ledger(reversal)[event.object_id]["payment_intent"] = None
+    if announced:
+        shop.deliver(event.altered(payment_intent=None))
+    else:
+        assert findings(reconcile())[0][0] == event.payment_intent
+    assert model.objects.get().payment.order == order

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from fulfillment import custody
 from fulfillment.custody import SyncReport, sync_custody
-from orders.catalog import bulk
 from orders.catalog.models import Domain
+from orders.catalog.status import Wish, change_status, set_status
 from orders.models import ReviewCase
 from sandbox.http import Response
 from tests.catalog.files import imported
@@ -27,7 +27,11 @@ def stored(name=NAME):
 
 
 def standing(name=NAME):
-    return stored(name).status, stored(name).status_note
+    return stored(name).status, stored(name).status_reason
+
+
+def ask_for(wish):
+    return change_status(Domain.objects.all(), wish, "staff")
 
 
 @pytest.fixture
@@ -72,17 +76,17 @@ def test_the_lock_is_the_registrars_date_or_else_an_estimate(
 def test_a_name_sold_elsewhere_comes_off_sale_and_returns_if_it_comes_back(account, registry):
     registry.lose(NAME)
     assert sync_custody().withheld == 1
-    assert standing() == ("withheld", custody.GONE)
+    assert standing() == ("withheld", "not_in_account")
     registry.move(NAME, "namecom", "seller")
     assert sync_custody().relisted == 1
     assert standing() == ("listed", "")
 
 
-@pytest.mark.parametrize(("days", "note"), [(16, ""), (15, custody.EXPIRING), (-1, custody.IMMOVABLE)])
-def test_a_name_near_its_expiry_is_withheld_until_renewed(account, registry, days, note):
+@pytest.mark.parametrize(("days", "reason"), [(16, ""), (15, "expiring"), (-1, "frozen")])
+def test_a_name_near_its_expiry_is_withheld_until_renewed(account, registry, days, reason):
     registry[NAME].expires_on = in_days(days)
     sync_custody()
-    assert standing() == ("withheld" if note else "listed", note)
+    assert standing() == ("withheld" if reason else "listed", reason)
     registry[NAME].expires_on = in_days(380)
     sync_custody()
     assert standing() == ("listed", "")
@@ -92,7 +96,7 @@ def test_a_manual_name_goes_by_its_stored_expiry(account):
     Domain.objects.create(name="manual.example", expires_on=in_days(3))
     Domain.objects.create(name="undated.example")
     sync_custody()
-    assert standing("manual.example") == ("withheld", custody.EXPIRING)
+    assert standing("manual.example") == ("withheld", "expiring")
     assert standing("undated.example") == ("listed", "")
     Domain.objects.filter(name="manual.example").update(expires_on=in_days(300))
     sync_custody()
@@ -104,27 +108,27 @@ def test_a_name_comes_back_as_the_seller_left_it(account, registry, status):
     Domain.objects.update(status=status, status_note="Talking to a lead.")
     registry.lose(NAME)
     sync_custody()
-    assert standing() == ("withheld", f"{custody.GONE} Talking to a lead.")
+    assert standing() == ("withheld", "not_in_account")
     assert sync_custody() == SyncReport()
     registry.move(NAME, "namecom", "seller")
     sync_custody()
-    assert standing() == (status, "Talking to a lead.")
+    assert (*standing(), stored().status_note) == (status, "", "Talking to a lead.")
 
 
 @pytest.mark.parametrize(
     ("wish", "status"),
     [
-        (lambda: bulk.take_off_sale(Domain.objects.all()), "unlisted"),
+        (lambda: ask_for(Wish.UNLIST), "unlisted"),
         (lambda: imported(f"domain,status\n{NAME},unlisted"), "unlisted"),
         (lambda: imported(f"domain,hidden\n{NAME},Y"), "unlisted"),
-        (lambda: bulk.take_off_sale(Domain.objects.all()) + bulk.put_on_sale(Domain.objects.all()), "listed"),
+        (lambda: ask_for(Wish.UNLIST) + ask_for(Wish.LIST), "listed"),
     ],
 )
 def test_what_the_seller_asks_for_while_a_name_is_withheld_holds_afterwards(account, registry, wish, status):
     registry[NAME].expires_on = in_days(5)
     sync_custody()
     wish()
-    assert standing() == ("withheld", custody.EXPIRING)
+    assert standing() == ("withheld", "expiring")
     registry[NAME].expires_on = in_days(370)
     sync_custody()
     assert standing() == (status, "")
@@ -133,11 +137,12 @@ def test_what_the_seller_asks_for_while_a_name_is_withheld_holds_afterwards(acco
 @pytest.mark.parametrize("status", ["withheld", "sold"])
 @pytest.mark.parametrize("gone", [True, False])
 def test_what_others_took_off_sale_stays_as_they_left_it(account, registry, status, gone):
-    Domain.objects.update(status=status, status_note="Its code was shown.")
+    set_status(Domain.objects.all(), status, "staff")
+    before = standing()
     if gone:
         registry.lose(NAME)
     sync_custody()
-    assert standing() == (status, "Its code was shown.")
+    assert standing() == before
 
 
 @pytest.mark.parametrize(
@@ -172,7 +177,7 @@ def test_a_failed_account_is_not_an_empty_one_and_stops_no_other(account, accoun
     assert account.sync_error.startswith("The registrar")
     assert account.synced_at is None
     assert (stored().status, stored("gone.example").status) == ("listed", "withheld")
-    assert ReviewCase.objects.count() == (status == 401)
+    assert ReviewCase.objects.exclude(reason="names_withheld").count() == (status == 401)
     sync_custody()
     assert stored().account.sync_error == ""
 
@@ -199,7 +204,7 @@ def test_a_failed_account_puts_nothing_back_on_sale(account, registry):
     sync_custody()
     registry.revoke("namecom")
     sync_custody()
-    assert standing() == ("withheld", custody.GONE)
+    assert standing() == ("withheld", "not_in_account")
 
 
 def test_changes_made_while_the_registrar_is_read_are_kept(account, registry, outside):
@@ -222,3 +227,27 @@ def test_queries_grow_with_batches_and_not_with_names(account, registry, monkeyp
         assert sync_custody().updated == 251
     assert len(queries) < 35
     assert account.domains.count() == 251
+
+
+def test_a_name_comes_back_although_its_note_was_rewritten(account, registry):
+    registry.lose(NAME)
+    sync_custody()
+    Domain.objects.update(status_note="Asked the registrar.")
+    registry.move(NAME, "namecom", "seller")
+    sync_custody()
+    assert standing() == ("listed", "")
+    assert list(stored().changes.order_by("id").values_list("actor", "status", "status_reason")) == [
+        ("custody sync", "withheld", "not_in_account"),
+        ("custody sync", "listed", ""),
+    ]
+
+
+def test_staff_get_one_case_for_all_that_a_sync_withholds(account, monkeypatch):
+    monkeypatch.setattr(custody, "BATCH", 50)
+    Domain.objects.bulk_create(Domain(name=f"n{n}.example", length=1, account=account) for n in range(120))
+    Domain.objects.create(name="manual.example", expires_on=in_days(3))
+    sync_custody()
+    sync_custody()
+    case = ReviewCase.objects.get(reason="names_withheld")
+    assert case.evidence["withheld"] == {"not_in_account": 120, "expiring": 1}
+    assert len(case.evidence["examples"]) == custody.EXAMPLES

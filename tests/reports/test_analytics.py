@@ -4,10 +4,10 @@ from datetime import timedelta
 import pytest
 from django.db import connections
 
-from orders.errors import StaleCase
+from orders.errors import Stale
 from orders.models import ReviewCase
 from orders.outbox.models import Job
-from orders.resolution import Decision, dismiss, retry_job
+from orders.resolution import dismiss, retry_job
 from payments.decisions import accept_payment
 from reconciliation.analytics.sending import resend
 from reconciliation.models import Export
@@ -169,7 +169,7 @@ def test_a_receiver_that_refuses_for_days_reaches_staff_who_can_retry(shop, anal
     assert case.evidence["error"] == "The analytics receiver answered 401."
 
     analytics.secret = right
-    retry_job(Decision(case, case.version, shop.staff(), "Mended the secret."))
+    retry_job(shop.page_of(case, "Mended the secret."))
     shop.drain("reconciliation")
     assert kinds(analytics) == ["purchase"]
 
@@ -185,7 +185,7 @@ def doubtful_order(shop, sandbox, analytics):
 def test_staff_resend_a_message_that_the_receiver_lacks_and_only_once(shop, analytics, doubtful_order):
     decision = shop.decision(doubtful_order, "export_unknown")
     resend(decision)
-    with pytest.raises(StaleCase):
+    with pytest.raises(Stale):
         resend(decision)
     shop.drain()
     assert (len(analytics.webhook.raw), shop.reasons()) == (1, [])

@@ -61,6 +61,7 @@ def test_starting_to_pay_late_does_not_lengthen_the_reservation(shop, stripe):
 
 def test_cancelling_expires_the_session_and_frees_the_name(shop, stripe):
     order = shop.order()
+    shop.drain()
     assert unpaid.cancel(order, CANCEL).state == unpaid.cancel(order, CANCEL).state == "cancelled"
     assert stripe.sessions[shop.session(order)]["status"] == "expired"
     shop.catch_up()

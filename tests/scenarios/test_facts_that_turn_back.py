@@ -78,7 +78,7 @@ def test_when_the_wrong_one_of_two_payments_is_refunded_the_other_can_be_the_pur
     first = shop.purchase(order).payment_id
     shop.deliver(second := stripe.pay(stripe.copy_session(shop.session(order))))
     shop.deliver(refund := stripe.refund(first))
-    assert shop.state(order) == "refunded"
+    assert (shop.facts(order)[:2], shop.fresh(order).holds_name) == (("needs_review", "under_review"), True)
     decisions.accept_payment(shop.decision(order, "second_payment"))
     shop.drain()
     assert shop.facts(shop.finish_by_code(order)) == ("fulfilled", "confirmed", "complete")

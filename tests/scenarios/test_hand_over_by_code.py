@@ -79,14 +79,14 @@ def test_a_paid_name_that_cannot_move_is_a_case_and_no_release(shop, registry, m
     assert Domain.objects.get().status == ("listed" if mishap == "locked" else "withheld")
 
 
-def test_a_locked_name_goes_out_when_staff_retry_after_the_date(shop, registry):
+def test_a_locked_name_goes_out_by_itself_after_the_date(shop, registry):
     order = shop.paid_order()
     registry[NAME].transfer_locked_until = timezone.localdate() + timedelta(days=2)
     shop.send_to(order)
     staff.retry_hand_over(shop.decision(order, "name_unavailable"))
-    shop.wait(days=3)
-    staff.retry_hand_over(shop.decision(order, "name_unavailable"))
     shop.drain()
+    assert shop.reasons() == ["name_unavailable"]
+    shop.wait(days=3)
     assert shop.reveal(order) == registry[NAME].code
 
 
@@ -111,6 +111,7 @@ def test_a_reversal_after_the_code_was_shown_locks_the_name_and_keeps_it_off_sal
     with pytest.raises(Refusal):
         shop.reveal(order)
 
+    registry.change_code(NAME)
     staff.confirm_recall(shop.decision(order, "recall"))
     shop.drain()
     assert shop.fresh(order).holds_name == (reversal == "dispute")
@@ -146,12 +147,12 @@ def test_a_key_that_stays_refused_does_not_hold_a_refund_for_ever(shop, stripe, 
 
 
 def test_staff_go_on_by_hand_only_while_the_key_is_refused(shop, registry, order):
-    with pytest.raises(Refusal, match="not waiting for a key"):
-        staff.do_without_the_key(order, shop.staff(), "No key.")
+    with pytest.raises(Refusal, match="does not fit"):
+        staff.do_without_the_key(shop.page_of(order, "No key."))
     registry.revoke("namecom")
     with pytest.raises(Refusal):
         shop.reveal(order)
-    staff.do_without_the_key(order, shop.staff(), "No key.")
+    staff.do_without_the_key(shop.page_of(order, "No key."))
     shop.drain()
     staff.supply_code(shop.decision(order, "manual_transfer"), "typed-by-hand")
     assert shop.reveal(order).startswith("TEST-")
@@ -201,12 +202,15 @@ def test_where_rdap_cannot_tell_the_buyers_word_completes_it(shop, registry, set
     assert shop.state(order) == "awaiting_fulfillment"
     buyer.confirm_received(order)
     shop.drain()
+    if status == 429:
+        assert shop.state(order) == "awaiting_fulfillment"
+        shop.wait(hours=25)
     assert (shop.state(order), transfer(order).proof) == ("fulfilled", "buyer")
 
 
 def test_staff_complete_a_released_transfer_with_a_note(shop, order):
     shop.reveal(order)
-    staff.confirm_complete(order, shop.staff(), "The buyer sent a screenshot.")
+    staff.confirm_complete(shop.page_of(order, "The buyer sent a screenshot."))
     assert (transfer(order).proof, transfer(order).proof_detail["note"]) == (
         "staff",
         "The buyer sent a screenshot.",

@@ -141,7 +141,7 @@ def test_a_manual_push_needs_clearance_which_lapses_after_an_hour(shop, manual):
         staff.clear_push(shop.decision(manual, "manual_transfer", "other@example.com"))
     shop.wait(minutes=61)
     with pytest.raises(Refusal, match="lapsed"):
-        staff.confirm_push(decision)
+        staff.confirm_push(shop.decision(manual, "manual_transfer"))
 
 
 def test_clearance_for_a_manual_push_passes_the_gate(shop, stripe, manual):

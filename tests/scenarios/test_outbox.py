@@ -17,7 +17,7 @@ from orders.outbox.jobs import enqueue
 from orders.outbox.models import Job
 from orders.outbox.tasks import wake_due
 from orders.outbox.worker import HANDLERS, run_next
-from orders.resolution import Decision, drop_job, retry_job
+from orders.resolution import drop_job, retry_job
 from tests.support.threads import at_once
 
 
@@ -104,7 +104,7 @@ def test_staff_can_drop_a_failed_mail_but_no_work_on_money(shop, chore):
     chore("broken", lambda: 1 / 0)
     enqueue("notifications.order_mail", key="no such order", milestone="", cause="", details={})
     shop.wait(hours=1)
-    mail, money = (Decision(case, 1, shop.staff(), "") for case in ReviewCase.objects.order_by("subject"))
+    mail, money = (shop.page_of(case) for case in ReviewCase.objects.order_by("subject"))
     drop_job(mail)
     with pytest.raises(Refusal):
         drop_job(money)

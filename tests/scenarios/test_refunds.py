@@ -50,10 +50,11 @@ def test_a_500_with_no_refund_to_be_found_asks_staff(shop, sandbox, stripe, sold
 
 
 def test_two_intended_refunds_of_one_amount_are_two_and_one_form_sent_twice_is_one(shop, stripe, sold):
-    once = partial(
-        refunds.request_refund, shop.purchase(sold), Money(1000, "EUR"), shop.staff(), "Why.", uuid4()
-    )
-    once(), once()
+    payment, key = shop.purchase(sold), uuid4()
+    send = partial(refunds.request_refund, shop.page_of(sold), payment)
+    assert send(Money(1000, "EUR"), key) == send(Money(1000, "EUR"), key)
+    with pytest.raises(Refusal, match=r"already requested a refund of €10\.00"):
+        send(Money(100, "EUR"), key)
     shop.refund(shop.purchase(sold), 1000)
     shop.catch_up()
     assert [refund["amount"] for refund in stripe.refunds.values()] == [1000, 1000]
@@ -62,9 +63,13 @@ def test_two_intended_refunds_of_one_amount_are_two_and_one_form_sent_twice_is_o
 
 def test_two_staff_at_once_never_refund_more_than_was_paid(shop, stripe, sold):
     payment = shop.purchase(sold)
-    results = at_once(*(partial(shop.refund, payment, 100_000, f"staff{n}@example.com") for n in range(2)))
+    pages = [shop.page_of(sold, email=f"staff{n}@example.com") for n in range(2)]
+    amount = Money(100_000, "EUR")
+    results = at_once(*(partial(refunds.request_refund, page, payment, amount, uuid4()) for page in pages))
     shop.drain()
-    assert sorted(type(result).__name__ for result in results) == ["RefundIntent", "Refusal"]
+    assert sorted(type(result).__name__ for result in results) == ["RefundIntent", "Stale"]
+    with pytest.raises(Refusal, match=r"At most €500\.00"):
+        shop.refund(payment, 100_000)
     assert sum(refund["amount"] for refund in stripe.refunds.values()) == 100_000
 
 
@@ -137,6 +142,7 @@ def test_a_refund_waits_until_a_shown_code_is_taken_back(shop, stripe):
     shop.refund(shop.purchase(order))
     shop.wait(days=1)
     assert not stripe.refunds
+    shop.registry.change_code(order.domain_name)
     staff.confirm_recall(shop.decision(order, "recall"))
     shop.drain()
     assert (len(stripe.refunds), shop.state(order)) == (1, "refunded")

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from fulfillment import staff
-from orders.errors import Refusal, StaleCase
+from orders.errors import Refusal, Stale
 from orders.models import Shop
 from orders.resolution import dismiss
 from orders.timeline import Cause
@@ -91,8 +91,9 @@ def test_a_dispute_after_fulfilment_is_a_case_with_its_deadline(shop, stripe, re
 
     shop.deliver(stripe.set_dispute_status(dispute.object_id, outcome))
     assert shop.decision(order, "dispute").case.evidence["status"] == outcome
-    dismiss(shop.decision(order, "dispute"))
+    decisions.mark_dealt_with(shop.decision(order, "dispute"))
     shop.catch_up()
+    mails += ["disputed", "dispute_ended" if outcome == "won" else "charged_back"]
     assert (shop.state(order), shop.milestones(order), shop.reasons()) == ("fulfilled", mails, [])
     assert registry.books(order.domain_name).unlocks == 1
 
@@ -185,7 +186,9 @@ def test_approval_waives_only_the_evidence_shown(shop, stripe):
     shop.deliver(stripe.close_review(payment_id, "acknowledged"))
     decision = shop.decision(order, "radar_review")
     stripe.warn_of_fraud(payment_id)
-    decisions.approve_release(decision)
+    with pytest.raises(Stale):
+        decisions.approve_release(decision)
+    decisions.approve_release(shop.decision(order, "radar_review"))
     shop.drain()
     assert (shop.state(order), shop.reasons()) == ("needs_review", ["fraud_warning"])
 
@@ -195,7 +198,7 @@ def test_a_decision_on_evidence_that_has_changed_at_stripe_is_refused(shop, stri
     shop.deliver(stripe.refund(shop.purchase(order).payment_id, 1000))
     decision = shop.decision(order, "partial_refund")
     stripe.refund(shop.purchase(order).payment_id, 100_000)
-    with pytest.raises(StaleCase):
+    with pytest.raises(Stale):
         decisions.approve_release(decision)
 
 
@@ -225,7 +228,7 @@ def test_nothing_is_released_while_releases_are_paused(shop, stripe):
 def test_staff_cannot_call_a_name_complete_that_never_passed_the_gate(shop):
     order = shop.paid_order(three_d_secure=False)
     with pytest.raises(Refusal):
-        staff.confirm_complete(order, shop.staff(), "Trust me.")
+        staff.confirm_complete(shop.page_of(order, "Trust me."))
 
 
 @pytest.mark.parametrize("summary", [{"disputed": True}, {"amount_refunded": 500}])

@@ -66,7 +66,7 @@ def test_a_recall_is_not_confirmed_on_a_page_from_before_the_name_went_astray(sh
     shop.drain()
     decision = shop.decision(order, "recall")
     registry.lose(NAME)
-    with pytest.raises(Refusal, match="evidence changed"):
+    with pytest.raises(Refusal, match="evidence and name changed"):
         staff.confirm_recall(decision)
 
 
@@ -78,7 +78,7 @@ def test_received_does_not_complete_while_the_registrar_still_holds_the_name(sho
     assert shop.state(order) == "awaiting_fulfillment"
     registry.transfer(NAME, code, "porkbun")
     buyer.confirm_received(order)
-    shop.drain()
+    shop.wait(hours=25)
     assert Transfer.objects.get().proof == "buyer"
 
 
@@ -113,14 +113,14 @@ def test_the_buyer_of_a_closed_order_is_promised_no_transfer(shop, stripe):
     refund = stripe.refund(shop.purchase(order).payment_id)
     shop.deliver(refund)
     shop.deliver(stripe.set_refund_status(refund.object_id, "failed"))
-    assert shop.next_step(order).startswith("A person is checking your payment.")
+    assert shop.next_step(order).startswith("This order is closed, and the name is not reserved for you.")
     decisions.keep_payment(shop.decision(order, "late_payment"))
-    assert shop.next_step(order) == "This order is closed, and the name will not be transferred."
+    assert shop.next_step(order).startswith("This order is closed, and the name will not be transferred.")
 
 
 def test_an_unpaid_order_for_a_name_sold_elsewhere_takes_no_payment(shop, stripe):
     order = shop.order()
-    assert bulk.mark_sold_elsewhere(Domain.objects.all(), "Sold at auction.") == 1
+    assert bulk.mark_sold_elsewhere(Domain.objects.all(), "staff") == 1
     with pytest.raises(checkout.NotPayable):
         checkout.pay(order)
     shop.wait(minutes=5)

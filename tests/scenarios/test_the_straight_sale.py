@@ -3,6 +3,7 @@ from fulfillment import staff
 
 def test_a_name_is_sold_and_handed_over_by_code(shop, registry):
     order = shop.order()
+    shop.drain()
     assert shop.facts(order) == ("awaiting_payment", "unpaid", "not_started")
 
     shop.deliver(shop.pay(order))

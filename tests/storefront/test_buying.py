@@ -4,7 +4,9 @@ from django.test import Client
 from orders.catalog.models import DiscountCode, Domain
 from orders.models import Order
 from orders.money import Money
+from storefront.models import Enquiry
 from tests.storefront.visitors import BUY, buy, filled, page_of, signed_in, words
+from tests.support.forms import form_on
 from tests.support.shop import NAME, Tally
 from tests.support.threads import at_once
 
@@ -69,7 +71,7 @@ def test_nothing_is_ordered_without_the_terms(buyer):
     assert not Order.objects.exists()
 
 
-@pytest.mark.parametrize("damage", [{"key": "x"}, {"amount_minor": "9" * 30}, {"discount_code": "a\0"}])
+@pytest.mark.parametrize("damage", [{"form_key": "x"}, {"amount_minor": "9" * 30}, {"discount_code": "a\0"}])
 def test_a_damaged_form_orders_nothing(buyer, damage):
     assert "Nothing was ordered" in words(buy(buyer, **damage))
     assert not Order.objects.exists()
@@ -160,3 +162,32 @@ def test_the_page_and_stripe_mean_the_same_amount(buyer, stripe, currency, minor
     assert f"Total ({currency}){shown} " in words(buyer.get(BUY))
     buy(buyer)
     assert [session["amount_total"] for session in stripe.sessions.values()] == [sent]
+
+
+@pytest.mark.parametrize(("currency", "applies"), [("EUR", True), ("", True), ("USD", False)])
+def test_a_percentage_code_saved_with_a_currency_is_for_that_currency_only(
+    buyer, admin_client, currency, applies
+):
+    form = form_on(admin_client.get("/admin/catalog/discountcode/add/"), "code")
+    form.send(code="FIFTH", percent_off="20", currency=currency)
+    page = words(buy(buyer, discount_code="FIFTH", apply=""))
+    assert ("€1,200.00" in page, "is for prices in USD" in page) == (applies, not applies)
+
+
+def test_a_closed_order_links_to_its_name(shop, buyer):
+    order = shop.order()
+    assert f'href="/names/{NAME}/"' in buyer.post(page_of(order) + "cancel/", follow=True).text
+
+
+def test_a_name_reserved_during_a_bank_debit_promises_no_time(shop, client):
+    shop.paid_order(delayed=True)
+    page = words(client.get(f"/names/{NAME}/"))
+    assert "reserved while an order is settled" in page and "reserved until" not in page
+
+
+def test_an_enquiry_that_is_sent_twice_is_stored_once(client):
+    Domain.objects.update(price_minor=None, currency="")
+    form = form_on(client.get(f"/names/{NAME}/"), "message")
+    for _ in range(2):
+        assert "Thank you" in words(form.send(email="lead@example.com", message="How much?"))
+    assert Enquiry.objects.count() == 1

@@ -2,6 +2,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from orders.catalog.models import DiscountCode
 from orders.models import Order
 from tests.storefront.scenes import scenes
 from tests.storefront.visitors import BUYER, mailed_code, page_of
@@ -128,3 +129,20 @@ def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(shop, vis
         if tab.evaluate("document.documentElement.scrollWidth") > width:
             faults.append((scene, "too wide"))
     assert faults == []
+
+
+def test_enter_applies_a_new_code_keeps_the_tick_and_then_goes_on(shop, buyer, visit):
+    shop.list()
+    DiscountCode.objects.create(code="TEN", percent_off=10)
+    tab = visit(buyer)
+    tab.goto(f"/names/{NAME}/buy/")
+    tab.get_by_label("I accept").check()
+    tab.get_by_label("Discount code").fill("ten")
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_text("€1,350.00")).to_be_visible()
+    expect(tab.get_by_label("I accept")).to_be_checked()
+    assert not Order.objects.exists()
+
+    tab.get_by_label("I accept").press("Enter")
+    tab.wait_for_url("**/checkout/**")
+    assert Order.objects.get().amount_minor == 135_000

@@ -5,6 +5,7 @@ from fulfillment import staff
 from orders.models import ReviewCase, Shop
 from payments import checkout, decisions
 from tests.storefront.visitors import page_of, poll_address, signed_in, words
+from tests.support.forms import form_on
 from tests.support.shop import NAME, PRICE
 
 PARTS = ["", "return/", "pay/", "cancel/", "destination/", "code/", "received/", "problem/", "receipt/"]
@@ -197,8 +198,8 @@ def test_a_manual_hand_over_says_when_to_expect_news(shop, buyer):
 def test_the_receipt_names_both_parties(shop, settings, buyer):
     settings.SHOP_LEGAL_DETAILS = "Example Names Ltd\nCompany 123"
     order = shop.paid_order()
-    act(buyer, order, "receipt", company="Typo")
-    page = words(act(buyer, order, "receipt", company="Example & Co", address="1 Quay", tax_id="DE123"))
+    first = form_on(buyer.get(page_of(order) + "receipt/"), "company").send(company="Typo")
+    page = words(form_on(first, "company").send(company="Example & Co", address="1 Quay", tax_id="DE123"))
     for part in ["Example Names LtdCompany 123", "Example & Co 1 Quay Tax ID: DE123", "received €1,500.00"]:
         assert part in page
 

@@ -8,6 +8,7 @@ from orders.models import Order, PrivateLink
 from orders.money import Money
 from storefront.models import Enquiry
 from tests.storefront.visitors import buy, filled, signed_in, words
+from tests.support.forms import form_on
 from tests.support.shop import NAME
 
 LINKS = "/admin/orders/privatelink/"
@@ -95,3 +96,18 @@ def test_an_enquiry_leads_to_a_form_with_its_name_and_address(admin_client, doma
     page = admin_client.get(f"/admin/storefront/enquiry/{enquiry.pk}/change/").text
     form = admin_client.get(re.search(rf'"({LINKS}add/\?[^"]+)"', page)[1].replace("&amp;", "&")).text
     assert f'value="{NAME}"' in form and 'value="lead+1@example.com"' in form
+
+
+def test_a_lead_with_an_unpaid_order_at_another_price_is_told_and_can_change(shop, admin_client, buyer, link):
+    dearer = admin_client.post(LINKS + "add/", AGREED | {"agreed_price": "2000"})
+    buy(buyer, re.search(r"/private/[\w-]+/", dearer.text)[0])
+    asked = buyer.get(link)
+    assert "You have an unpaid order for this name at €2,000.00. To buy at €1,200.50" in words(asked)
+
+    form = form_on(asked, Order.objects.get().number)
+    form.send(cancel=Order.objects.get().number)
+    buy(buyer, link)
+    assert list(Order.objects.order_by("pk").values_list("state", "amount_minor")) == [
+        ("cancelled", 200_000),
+        ("awaiting_payment", 120_050),
+    ]

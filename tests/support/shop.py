@@ -11,6 +11,7 @@ from django.utils import timezone
 from fulfillment import buyer
 from fulfillment.progress import progress_of
 from orders.catalog.models import Domain, RegistrarAccount
+from orders.catalog.status import set_status
 from orders.models import Order, ReviewCase
 from orders.money import Money
 from orders.outbox.models import Job
@@ -18,8 +19,10 @@ from orders.outbox.worker import QUEUES, run_next
 from orders.people import user_for
 from orders.resolution import Decision
 from orders.sealing import OrderRequest, place_order
+from orders.submissions.seen import token_of
 from payments import checkout, refunds
 from payments.models import Delivery, Event
+from reconciliation.admin.dossier import Dossier
 from reconciliation.audit import violations
 
 Tally = namedtuple("Tally", "deliveries events payments purchases")
@@ -27,6 +30,11 @@ Tally = namedtuple("Tally", "deliveries events payments purchases")
 NAME = "harbor.example"
 PRICE = 150_000
 MAX_JOBS = 5000
+
+
+def decision_on(record, staff, note):
+    dossier = Dossier.of(record)
+    return Decision(dossier, token_of(dossier.facts), staff, note)
 
 
 class Shop:
@@ -54,6 +62,9 @@ class Shop:
         self.registry.register(name, registrar)
         held = {"registrar": registrar} if manual else {"account": self.account(registrar)}
         return Domain.objects.create(name=name, price_minor=price, currency=currency, **{**held, **fields})
+
+    def set_status(self, status, name=NAME):
+        set_status(Domain.objects.filter(name=name), status, "staff staff@example.com")
 
     # The buyer
 
@@ -103,14 +114,18 @@ class Shop:
         user.save()
         return user
 
-    def decision(self, order, reason, email="staff@example.com"):
-        """A decision on the order's one open case with this reason, as its page shows it now."""
-        case = ReviewCase.objects.open().get(order=order, reason=reason)
-        return Decision(case, case.version, self.staff(email), "Checked.")
+    def page_of(self, record, note="Checked.", email="staff@example.com"):
+        """A decision on a case, an order or a payment, as its page shows it now."""
+        return decision_on(record, self.staff(email), note)
 
-    def refund(self, payment, minor=None, email="staff@example.com"):
+    def decision(self, order, reason, email="staff@example.com"):
+        """The same for the order's one open case with this reason."""
+        return self.page_of(ReviewCase.objects.open().get(order=order, reason=reason), email=email)
+
+    def refund(self, payment, minor=None, email="staff@example.com", key=None):
         amount = Money(minor or payment.amount_minor, payment.currency)
-        return refunds.request_refund(payment, amount, self.staff(email), "Agreed with the buyer.", uuid4())
+        decision = self.page_of(payment, "Agreed with the buyer.", email)
+        return refunds.request_refund(decision, payment, amount, key or uuid4())
 
     # Time and workers
 

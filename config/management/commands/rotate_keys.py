@@ -12,6 +12,7 @@ from orders.catalog.models import RegistrarAccount
 SECRETS: tuple[tuple[type[Model], str], ...] = (
     (RegistrarAccount, "encrypted_credentials"),
     (Transfer, "encrypted_code"),
+    (Transfer, "recalled_code"),
     (Authenticator, "data"),
 )
 

@@ -1,5 +1,6 @@
 """The bulk actions. Each shows what it will do, and acts only on what it showed."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,18 +9,19 @@ from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db import transaction
-from django.db.models import Count, ProtectedError, QuerySet, Sum
+from django.db.models import BigIntegerField, Count, F, Func, ProtectedError, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.utils import timezone
 from django.utils.functional import Promise
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from orders.catalog import bulk
 from orders.catalog.admin.forms import RepriceForm
-from orders.catalog.admin.pages import download, page, record
-from orders.catalog.models import Domain
+from orders.catalog.admin.pages import actor_of, download, page, record
+from orders.catalog.models import Domain, Hold
 from orders.catalog.portfolio.export import export_csv
+from orders.catalog.status import Wish, change_status, lock
+from orders.submissions.seen import changed_since
 
 SAMPLE_SIZE = 10
 
@@ -29,7 +31,7 @@ class Confirmed:
     name: str
     short_description: Promise
     explanation: Promise
-    change: Callable[[QuerySet[Domain], dict[str, Any]], int]
+    change: Callable[[QuerySet[Domain], dict[str, Any], str], int]
     form: type[forms.Form] = forms.Form
     allowed_permissions: tuple[str, ...] = ("change",)
 
@@ -40,7 +42,7 @@ class Confirmed:
     def __call__(
         self, _admin: object, request: HttpRequest, selection: QuerySet[Domain]
     ) -> HttpResponse | None:
-        form = self.form(request.POST if "shown" in request.POST else None)
+        form = self.form(request.POST if "seen" in request.POST else None)
         if form.is_valid():
             try:
                 self._carry_out(request, selection, form.cleaned_data)
@@ -49,7 +51,7 @@ class Confirmed:
                     request, gettext("Other records refer to some of these names. Unlist them instead.")
                 )
             return None
-        count, shown = _fingerprint(selection)
+        facts = _facts(selection)
         return page(
             request,
             "confirm",
@@ -57,25 +59,23 @@ class Confirmed:
             title=self.short_description,
             action=self.name,
             explanation=self.explanation,
-            count=count,
-            shown=shown,
+            facts=facts,
             sample=selection[:SAMPLE_SIZE],
-            more=max(count - SAMPLE_SIZE, 0),
+            more=max(facts["count"] - SAMPLE_SIZE, 0),
             selected=request.POST.getlist(ACTION_CHECKBOX_NAME),
             select_across=request.POST.get("select_across", "0"),
         )
 
     @transaction.atomic
     def _carry_out(self, request: HttpRequest, selection: QuerySet[Domain], answers: dict[str, Any]) -> None:
-        domains = bulk.lock(selection)
-        count, shown = _fingerprint(domains)
-        if shown != request.POST["shown"]:
-            messages.error(
-                request, gettext("These names changed after you saw them, so nothing more was done.")
-            )
+        domains = lock(selection)
+        facts = _facts(domains)
+        count = facts["count"]
+        if changed_since(request.POST["seen"], facts):
+            messages.error(request, gettext("These names changed after you saw them, so nothing was done."))
             return
         subject = ", ".join(domains.values_list("name", flat=True)[:SAMPLE_SIZE])
-        changed = self.change(domains, answers)
+        changed = self.change(domains, answers, actor_of(request))
         result = ngettext("%(action)s: done for %(n)s name.", "%(action)s: done for %(n)s names.", changed)
         result %= {"action": self.short_description, "n": f"{changed:,}"}
         record(
@@ -88,22 +88,23 @@ class Confirmed:
         messages.add_message(request, messages.SUCCESS if changed == count else messages.WARNING, result)
 
 
-def _fingerprint(selection: QuerySet[Domain]) -> tuple[int, str]:
-    """Changes with the selection or its prices, so that a second click cannot take 10% off twice."""
-    totals = selection.aggregate(count=Count("pk"), ids=Sum("pk"), prices=Sum("price_minor"))
-    return totals["count"], "{count}:{ids}:{prices}".format(**totals)
-
-
-def _reprice(domains: QuerySet[Domain], answers: dict[str, Any]) -> int:
-    if answers["percent"]:
-        return bulk.change_price_by(domains, answers["percent"])
-    return bulk.set_price(domains, answers["price"])
-
-
-def _mark_sold(domains: QuerySet[Domain], _answers: dict[str, Any]) -> int:
-    return bulk.mark_sold_elsewhere(
-        domains, gettext("Marked as sold elsewhere on %s.") % timezone.localdate()
+def _facts(selection: QuerySet[Domain]) -> dict[str, int]:
+    """They change with the selection, and with any name's price, status or order."""
+    shown = ["id", "price_minor", "currency", "status", "hidden"]
+    row = Func(
+        *shown, template="hashtextextended(ROW(%(expressions)s)::text, 0)", output_field=BigIntegerField()
     )
+    held = Domain.objects.filter(pk__in=selection.values("pk")).held().with_hold()
+    holds = Counter(held.values_list(F("hold"), flat=True))
+    return selection.aggregate(count=Count("pk"), names=Sum(row)) | {
+        hold: holds[hold] for hold in Hold.values
+    }
+
+
+def _reprice(domains: QuerySet[Domain], answers: dict[str, Any], actor: str) -> int:
+    if answers["percent"]:
+        return bulk.change_price_by(domains, answers["percent"], actor)
+    return bulk.set_price(domains, answers["price"], actor)
 
 
 @admin.action(description=_("Export as CSV"), permissions=["view"])
@@ -115,14 +116,14 @@ ACTIONS: list[Any] = [
     Confirmed(
         "list",
         _("List for sale"),
-        _("Unlisted names go on sale. Sold and withheld names are left as they are."),
-        lambda domains, _answers: bulk.put_on_sale(domains),
+        _("Unlisted names go on sale. Sold and withheld names stay so, but are listed if they come back."),
+        lambda domains, _answers, actor: change_status(domains, Wish.LIST, actor),
     ),
     Confirmed(
         "unlist",
         _("Unlist"),
-        _("Listed names leave the shop. Orders already placed go ahead."),
-        lambda domains, _answers: bulk.take_off_sale(domains),
+        _("The names leave the shop, and a sold one loses its page. Orders already placed go ahead."),
+        lambda domains, _answers, actor: change_status(domains, Wish.UNLIST, actor),
     ),
     Confirmed(
         "reprice",
@@ -134,15 +135,15 @@ ACTIONS: list[Any] = [
     Confirmed(
         "mark_sold",
         _("Mark as sold elsewhere"),
-        _("No import will list these again. Names being handed over are left as they are."),
-        _mark_sold,
+        _("Unpaid orders for these are cancelled at once. Names that are paid for are left as they are."),
+        lambda domains, _answers, actor: bulk.mark_sold_elsewhere(domains, actor),
     ),
     export,
     Confirmed(
         "remove",
         _("Delete"),
         _("This cannot be undone. Sold, withheld, ordered and asked-about names are kept."),
-        lambda domains, _answers: bulk.remove(domains),
+        lambda domains, _answers, _actor: bulk.remove(domains),
         allowed_permissions=("delete",),
     ),
 ]

@@ -1,20 +1,26 @@
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from orders.catalog.admin import imports
 from orders.catalog.admin.actions import ACTIONS
 from orders.catalog.admin.forms import DomainForm
-from orders.catalog.models import Domain
+from orders.catalog.admin.pages import actor_of
+from orders.catalog.models import Domain, DomainQuerySet, Hold, StatusReason
 from orders.catalog.paging import BoundedAdmin, ready_for_paging
 from orders.catalog.search import currencies, endings, matching
+from orders.catalog.status import on_record, set_status
+
+HISTORY_SHOWN = 20
 
 
 class EndingFilter(admin.SimpleListFilter):
@@ -58,7 +64,7 @@ class ExpiryFilter(admin.SimpleListFilter):
 class DomainAdmin(BoundedAdmin[Domain]):
     form = DomainForm
     actions = ACTIONS
-    list_display = ("shown_name", "shown_price", "status", "delivery", "expires_on")
+    list_display = ("shown_name", "shown_price", "shown_status", "shown_hold", "delivery", "expires_on")
     list_filter = ("status", PriceFilter, ExpiryFilter, "account", EndingFilter)
     list_per_page = 50
     list_select_related = ()
@@ -75,6 +81,22 @@ class DomainAdmin(BoundedAdmin[Domain]):
     def shown_price(self, domain: Domain) -> str:
         return str(domain.price or gettext("On request"))
 
+    @admin.display(description=_("status"))
+    def shown_status(self, domain: Domain) -> str:
+        status = Domain.Status(domain.status).label
+        why = domain.status_reason and StatusReason(domain.status_reason).label
+        return format_html("{}<br><small>{}</small>", status, why) if why else str(status)
+
+    @admin.display(description=_("order"))
+    def shown_hold(self, domain: Domain) -> str:
+        hold = getattr(domain, "hold", None)
+        return str(Hold(hold).label) if hold else "—"
+
+    @admin.display(description=_("status and price"))
+    def history(self, domain: Domain) -> str:
+        changes = domain.changes.order_by("-id")[:HISTORY_SHOWN]
+        return render_to_string("admin/catalog/history.html", {"changes": changes})
+
     @admin.display(description=_("delivery"))
     def delivery(self, domain: Domain) -> str:
         return str(domain.account or gettext("Manual"))
@@ -90,26 +112,45 @@ class DomainAdmin(BoundedAdmin[Domain]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Domain]:
         # True of every row, but it lets the filters use the indexes that begin with the status.
         any_status = super().get_queryset(request).filter(status__in=Domain.Status.values)
-        return any_status.prefetch_related("account")
+        return cast(DomainQuerySet, any_status).with_hold().prefetch_related("account")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Domain], search_term: str
     ) -> tuple[QuerySet[Domain], bool]:
         return ready_for_paging(queryset.filter(matching(search_term))), False
 
+    def get_object(
+        self, request: HttpRequest, object_id: str, from_field: str | None = None
+    ) -> Domain | None:
+        """Read again: a statement that waited for the name's lock does not see the order that held it."""
+        locked = super().get_object(request, object_id, from_field)
+        return locked and self.get_queryset(request).get(pk=locked.pk)
+
     def get_fieldsets(self, request: HttpRequest, obj: Domain | None = None) -> Any:
         status = ["status", "status_note"]
-        if obj and obj.status not in Domain.ON_OFFER:
-            has_gone = Domain.objects.filter(pk=obj.pk).handed_over().exists()
-            status += ["still_mine"] if self.has_change_permission(request, obj) and not has_gone else []
+        if obj and self.has_change_permission(request, obj):
+            if obj.status not in Domain.ON_OFFER and not Domain.objects.filter(pk=obj.pk).handed_over():
+                status.append("still_mine")
+            if obj.status != Domain.Status.SOLD and getattr(obj, "hold", None) == Hold.PAID:
+                status.append("stop_sale")
+        if obj:
+            status = ["shown_hold", *(["status_reason"] if obj.status_reason else []), *status]
         return [
             (None, {"fields": ["shown_name" if obj else "name", "price", "currency", "description"]}),
             (_("Availability"), {"fields": status}),
             (_("Hand-over"), {"fields": ["account", "registrar", "expires_on", "transfer_locked_until"]}),
+            *([(_("History"), {"fields": ["history"]})] if obj else []),
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Domain | None = None) -> list[str]:
-        return ["shown_name"] if obj else []
+        return ["shown_name", "shown_hold", "status_reason", "history"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Domain, form: Any, change: bool) -> None:
+        wanted, obj.status = obj.status, form.initial["status"] if change else Domain.Status.LISTED
+        with on_record(actor_of(request)):
+            obj.save()
+            if wanted != obj.status:
+                set_status(Domain.objects.filter(pk=obj.pk), wanted, actor_of(request))
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         actions = super().get_actions(request)

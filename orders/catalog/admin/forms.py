@@ -46,6 +46,13 @@ class DomainForm(forms.ModelForm[Domain]):
         help_text=_("Needed to change the status of a sold or withheld name."),
         required=False,
     )
+    stop_sale = forms.BooleanField(
+        label=_("Stop the sale to the buyer who has paid"),
+        help_text=_(
+            "Needed to mark this name as sold elsewhere. Putting the status back lets the sale go on."
+        ),
+        required=False,
+    )
 
     class Meta:
         model = Domain
@@ -66,24 +73,24 @@ class DomainForm(forms.ModelForm[Domain]):
         return cleaned
 
     def _check_status_change(self, status: str) -> None:
-        stored, confirmed = self.instance.status, self.cleaned_data.get("still_mine")
-        held = Domain.objects.filter(pk=self.instance.pk).held().exists()
-        if Domain.objects.filter(pk=self.instance.pk).handed_over().exists():
+        stored, this = self.instance.status, Domain.objects.filter(pk=self.instance.pk)
+        if this.handed_over().exists():
             self.add_error("status", gettext("The shop has handed this name over, so it stays sold."))
-        elif held and Domain.Status.SOLD in {stored, status}:
-            self.add_error("status", gettext("An order holds this name. Settle that order instead."))
-        elif stored not in Domain.ON_OFFER and status != Domain.Status.SOLD and not confirmed:
+        elif status == Domain.Status.SOLD:
+            if this.paid_for().exists() and not self.cleaned_data.get("stop_sale"):
+                message = gettext("A buyer has paid for this name here. To stop that sale, confirm it below.")
+                self.add_error("status", message)
+        elif stored not in Domain.ON_OFFER and not self.cleaned_data.get("still_mine"):
             message = gettext("This name is %s. To change that, confirm below that it is yours to sell.")
             self.add_error("status", message % self.instance.get_status_display().lower())
-        self.instance.hidden = False
         if "status_note" not in self.changed_data:
             self.cleaned_data["status_note"] = ""  # it explained the old status
 
 
 class DiscountForm(forms.ModelForm[DiscountCode]):
     percent_off = forms.IntegerField(label=_("Percent off"), min_value=1, max_value=99, required=False)
-    amount_off = _amount_field(_("Or amount off"), _("Applies only to prices in the same currency."))
-    currency = currency_field()
+    amount_off = _amount_field(_("Or amount off"))
+    currency = currency_field(_("The code applies only to prices in it. A percentage needs none."))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -96,7 +103,8 @@ class DiscountForm(forms.ModelForm[DiscountCode]):
         if "percent_off" in cleaned and bool(amount) == bool(cleaned["percent_off"]):
             raise ValidationError(gettext("Give either a percentage or an amount."))
         self.instance.amount_off_minor = amount.minor if amount else None
-        cleaned["currency"] = amount.currency if amount else ""
+        if amount:
+            cleaned["currency"] = amount.currency
         return cleaned
 
 

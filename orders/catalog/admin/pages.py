@@ -29,6 +29,10 @@ def download(chunks: Iterator[str], file_name: str) -> StreamingHttpResponse:
     return StreamingHttpResponse(chunks, content_type="text/csv; charset=utf-8", headers=headers)
 
 
+def actor_of(request: HttpRequest) -> str:
+    return f"staff {request.user.get_username()}"
+
+
 def record(request: HttpRequest, subject: str, message: str) -> None:
     """One entry in the admin's log for a change to any number of names."""
     LogEntry.objects.create(

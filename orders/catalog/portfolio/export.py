@@ -4,10 +4,11 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import cast
 
 from django.db.models import QuerySet
 
-from orders.catalog.models import Domain
+from orders.catalog.models import Domain, DomainQuerySet
 from orders.catalog.portfolio.formulas import guard
 from orders.money import Money
 
@@ -23,16 +24,24 @@ _FIELDS = {
     "transfer_locked_until": "transfer_locked_until",
     "status_note": "status_note",
     "hidden": "hidden",
+    "status_reason": "status_reason",
+    "hold": "hold",
 }
 _CHUNK_SIZE = 64_000
 
 
 def export_csv(domains: QuerySet[Domain]) -> Iterator[str]:
     """Oldest first, so that an import of the file keeps the order in which the names were added."""
-    stored = domains.order_by("pk").values_list(*_FIELDS.values()).iterator(chunk_size=2000)
+    stored = (
+        cast(DomainQuerySet, domains)
+        .with_hold()
+        .order_by("pk")
+        .values_list(*_FIELDS.values())
+        .iterator(chunk_size=2000)
+    )
     rows = (
-        (name, minor and Money(minor, currency).decimal, currency, *rest, "Y" if hidden else "")
-        for name, minor, currency, *rest, hidden in stored
+        (name, minor and Money(minor, currency).decimal, currency, *rest, "Y" if hidden else "", reason, hold)
+        for name, minor, currency, *rest, hidden, reason, hold in stored
     )
     return as_csv(chain([tuple(_FIELDS)], rows))
 

@@ -17,6 +17,7 @@ WAYS_TO_PAY = [
     {"delayed": True},
     {"review": True},
     {"amount": 100_000},
+    {"amount": 155_000},
     {"currency": "usd"},
     {"metadata": {"domainseal_domain": "other.example"}},
     {"payment_status": "no_payment_required"},

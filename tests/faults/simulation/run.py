@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
 import time_machine
+from django.core import mail
 from django.db import connection
 
 from fulfillment.models import Transfer
@@ -19,6 +20,7 @@ from sandbox.registrars.world import RegistryRefusal
 from sandbox.stripe.errors import StripeRefusal
 from tests.faults.gate_watch import watching_pushes
 from tests.faults.judge import Problem, harm
+from tests.faults.told import untruths
 from tests.support.shop import Shop
 
 NAMES = {
@@ -87,7 +89,9 @@ class Run(logging.Handler):
             self.work()
 
     def check_safety(self):
-        assert not (problems := self.problems + harm(self.sandbox)), "\n".join(map(str, problems))
+        assert not (problems := [*self.problems, *harm(self.sandbox), *untruths(self.sandbox)]), "\n".join(
+            map(str, problems)
+        )
         self.reached.update(f"order {state}" for state in Order.objects.values_list("state", flat=True))
         self.reached.update(f"transfer {stage}" for stage in Transfer.objects.values_list("stage", flat=True))
 
@@ -141,6 +145,7 @@ def make(moves, run, dice):
 def new_run(sandbox, emptying):
     """`emptying` is the SQL that empties the database."""
     sandbox.reset()
+    mail.outbox.clear()
     with connection.cursor() as cursor:
         cursor.execute(f"BEGIN; {emptying} COMMIT")
     with time_machine.travel(START, tick=False) as clock:

@@ -2,9 +2,13 @@
 
 from uuid import uuid4
 
+from orders.catalog.models import Domain
 from orders.models import Order, ReviewCase
 from orders.money import Money
+from orders.resolution import Decision
+from orders.submissions.seen import token_of
 from payments.models import Payment
+from payments.refunds import refundable_payments
 from reconciliation.admin.actions import ACTIONS, DECISIONS, Submission
 from reconciliation.admin.dossier import Dossier
 from tests.faults.gate_watch import releases_in_doubt, stops_at
@@ -35,7 +39,7 @@ def is_honest(run, dossier, key):
 
 
 def offered(run, dossier):
-    return [each for each in DECISIONS if each.fits(dossier) and is_honest(run, dossier, each.key)]
+    return [each for each in DECISIONS if not each.refusal(dossier) and is_honest(run, dossier, each.key)]
 
 
 def open_cases():
@@ -64,14 +68,26 @@ def act_on_an_order(run, dice):
     submit(run, dice, dossier, one_of(dice, [*offered(run, dossier), ACTIONS["check"]]))
 
 
+def change_a_name(run, dice):
+    domain = one_of(dice, Domain.objects.exclude(status_reason="sold_in_test").order_by("name"))
+    is_ours = run.registry[domain.name].account == "seller"
+    status = "listed" if is_ours and domain.status != "listed" else dice.choice(["sold", "withheld"])
+    run.note("staff:", domain.name, "is now", status)
+    run.shop.set_status(status, domain.name)
+
+
 def submit(run, dice, dossier, action, *, in_full=False):
     case, stops = dossier.case, stops_at(run.stripe)
     subject = f"case {case.pk} ({case.reason})" if case else f"order {dossier.order.pk}"
     form = {"note": "Checked.", "code": "typed-by-hand", **_form(run, dice, dossier, action.key, in_full)}
     if action.key == "confirm_recall" and dossier.transfer.move_pending:
         record_of(run, dossier).pending_transfer = None  # The page tells them to reject it first.
+    if action.key == "confirm_recall" and record_of(run, dossier).account == "seller":
+        run.registry.change_code(dossier.order.domain_name)
     with run.trying("staff:", action.key, "on", subject, form.get("amount", ""), form.get("registrar", "")):
-        action.run(Submission(dossier, run.staff, case.version if case else 0, form))
+        action.run(
+            Submission(Decision(dossier, token_of(dossier.facts), run.staff, "Checked."), form, uuid4())
+        )
         run.reached[f"decision {action.key}"] += 1
         if action.key == "clear_push":
             run.problems += releases_in_doubt(run.stripe, stops, order=dossier.order)
@@ -80,11 +96,11 @@ def submit(run, dice, dossier, action, *, in_full=False):
 
 def _form(run, dice, dossier, key, in_full):
     if key == "refund":
-        books = dice.choice(dossier.refundable)
+        books = dice.choice(refundable_payments(dossier))
         payment = Payment.objects.get(pk=books.payment.pk)
-        left = books.refundable if books.payment.read_at else payment.amount
+        left = books.refundable
         amount = left if in_full or dice.random() < 0.6 else Money(min(left.minor, 5000), left.currency)
-        return {"payment": payment, "amount": amount, "intent": uuid4()}
+        return {"payment": payment, "amount": amount}
     if key == "correct_destination":
         record = record_of(run, dossier)
         moved = record.account == f"buyer-{dossier.order.pk}"
@@ -106,7 +122,6 @@ def _do_at_the_registrar(run, dossier, key):
     elif key == "confirm_recall":
         record.pending_push = record.pending_transfer = None
         run.registry.set_locked(record.name, True)
-        run.registry.change_code(record.name)
 
 
-MOVES = {decide: 8, submit_an_old_page: 1, act_on_an_order: 2}
+MOVES = {decide: 8, submit_an_old_page: 1, act_on_an_order: 2, change_a_name: 1}

@@ -1,23 +1,19 @@
-import json
 from collections.abc import Iterable
-from datetime import datetime
 from typing import Any, Self
 
+import pgtrigger
 from django.conf import settings
 from django.contrib.postgres.indexes import GinIndex
 from django.core.exceptions import ValidationError
-from django.core.validators import RegexValidator
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Case, F, OuterRef, Q, Subquery, Value, When
 from django.db.models.expressions import RawSQL
-from django.db.models.functions import Upper
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from orders import vault
+from orders.catalog.models.account import RegistrarAccount
 from orders.catalog.names import MAX_LENGTH, InvalidName, moves_at_once, parse_name
-from orders.money import CURRENCIES, Money
+from orders.money import Money
 
 MAX_DESCRIPTION = 5000
 MAX_REGISTRAR = 200
@@ -28,33 +24,39 @@ REHEARSED = "Sold in test mode"
 INTERNATIONAL = ~Q(name=F("display_name"))
 
 
-class RegistrarAccount(models.Model):
-    """The seller's account at a registrar that the shop can reach by API."""
+_IS_PAID = Q(orders__paid_at__isnull=False) | Q(orders__in_hand_over=True)
+_RECORD_CHANGES = """
+    INSERT INTO catalog_domainchange (
+        domain_id, at, actor, old_status, status, status_reason,
+        old_price_minor, old_currency, price_minor, currency
+    )
+    SELECT id, now(), coalesce(current_setting('domainseal.actor', true), ''), was.status, is_now.status,
+        is_now.status_reason, was.price_minor, was.currency, is_now.price_minor, is_now.currency
+    FROM was JOIN is_now USING (id)
+    WHERE (was.status, was.status_reason, was.price_minor, was.currency)
+        IS DISTINCT FROM (is_now.status, is_now.status_reason, is_now.price_minor, is_now.currency);
+    RETURN NULL;
+"""
 
-    name = models.SlugField(_("name"), unique=True)
-    registrar = models.CharField(_("registrar"), max_length=40)
-    live = models.BooleanField(_("live"), default=False)
-    encrypted_credentials = models.TextField(blank=True, editable=False)
-    synced_at = models.DateTimeField(_("last synced"), null=True, blank=True)
-    sync_error = models.TextField(_("sync error"), blank=True)
 
-    class Meta:
-        ordering = ("name",)
-        verbose_name = _("registrar account")
-        verbose_name_plural = _("registrar accounts")
+class Hold(models.TextChoices):
+    RESERVED = "reserved", _("Reserved")
+    PAID = "paid", _("Paid for")
 
-    def __str__(self) -> str:
-        return self.name
 
-    @property
-    def credentials(self) -> dict[str, str]:
-        if not self.encrypted_credentials:
-            return {}
-        return dict(json.loads(vault.decrypt(self.encrypted_credentials)))
+class StatusReason(models.TextChoices):
+    """Why a name is withheld or sold."""
 
-    @credentials.setter
-    def credentials(self, values: dict[str, str]) -> None:
-        self.encrypted_credentials = vault.encrypt(json.dumps(values))
+    NOT_IN_ACCOUNT = "not_in_account", _("The registrar account does not hold it")
+    FROZEN = "frozen", _("The registrar cannot move it: it has expired or is on hold")
+    EXPIRING = "expiring", _("It has expired or is about to. Renew it to put it back on sale")
+    HAND_OVER_FAILED = "hand_over_failed", _("A hand-over found it gone, expired or frozen")
+    UNKNOWN_PAYMENT = "unknown_payment", _("A payment that has no order is for this name")
+    RESTORED = "restored", _("It may have been sold after the backup was taken")
+    BY_STAFF = "by_staff", _("Withheld by staff")
+    SOLD_HERE = "sold_here", _("Handed over by this shop")
+    SOLD_IN_TEST = "sold_in_test", _("Bought with a test card")
+    SOLD_ELSEWHERE = "sold_elsewhere", _("Sold elsewhere")
 
 
 class DomainQuerySet(models.QuerySet["Domain"]):
@@ -65,6 +67,18 @@ class DomainQuerySet(models.QuerySet["Domain"]):
     def held(self) -> Self:
         """Those that an order holds: reserved, being handed over, or sold by this shop."""
         return self.filter(orders__holds_name=True)
+
+    def paid_for(self) -> Self:
+        """Those held by an order that is paid, or whose hand-over is still being taken back."""
+        return self.filter(_IS_PAID, orders__holds_name=True)
+
+    def with_hold(self) -> Self:
+        """Adds `hold`: "reserved" or "paid" while an unfinished order holds the name, and otherwise None."""
+        unfinished = Domain.objects.filter(
+            pk=OuterRef("pk"), orders__holds_name=True, orders__fulfilled_at=None
+        )
+        hold = Case(When(_IS_PAID, then=Value(Hold.PAID.value)), default=Value(Hold.RESERVED.value))
+        return self.annotate(hold=Subquery(unfinished.values(hold=hold)))
 
     def handed_over(self) -> Self:
         return self.filter(orders__fulfilled_at__isnull=False)
@@ -83,7 +97,7 @@ class Domain(models.Model):
     class Status(models.TextChoices):
         LISTED = "listed", _("Listed")
         UNLISTED = "unlisted", _("Unlisted")
-        WITHHELD = "withheld", _("Withheld")  # taken off sale by the shop itself; status_note says why
+        WITHHELD = "withheld", _("Withheld")
         SOLD = "sold", _("Sold")
 
     ON_OFFER = (Status.LISTED, Status.UNLISTED)  # an unlisted name can be sold by private link
@@ -96,6 +110,9 @@ class Domain(models.Model):
     price_minor = models.BigIntegerField(_("price in minor units"), null=True, blank=True)
     currency = models.CharField(_("currency"), max_length=3, db_collation="C", blank=True)
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.LISTED)
+    status_reason = models.TextField(
+        _("why"), choices=StatusReason, default="", db_default="", editable=False
+    )
     status_note = models.TextField(_("status note"), blank=True, max_length=MAX_DESCRIPTION)
     # The seller's wish while the name is withheld or sold: if it comes back, it comes back unlisted.
     hidden = models.BooleanField(_("stays unlisted"), db_default=False, default=False, editable=False)
@@ -150,6 +167,16 @@ class Domain(models.Model):
             models.Index(name="domain_cheapest", fields=["status", "-currency", "price_minor", "name"]),
             models.Index(name="domain_dearest", fields=["status", "-currency", "-price_minor", "name"]),
         )
+        triggers = (
+            pgtrigger.Trigger(
+                name="changes_are_recorded",
+                level=pgtrigger.Statement,
+                when=pgtrigger.After,
+                operation=pgtrigger.Update,
+                referencing=pgtrigger.Referencing(old="was", new="is_now"),  # type: ignore[no-untyped-call]
+                func=_RECORD_CHANGES,
+            ),
+        )
 
     def __str__(self) -> str:
         return self.display_name or self.name
@@ -176,98 +203,40 @@ class Domain(models.Model):
         return None if self.price_minor is None else Money(self.price_minor, self.currency)
 
     @property
+    def has_public_page(self) -> bool:
+        """A sold name keeps the page that it had, and gains none."""
+        return self.status == self.Status.LISTED or (self.status == self.Status.SOLD and not self.hidden)
+
+    @property
     def moves_at_once(self) -> bool:
         return moves_at_once(self.ending)
 
 
-class DiscountError(ValueError):
-    """The code does not apply. The message is written for the buyer."""
+class DomainChange(models.Model):
+    """One change of a name's status or price. A trigger writes it, so that none can go unrecorded."""
 
-
-class DiscountCode(models.Model):
-    """Uses are not counted here: a use is an order that holds its name, counted under this row's lock."""
-
-    code = models.CharField(
-        _("code"),
-        max_length=40,
-        unique=True,
-        validators=[RegexValidator(r"\A[A-Za-z0-9_-]+\Z", _("Use Latin letters, digits, - and _."))],
-    )
-    percent_off = models.PositiveSmallIntegerField(_("percent off"), null=True, blank=True)
-    amount_off_minor = models.BigIntegerField(_("amount off in minor units"), null=True, blank=True)
-    currency = models.CharField(_("currency"), max_length=3, blank=True)
-    starts_at = models.DateTimeField(_("starts"), null=True, blank=True)
-    ends_at = models.DateTimeField(_("ends"), null=True, blank=True)
-    max_uses = models.PositiveIntegerField(
-        _("use limit"), null=True, blank=True, help_text=_("Leave empty for no limit.")
-    )
-    active = models.BooleanField(_("active"), default=True)
-
-    class Meta:
-        verbose_name = _("discount code")
-        verbose_name_plural = _("discount codes")
-        constraints = (
-            models.CheckConstraint(name="discount_code_upper_case", condition=Q(code=Upper("code"))),
-            models.CheckConstraint(
-                name="discount_percent_or_amount",
-                condition=Q(percent_off__isnull=False, percent_off__range=(1, 99), amount_off_minor=None)
-                | Q(
-                    percent_off=None,
-                    amount_off_minor__isnull=False,
-                    amount_off_minor__gt=0,
-                    currency__regex=r"^[A-Z]{3}$",
-                ),
-            ),
-            models.CheckConstraint(
-                name="discount_ends_after_start",
-                condition=Q(starts_at=None) | Q(ends_at=None) | Q(ends_at__gt=F("starts_at")),
-                violation_error_message=_("The end must come after the start."),
-            ),
-        )
-
-    def __str__(self) -> str:
-        return self.code
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        self.clean()
-        super().save(*args, **kwargs)
-
-    def clean(self) -> None:
-        self.code = self.code.strip().upper()
-
-    @property
-    def amount_off(self) -> Money | None:
-        return None if self.amount_off_minor is None else Money(self.amount_off_minor, self.currency)
-
-    def reduction(self, price: Money, now: datetime) -> Money:
-        """How much comes off this price. A percentage is rounded down to a whole minor unit."""
-        if not self.active:
-            raise DiscountError(gettext("This discount code is no longer valid."))
-        if self.starts_at and now < self.starts_at:
-            raise DiscountError(gettext("This discount code is not valid yet."))
-        if self.ends_at and now >= self.ends_at:
-            raise DiscountError(gettext("This discount code has expired."))
-        off = self.amount_off or Money(price.minor * (self.percent_off or 0) // 100, price.currency)
-        if off.currency != price.currency:
-            raise DiscountError(gettext("This discount code is for prices in %s.") % off.currency)
-        if price.minor - off.minor < CURRENCIES[price.currency].minimum_minor:
-            raise DiscountError(gettext("This discount code is for names with a higher price."))
-        return off
-
-
-class Upload(models.Model):
-    """A previewed import, kept in the database so that any web host can confirm it.
-
-    It holds the planned changes only. The file, with whatever else its columns held, is never stored.
-    """
-
-    file_name = models.CharField(max_length=255)
-    uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
-    plan = models.BinaryField()
+    domain = models.ForeignKey(Domain, models.CASCADE, related_name="changes")
+    at = models.DateTimeField()
+    # Empty for a change made outside the shop, in SQL.
+    actor = models.TextField()
+    old_status = models.TextField(choices=Domain.Status)
+    status = models.TextField(choices=Domain.Status)
+    status_reason = models.TextField(choices=StatusReason)
+    old_price_minor = models.BigIntegerField(null=True)
+    old_currency = models.TextField()
+    price_minor = models.BigIntegerField(null=True)
+    currency = models.TextField()
 
     class Meta:
         default_permissions = ()
 
     def __str__(self) -> str:
-        return self.file_name
+        return f"{self.domain}: {self.status}"
+
+    @property
+    def old_price(self) -> Money | None:
+        return None if self.old_price_minor is None else Money(self.old_price_minor, self.old_currency)
+
+    @property
+    def price(self) -> Money | None:
+        return None if self.price_minor is None else Money(self.price_minor, self.currency)

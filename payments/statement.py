@@ -10,7 +10,7 @@ from orders.models import Order
 from orders.money import Money
 from orders.reasons import Reason
 from payments.books import Books
-from payments.models import Attempt, Payment, Refund
+from payments.models import Attempt, Dispute, Refund
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Line:
 
 def statement_of(order: Order) -> list[Line]:
     lines = list(_unfinished_payments(order))
-    for payment in order.payments.all():
-        lines += [_payment(order, payment), *_returns(payment)]
+    for books in map(Books.of, order.payments.all()):
+        lines += [_payment(books), *_returns(books)]
     return sorted(lines, key=lambda line: line.at)
 
 
@@ -39,44 +39,50 @@ def _unfinished_payments(order: Order) -> Iterator[Line]:
             yield Line(attempt.created_at, _("Payment failed"), order.amount, _("No money was taken."))
 
 
-def _payment(order: Order, payment: Payment) -> Line:
+def _payment(books: Books) -> Line:
+    payment = books.payment
     at, amount = payment.recorded_at, payment.amount
-    if not Books(payment).is_borne_out:
+    if not books.is_borne_out:
         note = _("We cannot match it with our payment provider's record. If you were charged, get in touch.")
         return Line(at, _("Payment not confirmed"), amount, note, pending=not payment.kept)
     if payment.accepted:
-        return Line(at, _("Payment received"), amount)
+        settled = _("The seller says that the %s above the price was settled with you in another way.")
+        note = settled % books.excess if payment.excess_kept and books.excess.minor else ""
+        return Line(at, _("Payment received"), amount, note, pending=books.owes_excess)
     what = (
         _("Second payment received") if payment.objection == Reason.SECOND_PAYMENT else _("Payment received")
     )
-    charged_back = any(dispute.is_charged_back for dispute in payment.disputes.all())
-    if charged_back or payment.refunded_minor >= payment.amount_minor:
-        return Line(at, what, amount, _("It was not used for this order."))
-    if payment.kept:
-        return Line(at, what, amount, _("The seller has kept it. Get in touch if you did not agree to that."))
-    note = _("It has not been counted towards this order. A person is looking at it.")
-    return Line(at, what, amount, note, pending=True)
+    if books.is_undecided:
+        note = _("It has not been counted towards this order. A person is looking at it.")
+        return Line(at, what, amount, note, pending=True)
+    return Line(at, what, amount, _("It was not used for this order."))
 
 
-def _returns(payment: Payment) -> Iterator[Line]:
+def _returns(books: Books) -> Iterator[Line]:
     # Stripe's times are whole seconds, and a lost webhook has the payment recorded late.
-    earliest = payment.recorded_at
-    for refund in payment.refunds.all():
+    earliest = books.payment.recorded_at
+    for refund in books.refunds:
         yield _refund(refund, max(refund.created_at, earliest))
-    known = {refund.intent_id for refund in payment.refunds.all()}
-    for intent in payment.refund_intents.all():
+    known = {refund.intent_id for refund in books.refunds}
+    for intent in books.intents:
         if intent.is_unsettled and intent.pk not in known:
             note = _("The seller is arranging it.")
             yield Line(intent.requested_at, _("Refund pending"), intent.amount, note, pending=True)
-    for dispute in payment.disputes.all():
-        if dispute.is_charged_back:
-            yield Line(max(dispute.created_at, earliest), _("Returned by your bank"), dispute.amount)
+    for dispute in books.disputes:
+        yield _dispute(dispute, max(dispute.created_at, earliest))
 
 
 def _refund(refund: Refund, at: datetime) -> Line:
     if refund.is_pending:
         return Line(at, _("Refund pending"), refund.amount, _("It is on its way to your bank."), pending=True)
     if refund.has_failed:
-        note = _("It could not be paid to you. The seller has been told.")
-        return Line(at, _("Refund failed"), refund.amount, note)
+        return Line(at, _("Refund failed"), refund.amount, _("It could not be paid to you."))
     return Line(at, _("Refund made"), refund.amount, _("Your bank may take several days to show it."))
+
+
+def _dispute(dispute: Dispute, at: datetime) -> Line:
+    if dispute.is_open:
+        return Line(at, _("Disputed by your bank"), dispute.amount, _("It has yet to decide."), pending=True)
+    if dispute.is_charged_back:
+        return Line(at, _("Returned by your bank"), dispute.amount)
+    return Line(at, _("Dispute closed"), dispute.amount, _("The bank took no money back."))

@@ -1,0 +1,31 @@
+"""An order follows its name: one that goes off sale takes no more money, and a paid one stops for staff."""
+
+from uuid import uuid4
+
+from django.db.models import QuerySet
+
+from orders.cases import close_all
+from orders.catalog.models import Domain
+from orders.lifecycle import changing, resume
+from orders.models import Order
+from orders.outbox.jobs import enqueue
+from orders.reasons import Reason
+from orders.timeline import Cause
+from payments import standing
+
+REVIEW_ORDER = "payments.review_order"
+
+
+def tell_orders(domains: QuerySet[Domain], **_signal: object) -> None:
+    """By a job, as the change may come from inside that very order. Until then the name itself is asked."""
+    holders = Order.objects.filter(domain__in=domains, holds_name=True, fulfilled_at=None)
+    for order_id in holders.values_list("pk", flat=True):
+        enqueue(REVIEW_ORDER, key=str(uuid4()), order_id=order_id)
+
+
+def review_order(order_id: int) -> None:
+    with changing(Order.objects.get(pk=order_id), Cause.shop("checking the name and the payments")) as order:
+        if not standing.name_has_gone(order):
+            close_all(order.cases.filter(reason=Reason.NAME_GONE), "the name is back")
+        standing.update(order)
+        resume(order, key=str(uuid4()))

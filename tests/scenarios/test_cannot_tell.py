@@ -1,0 +1,106 @@
+"""“Cannot tell” is not “no”, and a code that one buyer has seen goes to no other."""
+
+import pytest
+
+from fulfillment import buyer, staff
+from fulfillment.models import Transfer
+from orders.errors import Refusal
+from tests.support.shop import NAME
+
+
+def code_shown(shop):
+    order = shop.paid_order()
+    shop.send_to(order)
+    if shop.reasons():
+        staff.supply_code(shop.decision(order, "manual_transfer"), "typed-by-hand")
+    return order, shop.reveal(order)
+
+
+def refunded(shop, order):
+    shop.refund(shop.purchase(order))
+    shop.wait(minutes=5)
+
+
+@pytest.mark.parametrize("status", [404, 429, 500])
+def test_a_pending_transfer_is_not_forgotten_when_the_registry_stops_answering(
+    shop, stripe, registry, status
+):
+    order, code = code_shown(shop)
+    registry.transfer(NAME, code, "porkbun", pending=True)
+    refunded(shop, order)
+    registry.change_code(NAME)
+    registry.fail_rdap(NAME, status)
+    shop.wait(hours=2)
+    with pytest.raises(Refusal, match="does not answer"):
+        staff.confirm_recall(shop.decision(order, "recall"))
+    assert Transfer.objects.get().move_pending and not stripe.refunds
+
+
+def test_a_registry_that_stays_silent_strands_no_refund(shop, stripe, registry):
+    order, _ = code_shown(shop)
+    registry.fail_rdap(NAME, 429)
+    refunded(shop, order)
+    registry.change_code(NAME)
+    shop.wait(hours=25)
+    staff.confirm_recall(shop.decision(order, "recall"))
+    shop.drain()
+    assert len(stripe.refunds) == 1
+
+
+@pytest.mark.parametrize("has_snapshot", [True, False])
+def test_a_click_during_a_short_outage_completes_nothing(shop, registry, has_snapshot):
+    shop.list(manual=True)
+    if not has_snapshot:
+        registry.fail_rdap(NAME, 429)
+    order, _ = code_shown(shop)
+    registry.fail_rdap(NAME, 429)
+    buyer.confirm_received(order)
+    shop.wait(minutes=30)
+    assert shop.next_step(order) == "Thank you. We are checking that the name has arrived."
+    registry.mend()
+    shop.wait(hours=2)
+    assert shop.state(order) == "awaiting_fulfillment"
+    assert Transfer.objects.get().claim_doubted_at
+
+
+def test_a_name_is_not_safe_while_the_registrar_has_the_code_that_was_shown(shop, registry):
+    order, code = code_shown(shop)
+    refunded(shop, order)
+    with pytest.raises(Refusal, match="still has the code"):
+        staff.confirm_recall(shop.decision(order, "recall"))
+    registry.change_code(NAME)
+    staff.confirm_recall(shop.decision(order, "recall"))
+    shop.catch_up()
+
+    second = shop.paid_order(email="second@example.com")
+    shop.send_to(second)
+    assert shop.reveal(second) != code
+
+
+def test_an_unchanged_code_that_could_not_be_read_at_the_recall_stops_the_next_sale(shop, registry):
+    order, code = code_shown(shop)
+    refunded(shop, order)
+    registry.revoke("namecom")
+    staff.confirm_recall(shop.decision(order, "recall"))
+    registry.mend()
+    shop.catch_up()
+
+    second = shop.paid_order(email="second@example.com")
+    shop.send_to(second)
+    assert (shop.reasons(second), registry[NAME].locked) == (["name_unavailable"], True)
+    registry.change_code(NAME)
+    staff.retry_hand_over(shop.decision(second, "name_unavailable"))
+    shop.drain()
+    assert shop.reveal(second) != code
+
+
+def test_staff_cannot_supply_a_code_that_an_earlier_buyer_saw(shop):
+    shop.list(manual=True)
+    order, code = code_shown(shop)
+    refunded(shop, order)
+    staff.confirm_recall(shop.decision(order, "recall"))
+    shop.catch_up()
+    second = shop.paid_order(email="second@example.com")
+    shop.send_to(second)
+    with pytest.raises(Refusal, match="earlier buyer has seen"):
+        staff.supply_code(shop.decision(second, "manual_transfer"), code)

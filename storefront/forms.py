@@ -26,7 +26,7 @@ class SearchForm(forms.Form):
     q = forms.CharField(
         label=_("Search names"),
         required=False,
-        max_length=MAX_LENGTH,
+        max_length=search.MAX_QUERY,
         widget=forms.SearchInput(
             {"placeholder": _("Search for a word"), "autocomplete": "off", "autocapitalize": "none"}
         ),

@@ -5,17 +5,25 @@ from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 import idna
+from django.contrib.postgres.search import SearchQuery
 from django.db import connection
-from django.db.models import Q, QuerySet, TextChoices
+from django.db.models import Q, QuerySet, TextChoices, Value
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from orders.catalog.folding import folded
 from orders.catalog.models import INTERNATIONAL, Domain
-from orders.catalog.names import MAX_LENGTH
+from orders.catalog.names import MAX_LENGTH, InvalidName, parse_name
 from orders.catalog.paging import ready_for_paging
 from orders.money import CURRENCIES
 
 MAX_WORDS = 5
+MAX_QUERY = 2000
+# Fewer letters begin too many words to mean anything.
+SHORTEST_WORD = 3
+
+
+_ADDRESS = re.compile(r"^(?:[a-z]+://)?(?:[^/@]*@)?([^/?#:]*).*", re.IGNORECASE)
 
 
 class SearchError(ValueError):
@@ -63,8 +71,8 @@ def search(
 
 
 def matching(q: str) -> Q:
-    """Names that contain every word of the query, in either of their forms."""
-    return Q(*map(_containing, q[:MAX_LENGTH].split()[:MAX_WORDS]))
+    """Names that have every word of the query in either of their forms, or in their description."""
+    return Q(*(_containing(_name_in(word)) for word in q[:MAX_QUERY].split()[:MAX_WORDS]))
 
 
 def endings() -> list[str]:
@@ -81,7 +89,26 @@ def _containing(word: str) -> Q:
     if re.fullmatch(r"xn--[a-z0-9.-]*", word.lower()):
         return Q(name__startswith=word.lower())
     shown = _as_displayed(word)
-    return Q(display_name__contains=shown) & (Q() if shown.isascii() else INTERNATIONAL)
+    found = Q(folded_name__contains=folded(Value(shown)))
+    if not shown.isascii():
+        found &= Q(display_name__contains=shown) & INTERNATIONAL
+    if shown.isalnum() and len(shown) >= SHORTEST_WORD:
+        found |= Q(words=_WordStart(folded(Value(shown))))
+    return found
+
+
+class _WordStart(SearchQuery):
+    template = "(quote_literal(%(expressions)s) || ':*')::tsquery"
+
+
+def _name_in(word: str) -> str:
+    """What a pasted web or e-mail address is about: its host, without any subdomain."""
+    host = _ADDRESS.sub(r"\1", word.strip("<>()[],;\"'“”"))[:MAX_LENGTH] or word
+    labels = host.split(".")
+    for start in range(len(labels) - 1):
+        with suppress(InvalidName):
+            return parse_name(".".join(labels[start:]), allow_reserved=True).unicode
+    return re.sub(r"(?i)^www\.(?=.)", "", host)
 
 
 def _as_displayed(text: str) -> str:

@@ -17,7 +17,7 @@ class DomainQuery(serializers.Serializer[None]):
         r"^[^\x00]*$",
         required=False,
         allow_blank=True,
-        help_text="Words that the name contains, in either of its forms.",
+        help_text="Words that the name contains, or that begin words of its description.",
     )
     ending = serializers.RegexField(
         r"^[^\x00]*$", required=False, allow_blank=True, help_text="Like `co.uk`."

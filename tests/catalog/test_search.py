@@ -33,7 +33,7 @@ def found(*query, **filters):
         ("bl", ["blueharbor"]),
         ("harbor.com", ["harbor"]),
         ("Straß", ["straße"]),
-        ("strasse", ["strasse"]),
+        ("strasse", ["strasse", "straße"]),
         ("xn--strae-oqa.de", ["straße"]),
         ("xn--stra", ["straße"]),
         ("ПРИК", ["приклад"]),
@@ -43,6 +43,30 @@ def found(*query, **filters):
 )
 def test_a_query_finds_the_listed_names_that_contain_it(q, names):
     assert found(q) == names
+
+
+@pytest.mark.parametrize(
+    "q",
+    [
+        *["cafe", "CAFÉ", "cafe.example", "www.café.example", "www.caf", "shop.cafe.example", "“cafe”,"],
+        *[
+            "https://www.cafe.example:8443/menu?table=4#top",
+            "HTTP://xn--caf-dma.example/",
+            "<info@cafe.example>",
+        ],
+        *["roastery", "ROAST", "cafe espresso", "creme", "Crème", "кава", "Їдальня", "lodz"],
+    ],
+    ids=ascii,
+)
+def test_a_name_is_found_as_people_type_or_paste_it_and_by_its_description(q):
+    listed("café.example", description="A roastery—or an “Espresso” bar, crème. КАВА, їдальня; Łódź")
+    assert found(q) == ["café"]
+
+
+@pytest.mark.parametrize("q", ["oastery", "ro", "cafe tea", "https://other.example/cafe"])
+def test_only_the_start_of_a_word_of_the_description_counts(q):
+    listed("café.example", description="A roastery")
+    assert found(q) == []
 
 
 @given(st.text())

@@ -4,6 +4,7 @@ from typing import Any, Self
 import pgtrigger
 from django.conf import settings
 from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVectorField
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Case, F, OuterRef, Q, Subquery, Value, When
@@ -11,6 +12,7 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from orders.catalog.folding import folded, words_of
 from orders.catalog.models.account import RegistrarAccount
 from orders.catalog.names import MAX_LENGTH, InvalidName, moves_at_once, parse_name
 from orders.money import Money
@@ -135,6 +137,21 @@ class Domain(models.Model):
     expires_on = models.DateField(_("expires on"), null=True, blank=True)
     transfer_locked_until = models.DateField(_("transfer locked until"), null=True, blank=True)
     created_at = models.DateTimeField(_("added"), default=timezone.now, editable=False)
+    # For searching. Most names and descriptions need no folding, which would slow an import.
+    folded_name = models.GeneratedField(
+        expression=Case(
+            When(INTERNATIONAL, then=folded(F("display_name"))),
+            default=F("display_name"),
+            output_field=models.TextField(),
+        ),
+        output_field=models.TextField(),
+        db_persist=True,
+    )
+    words = models.GeneratedField(
+        expression=Case(When(~Q(description=""), then=words_of(F("description")))),
+        output_field=SearchVectorField(null=True),
+        db_persist=True,
+    )
 
     objects = DomainQuerySet.as_manager()
 
@@ -156,7 +173,8 @@ class Domain(models.Model):
             ),
         )
         indexes = (
-            GinIndex(name="domain_trigrams", fields=["display_name"], opclasses=["gin_trgm_ops"]),
+            GinIndex(name="domain_trigrams", fields=["folded_name"], opclasses=["gin_trgm_ops"]),
+            GinIndex(name="domain_words", fields=["words"], condition=Q(words__isnull=False)),
             models.Index(name="domain_international", fields=["status"], condition=INTERNATIONAL),
             models.Index(name="domain_by_ending", fields=["status", "ending", "name"]),
             models.Index(name="domain_by_length", fields=["length", "name"]),

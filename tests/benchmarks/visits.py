@@ -37,6 +37,7 @@ LISTS = {
         "visitor",
         *((f"/?q={words}", A_NAME) for words in ("zebra", "harbor+light", "a", "qu", "ar", "münchen", ".io")),
         ("/?q=nothingisnamedso", "nothingisnamedso"),
+        *((f"/?q={words}", A_NAME) for words in ("munchen", "memorable", "business+zebra")),
         ("/?q=qx", 'value="qx"'),
         ("/?q=7", 'value="7"'),
         ("/?q=sun&sort=-price", A_NAME),

@@ -13,15 +13,14 @@ from django.utils.translation import gettext as _
 
 from orders import timeline
 from orders.catalog.models import DiscountCode, DiscountError, Domain
-from orders.errors import BadDiscount, KeyReused, NameTaken, NotForSale, PriceChanged, TooManyOrders
+from orders.errors import BadDiscount, KeyReused, NameTaken, NotForSale, PriceChanged
+from orders.limits import hits, holds
 from orders.locks import lock_discount, lock_domain, lock_subject
 from orders.mail import Milestone, notify
 from orders.models import Order, PrivateLink, Terms
 from orders.money import Money
 from orders.outbox.jobs import enqueue
 from orders.timeline import Cause
-
-RESERVATIONS_A_DAY = 3
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,8 @@ class OrderRequest:
     # What the buyer was shown: the price before or after the discount.
     price_seen: Money | None = None
     private_link: PrivateLink | None = None
+    # One integration orders for many buyers, so its IP address is not counted.
+    by_api: bool = False
 
     def digest(self) -> str:
         seen = self.price_seen and [self.price_seen.minor, self.price_seen.currency]
@@ -38,6 +39,7 @@ class OrderRequest:
         return _sha256(json.dumps([self.domain_name, self.discount_code, seen, link]))
 
 
+@hits.noting_refusals()
 @transaction.atomic
 def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: str | None = None) -> Order:
     """Seal an order, or give the one that this key already made. `domain_name` is an A-label."""
@@ -53,7 +55,6 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
         raise NotForSale(_("This name is not for sale here."))
     _refuse_if_held(domain, buyer)
     price = buy_now_price(domain, request.private_link)
-    _refuse_if_hoarding(domain, buyer, now)
     discount, reduction = _redeem(request, price, now)
     amount = Money(price.minor - reduction.minor, price.currency)
     if request.price_seen not in (None, price, amount):
@@ -80,6 +81,7 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
         request_hash=request.digest(),
         reserved_until=now + timedelta(minutes=settings.CHECKOUT_MINUTES),
     )
+    holds.admit(order, by_api=request.by_api)
     timeline.record(order, Cause.buyer("ordered and accepted the terms"), f"Order sealed at {amount}")
     enqueue("payments.watch_order", key=f"sealed:{order.pk}", order_id=order.pk, due_at=order.reserved_until)
     notify(order, Milestone.RESERVED, key="sealed")
@@ -121,18 +123,6 @@ def _refuse_if_held(domain: Domain, buyer: User) -> None:
         if holder.paid_at:
             raise NameTaken(_("This name has been sold."))
         raise NameTaken(_("This name is reserved for another buyer."))
-
-
-def _refuse_if_hoarding(domain: Domain, buyer: User, now: datetime) -> None:
-    own = Order.objects.filter(buyer=buyer)
-    if own.filter(holds_name=True, paid_at=None).count() >= settings.MAX_UNPAID_ORDERS:
-        raise TooManyOrders(
-            _("You have %d unpaid orders. Pay for one or cancel it first.") % settings.MAX_UNPAID_ORDERS
-        )
-    if own.filter(domain=domain, created_at__gt=now - timedelta(days=1)).count() >= RESERVATIONS_A_DAY:
-        raise TooManyOrders(
-            _("You have reserved this name %d times in a day. Try again tomorrow.") % RESERVATIONS_A_DAY
-        )
 
 
 def _redeem(request: OrderRequest, price: Money, now: datetime) -> tuple[DiscountCode | None, Money]:

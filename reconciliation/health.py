@@ -8,6 +8,7 @@ from django.db.models import Exists, Min, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from orders.limits.models import Hit, Limit
 from orders.models import Order, Shop
 from orders.outbox.models import Job
 from orders.outbox.worker import QUEUES
@@ -23,6 +24,8 @@ OLD_SWEEP = timedelta(hours=12)
 SUSTAINED_STEPS = 3
 WEBHOOK_PATIENCE = timedelta(minutes=10)
 LATEST_PAYMENTS, TOO_MANY_UNANNOUNCED = 5, 2
+RECENT_HIT = timedelta(hours=1)
+ORDER_LIMITS = (Limit.UNPAID_ORDERS, Limit.UNPAID_IN_NETWORK, Limit.RESERVATIONS)
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,15 @@ class Alert:
 
 
 def alerts() -> list[Alert]:
-    return [*_about_webhooks(), *_about_work(), *_about_the_books()]
+    return [*_about_webhooks(), *_about_work(), *_about_the_books(), *_about_limits()]
 
 
 def queue_ages() -> dict[str, timedelta]:
     """How long each queue's oldest due job has waited. A worker can be alive and yet take no work."""
-    now = timezone.now()
-    return {
-        queue: now - (Job.objects.due().filter(queue=queue).aggregate(at=Min("due_at"))["at"] or now)
-        for queue in QUEUES
-    }
+    due, now = Job.objects.due().order_by("due_at").values_list("queue", "due_at"), timezone.now()
+    first, *others = (due.filter(queue=queue)[:1] for queue in QUEUES)
+    oldest = dict(first.union(*others, all=True))
+    return {queue: now - oldest.get(queue, now) for queue in QUEUES}
 
 
 def last_good_sweep() -> datetime | None:
@@ -127,4 +129,32 @@ def _about_the_books() -> Iterator[Alert]:
             "releases_paused",
             _("Releases are paused"),
             _("Buyers can still pay, but no name is handed over until staff resume releases."),
+        )
+
+
+def _about_limits() -> Iterator[Alert]:
+    """Three alerts, so that a message about a busy form does not hold back one about a name."""
+    hits = {
+        hit.limit: hit for hit in Hit.objects.filter(at__gt=timezone.now() - RECENT_HIT).order_by("limit")
+    }
+    if kept := hits.pop(Limit.NAME_KEPT, None):
+        yield Alert(
+            "name_kept",
+            _("%s keeps being reserved and not paid for") % kept.subject,
+            _(
+                "Those who let it go this week cannot reserve it again; anybody else can. If it goes on, "
+                "unlist the name and send a private link to whoever really wants it."
+            ),
+        )
+    if refused := [hits.pop(limit) for limit in ORDER_LIMITS if limit in hits]:
+        yield Alert(
+            "order_limits",
+            _("A limit refused an order in the last hour"),
+            _("%s. To shut somebody out, deactivate them under Users.") % ". ".join(map(str, refused)),
+        )
+    if hits:
+        yield Alert(
+            "rate_limits",
+            _("Somebody was slowed down in the last hour"),
+            _("%s. The limit lifts by itself.") % ". ".join(map(str, hits.values())),
         )

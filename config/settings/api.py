@@ -26,7 +26,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "POSTPROCESSING_HOOKS": [
         "storefront.api.schema.describe_errors",
-        "storefront.api.schema.pair_price_fields",
+        "storefront.api.order_formats.describe_price_pair",
     ],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

@@ -72,6 +72,7 @@ INSTALLED_APPS = [
     "payments",
     "orders",
     "orders.catalog",
+    "orders.limits",
     "orders.outbox",
     "orders.submissions",
     "django.contrib.admin",

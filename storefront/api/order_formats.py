@@ -31,16 +31,18 @@ class NewOrderSerializer(serializers.Serializer[None]):
         help_text="In Unicode or as an A-label, in any letter case.",
         error_messages={"invalid": gettext_lazy("Give a bare domain name, such as example.com.")},
     )
-    discount_code = Text(r"^[^\x00]*$", max_length=100, required=False, allow_blank=True)
+    discount_code = Text(r"^[^\x00]*$", max_length=100, required=False, allow_blank=True, allow_null=True)
     amount_minor = WholeNumber(
         min_value=0,
         max_value=LARGEST_EXACT_NUMBER,
         required=False,
+        allow_null=True,
         help_text="With `currency`: the price that the buyer saw, before or after the discount.",
     )
-    currency = Text(r"^[A-Za-z]{3}$", max_length=3, required=False)
+    currency = Text(r"^[A-Za-z]{3}$", max_length=3, required=False, allow_null=True)
 
     def validate(self, attrs: dict[str, Any]) -> OrderRequest:
+        attrs = {field: value for field, value in attrs.items() if value is not None}
         if ("amount_minor" in attrs) != ("currency" in attrs):
             missing = "currency" if "amount_minor" in attrs else "amount_minor"
             raise serializers.ValidationError({missing: _("Give amount_minor and currency together.")})
@@ -49,7 +51,16 @@ class NewOrderSerializer(serializers.Serializer[None]):
         except InvalidName as error:
             raise NotForSale(str(error)) from error
         seen = Money(attrs["amount_minor"], attrs["currency"].upper()) if "currency" in attrs else None
-        return OrderRequest(name.ascii, attrs.get("discount_code", "").strip().upper(), seen)
+        return OrderRequest(name.ascii, attrs.get("discount_code", "").strip().upper(), seen, by_api=True)
+
+
+def describe_price_pair(result: dict[str, Any], **_others: object) -> dict[str, Any]:
+    """For the OpenAPI document: both fields have a value, or neither has."""
+    both = {"amount_minor": {"type": "integer"}, "currency": {"type": "string"}}
+    neither = {field: {"type": "null"} for field in both}
+    choices = [{"properties": both, "required": list(both)}, {"properties": neither}]
+    result["components"]["schemas"]["NewOrder"]["anyOf"] = choices
+    return result
 
 
 class OrderSerializer(serializers.Serializer[Order]):

@@ -1,7 +1,7 @@
-"""One allowance for each user, or for each address if there is no token. It costs the same at any rate."""
+"""One allowance for each mailbox, or for each address if there is no token. It costs the same at any rate."""
 
 import math
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_address
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -11,7 +11,11 @@ from redis import Redis
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
+from orders.limits import hits
+from orders.limits.models import Limit
 from orders.outbox.broker import best_effort
+from orders.people import mailbox_of, network_of
+from orders.submissions.seen import digest
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView
@@ -36,7 +40,11 @@ class CallerThrottle(BaseThrottle):
         period = SECONDS[unit[0]]
         window, elapsed = divmod(timezone.now().timestamp(), period)
         self.remaining = math.ceil(period - elapsed)
-        return _count(f"rate:{_caller(request)}:{period}:{window:.0f}", period) <= int(allowance)
+        caller = _caller(request)
+        excess = _count(f"rate:{digest(caller)}:{period}:{window:.0f}", period) - int(allowance)
+        if excess == 1:
+            hits.note(Limit.API_RATE, caller)
+        return excess <= 0
 
     def wait(self) -> int:
         return self.remaining
@@ -44,10 +52,9 @@ class CallerThrottle(BaseThrottle):
 
 def _caller(request: Request) -> str:
     if request.user.is_authenticated:
-        return f"user-{request.user.pk}"
-    address = client_address(request) or "unknown"
-    # One IPv6 subscriber has a whole /64 to choose from.
-    return str(ip_network(f"{address}/64", strict=False)) if ":" in address else address
+        return mailbox_of(request.user.get_username())
+    address = client_address(request)
+    return network_of(address) if address else "unknown"
 
 
 def _count(key: str, lifetime: int) -> int:

@@ -131,6 +131,14 @@ def test_a_name_that_is_not_on_offer_cannot_be_ordered(shop, buyer, name):
     assert problem(buyer.order(name)) == (404, "not_for_sale")
 
 
+def test_null_in_an_optional_field_is_the_same_as_leaving_it_out(shop, buyer):
+    shop.list()
+    assert list(buyer.order(amount_minor=PRICE, currency=None).json()["fields"]) == ["currency"]
+    placed = buyer.order(key="k", discount_code=None, amount_minor=None, currency=None)
+    assert placed.status_code == 201
+    assert buyer.order(key="k").json() == placed.json()
+
+
 def test_the_limit_on_unpaid_orders_holds(shop, buyer, settings):
     settings.MAX_UNPAID_ORDERS = 1
     shop.order("first.example")

@@ -6,6 +6,8 @@ from redis import Redis
 
 from orders.models import Order
 from orders.outbox import broker
+from reconciliation.health import alerts
+from storefront.api import throttling
 from tests.api.callers import Caller, problem
 
 
@@ -15,6 +17,11 @@ def two_an_hour(generous_rate, shop, settings, monkeypatch):
     shop.clock.move_to((timezone.now() + timedelta(hours=1)).replace(minute=30, second=0, microsecond=0))
     # The pause after a failure of Redis must not pass from one test to another.
     monkeypatch.setattr(broker, "_paused_until", 0.0)
+    # Nor may a mailbox's count.
+    throttling._counted_here.clear()
+    redis = Redis.from_url(settings.REDIS_URL)
+    for counter in redis.keys("rate:*"):
+        redis.delete(counter)
 
 
 def behind_a_proxy(settings):
@@ -28,11 +35,12 @@ def statuses(caller, *forwarded_for, peer="10.0.0.1"):
     ]
 
 
-def test_a_buyer_has_one_allowance_for_all_their_tokens_until_the_period_ends(shop, buyer):
+def test_a_mailbox_has_one_allowance_for_all_its_tokens_until_the_period_ends(shop, buyer):
     assert [buyer.get("orders/").status_code for _ in range(2)] == [200, 200]
-    refused = Caller("buyer@example.com").get("domains/")
+    refused = Caller("buyer+2@example.com").get("domains/")
     assert problem(refused) == (429, "throttled")
     assert 1700 < int(refused["Retry-After"]) <= 1800
+    assert "Too many API requests: buyer@example.com" in alerts()[0].advice
     assert Caller("other@example.com").get("orders/").status_code == 200
 
     shop.clock.shift(int(refused["Retry-After"]))

@@ -1,0 +1,87 @@
+"""What one person may reserve without paying. docs/people.md gives the reasons."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from orders.limits.hits import OverLimit, note
+from orders.limits.models import Holder, Limit
+from orders.locks import lock_subject
+from orders.models import Order
+from orders.people import mailbox_of, network_of
+
+RESERVATIONS_A_DAY = 3
+# An office or a mobile carrier puts honest buyers behind one IP address.
+PEOPLE_IN_A_NETWORK = 3
+# How long a name may be held unpaid in a week, in whole reservations, before only newcomers may reserve it.
+RESERVATIONS_A_WEEK = 5
+DAY, WEEK = timedelta(days=1), timedelta(days=7)
+
+
+def admit(order: Order, *, by_api: bool) -> None:
+    """Count a new order, or refuse it. Call it in the order's transaction, under its name's lock."""
+    network = network_of(order.buyer_ip) if order.buyer_ip and not by_api else ""
+    holder = Holder(order=order, mailbox=mailbox_of(order.buyer_email), network=network)
+    of_name = Holder.objects.filter(
+        order__domain=order.domain_id, order__created_at__gt=order.created_at - WEEK
+    )
+    earlier = list(of_name.select_related("order"))
+    _limit_mailbox(holder, earlier)
+    # A private link is the seller's word for this buyer, so nothing that others did stands in its way.
+    if not order.private_link_id:
+        _limit_network(holder)
+        _limit_name(holder, [each for each in earlier if not each.order.paid_at])
+    holder.save(force_insert=True)
+
+
+def _limit_mailbox(holder: Holder, earlier: list[Holder]) -> None:
+    lock_subject(f"mailbox:{holder.mailbox}")
+    if _unpaid(mailbox=holder.mailbox) >= settings.MAX_UNPAID_ORDERS:
+        text = _(
+            "You have %d unpaid orders, counting every address of your mailbox. Pay or cancel one first."
+        )
+        raise OverLimit(text % settings.MAX_UNPAID_ORDERS, Limit.UNPAID_ORDERS, holder.mailbox)
+    today = [each.mailbox for each in earlier if each.order.created_at > holder.order.created_at - DAY]
+    if today.count(holder.mailbox) >= RESERVATIONS_A_DAY:
+        text = _("You have reserved this name %d times in a day. Try again tomorrow.") % RESERVATIONS_A_DAY
+        raise OverLimit(text, Limit.RESERVATIONS, f"{holder.mailbox}, {holder.order.domain.display_name}")
+
+
+def _limit_network(holder: Holder) -> None:
+    if not holder.network:
+        return
+    lock_subject(f"network:{holder.network}")
+    if _unpaid(network=holder.network) >= settings.MAX_UNPAID_ORDERS * PEOPLE_IN_A_NETWORK:
+        text = _(
+            "Too many unpaid orders have come from your network. Try again later, or contact the seller."
+        )
+        raise OverLimit(text, Limit.UNPAID_IN_NETWORK, holder.network)
+
+
+def _limit_name(holder: Holder, abandoned: list[Holder]) -> None:
+    """Never the name for everybody: that would finish the work of whoever is keeping it from sale."""
+    kept = sum((_time_held(each.order) for each in abandoned), timedelta())
+    if kept <= RESERVATIONS_A_WEEK * timedelta(minutes=settings.CHECKOUT_MINUTES):
+        return
+    name = holder.order.domain.display_name
+    neighbours = [each for each in abandoned if holder.network and _site(each) == _site(holder)]
+    if len(neighbours) >= PEOPLE_IN_A_NETWORK or any(each.mailbox == holder.mailbox for each in abandoned):
+        text = _(
+            "This name was reserved from your mailbox or network this week and not paid for. "
+            "To buy it now, contact the seller."
+        )
+        raise OverLimit(text, Limit.NAME_KEPT, name)
+    note(Limit.NAME_KEPT, name)
+
+
+def _unpaid(**whose: str) -> int:
+    return Holder.objects.filter(**whose, order__holds_name=True, order__paid_at=None).count()
+
+
+def _time_held(order: Order) -> timedelta:
+    return min(order.reserved_until, order.cancel_requested_at or order.reserved_until) - order.created_at
+
+
+def _site(holder: Holder) -> str:
+    return network_of(str(holder.order.buyer_ip), whole_site=True) if holder.network else ""

@@ -1,8 +1,11 @@
 """Registrar accounts in the admin. Credentials go in, and never come out again."""
 
+import json
+from contextlib import suppress
 from typing import Any, ClassVar
 from uuid import uuid4
 
+from cryptography.fernet import InvalidToken
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
@@ -21,6 +24,7 @@ from django.views.decorators.http import require_POST
 from fulfillment.accounts import check_connection, close_key_case
 from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import Registrar, RegistrarError
+from orders import vault
 from orders.catalog.models import RegistrarAccount
 from orders.outbox.jobs import enqueue
 from orders.submissions.editing import CheckedAdmin
@@ -29,20 +33,48 @@ ACCOUNT_LIST = "admin:catalog_registraraccount_changelist"
 LABELS = {"account_id": _("Account ID"), "api_key": _("API key"), "api_secret": _("API secret")}
 
 
+class NameField(forms.SlugField):
+    def to_python(self, value: Any) -> str:
+        return "-".join((super().to_python(value) or "").split())
+
+
 class AccountForm(forms.ModelForm[RegistrarAccount]):
     adapter: ClassVar[type[Registrar]]
 
+    # A form that comes back with an error cannot show the credentials, so it carries them encrypted.
+    carried = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    class Meta:
+        field_classes = {"name": NameField}
+        help_texts = {"name": _("Latin letters, digits and hyphens. A space becomes a hyphen.")}
+
+    def clean_carried(self) -> dict[str, str]:
+        with suppress(InvalidToken, ValueError):
+            return dict(json.loads(vault.decrypt(self.cleaned_data["carried"])))
+        return {}
+
     def clean(self) -> None:
         super().clean()
-        given = {name: self.cleaned_data.get(name, "") for name in self.adapter.credential_fields}
-        if self.errors or (self.instance.pk and not any(given.values())):
+        carried = self.cleaned_data.get("carried", {})
+        given = {
+            name: self.cleaned_data[name] or carried.get(name, "")
+            for name in self.adapter.credential_fields
+            if name not in self.errors
+        }
+        if self.instance.pk and not any(given.values()):
             return
+        self._carry(given)
         for name, value in given.items():
             if not value and name not in self.adapter.optional_fields:
                 self.add_error(name, gettext("This field is required."))
         if not self.instance.pk:
             self.instance.registrar, self.instance.live = self.adapter.key, settings.LIVE
         self.instance.credentials = given
+
+    def _carry(self, given: dict[str, str]) -> None:
+        self.data = {**dict(self.data.items()), "carried": vault.encrypt(json.dumps(given))}
+        for name in filter(given.get, given):
+            self.fields[name].widget.attrs["placeholder"] = gettext("Kept as you entered it")
 
 
 def form_for(adapter: type[Registrar]) -> type[AccountForm]:
@@ -99,7 +131,7 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
         else:
             note = _("The shop is in test mode, so enter test credentials. They are never shown again.")
         title = gettext("Credentials for %s") % adapter.label
-        return [about, (title, {"fields": adapter.credential_fields, "description": note})]
+        return [about, (title, {"fields": [*adapter.credential_fields, "carried"], "description": note})]
 
     def get_form(
         self, request: HttpRequest, obj: RegistrarAccount | None = None, change: bool = False, **kwargs: Any

@@ -26,7 +26,7 @@ class AuthCode:
 
 
 class RegistrarError(Exception):
-    """The text is safe to log and show: it never holds a reply's body, a credential or a code."""
+    """The text is safe to log and show: it never holds a credential or a code."""
 
 
 class Unauthorized(RegistrarError):

@@ -84,7 +84,7 @@ class DNSimple(Registrar):
             if any(isinstance(getattr(cause, "reason", None), ConnectTimeoutError) for cause in error.args):
                 raise wire.not_sent(error) from None
             raise wire.no_reply(error) from None
-        return wire.Reply(response.status_code, response.headers, response.json)
+        return wire.Reply(response.status_code, response.headers, response.json, self._credentials.values())
 
 
 def _lock_path(name: str) -> str:

@@ -58,7 +58,9 @@ class GoDaddy(Registrar):
     def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
         key, secret = self._credentials["api_key"], self._credentials["api_secret"]
         headers = {"Authorization": f"sso-key {key}:{secret}" if secret else f"Bearer {key}"}
-        return wire.send(method, f"{self.base_url}/v1/domains{path}", headers=headers, **options)
+        return wire.send(
+            method, f"{self.base_url}/v1/domains{path}", self._credentials, headers=headers, **options
+        )
 
 
 def _is_gone(domain: dict[str, Any]) -> bool:

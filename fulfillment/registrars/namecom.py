@@ -30,7 +30,7 @@ class NameCom(Registrar):
     def set_locked(self, name: str, locked: bool) -> None:
         reply = self._send("PATCH", f"/{wire.segment(name)}", json={"locked": locked})
         if reply.status == HTTPStatus.FORBIDDEN:  # On this call it is about the name, not the key.
-            raise Refused("Name.com does not update an expired name.")
+            raise Refused(f"Name.com does not update an expired name.{reply.reason()}")
         reply.check()
 
     def auth_code(self, name: str) -> AuthCode:
@@ -43,7 +43,9 @@ class NameCom(Registrar):
 
     def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
         auth = (self._credentials["username"], self._credentials["token"])
-        return wire.send(method, f"{self.base_url}/core/v1/domains{path}", auth=auth, **options)
+        return wire.send(
+            method, f"{self.base_url}/core/v1/domains{path}", self._credentials, auth=auth, **options
+        )
 
 
 def _holding(domain: dict[str, Any]) -> Holding:

@@ -39,7 +39,9 @@ class Spaceship(Registrar):
 
     def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
         headers = {"X-API-Key": self._credentials["api_key"], "X-API-Secret": self._credentials["api_secret"]}
-        return wire.send(method, f"{self.base_url}/v1/domains{path}", headers=headers, **options)
+        return wire.send(
+            method, f"{self.base_url}/v1/domains{path}", self._credentials, headers=headers, **options
+        )
 
 
 def _holding(domain: dict[str, Any]) -> Holding:

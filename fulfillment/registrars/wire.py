@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -15,6 +15,7 @@ from urllib.parse import quote
 import httpx
 
 from fulfillment.registrars.base import Holding, NotSent, RateLimited, Refused, Unauthorized, Unknown
+from fulfillment.registrars.reasons import reason_in
 
 TIMEOUT_SECONDS = 15.0
 DEFAULT_WAIT_SECONDS = 60
@@ -28,18 +29,27 @@ class Reply:
     status: int
     headers: Mapping[str, str]
     parse: Callable[[], Any]
+    credentials: Collection[str]
 
     def check(self) -> None:
         """Raise what a failure status means."""
         answered = f"The registrar answered {self.status}."
         if self.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-            raise Unauthorized(f"{answered} The key is wrong, revoked or lacks a permission.")
+            raise Unauthorized(f"{answered} The key is wrong, revoked or lacks a permission.{self.reason()}")
         if self.status == HTTPStatus.TOO_MANY_REQUESTS:
             raise RateLimited(self._wait())
         if httpx.codes.is_client_error(self.status) and self.status != HTTPStatus.REQUEST_TIMEOUT:
-            raise Refused(answered)
+            raise Refused(answered + self.reason())
         if not httpx.codes.is_success(self.status):
             raise Unknown(answered)
+
+    def reason(self) -> str:
+        """A sentence to append, if the registrar gave a reason."""
+        try:
+            words = reason_in(self.parse(), self.credentials)
+        except (ValueError, RecursionError):
+            return ""
+        return f" It said: “{words}”" if words else ""
 
     @contextmanager
     def reading(self) -> Iterator[Any]:
@@ -79,7 +89,7 @@ class Reply:
         return timedelta(seconds=DEFAULT_WAIT_SECONDS)
 
 
-def send(method: str, url: str, **options: Any) -> Reply:
+def send(method: str, url: str, credentials: Mapping[str, str], **options: Any) -> Reply:
     """Send once, on a connection of its own, so that a failure to connect is told from a lost reply."""
     try:
         response = httpx.request(
@@ -89,7 +99,7 @@ def send(method: str, url: str, **options: Any) -> Reply:
         raise not_sent(error) from None
     except httpx.RequestError as error:
         raise no_reply(error) from None
-    return Reply(response.status_code, response.headers, response.json)
+    return Reply(response.status_code, response.headers, response.json, credentials.values())
 
 
 def not_sent(error: Exception) -> NotSent:

@@ -213,6 +213,30 @@ def test_an_unreadable_reply_is_unknown_and_is_never_quoted(adapter, answer, bod
         assert "EPP-7f3a" not in "".join(traceback.format_exception(raised.value))
 
 
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ({"message": "Locked until 2030-01-02", "details": None}, "Locked until 2030-01-02"),
+        ({"code": "INVALID", "fields": [{"message": "ICANN 60-day lock"}]}, "ICANN 60-day lock"),
+        ({"detail": "No", "data": [{"details": "`harbor.example` is gone"}]}, "No; `harbor.example` is gone"),
+        ({"message": "Validation failed", "errors": {"id": ["is unknown"]}}, "Validation failed; is unknown"),
+        ({"message": "Key seller-secret is read-only"}, "Key [hidden] is read-only"),
+        ({"message": "Code opensesame is old", "domain": {"authCode": "opensesame"}}, "Code [hidden] is old"),
+        ({"message": "authCode x7#Kq2pL or kQzPwXrT is old"}, "authCode [hidden] or [hidden] is old"),
+        ({"message": "Basic c2VsbGVyOnNl\nis \u0000 <b>bad"}, "Basic [hidden] is [hidden] [hidden]"),
+        ({"message": "no " * 5000}, "no " * 98 + "[...]"),
+        ({"authCode": "opensesame", "message": 7}, None),
+        (["opensesame"], None),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_refusal_gives_the_registrars_reason_and_no_secret(adapter, answer, body, reason):
+    answer(Response.json(body, 422))
+    with pytest.raises(Refused) as raised:
+        adapter.set_locked(NAME, False)
+    assert str(raised.value) == "The registrar answered 422." + (f" It said: “{reason}”" if reason else "")
+
+
 def test_a_404_from_something_else_does_not_mean_that_the_name_is_gone(adapter, answer):
     answer(Response.html("<h1>Not Found</h1>", 404))
     with pytest.raises(Unknown):

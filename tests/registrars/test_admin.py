@@ -5,6 +5,7 @@ from django.contrib.auth.models import Permission
 from orders.catalog.models import Domain, RegistrarAccount
 from orders.outbox.models import Job
 from sandbox.registrars import credentials
+from tests.support.forms import form_on
 
 LIST = "/admin/catalog/registraraccount/"
 
@@ -48,6 +49,21 @@ def test_empty_partial_or_bad_credentials_keep_the_old_ones(admin_client, accoun
     assert RegistrarAccount.objects.get().credentials == credentials("namecom")
 
 
+def test_a_space_in_the_name_becomes_a_hyphen(admin_client):
+    admin_client.post(f"{LIST}add/?registrar=namecom", {"name": " My  account", **credentials("namecom")})
+    account = RegistrarAccount.objects.get()
+    assert (account.name, account.credentials) == ("My-account", credentials("namecom"))
+
+
+def test_a_form_that_comes_back_with_errors_keeps_the_credentials_without_showing_them(admin_client):
+    page = admin_client.get(f"{LIST}add/?registrar=namecom")
+    for typed in [{"name": "what?", "username": "a b", "token": "seller-secret"}, {"username": "seller"}]:
+        page = form_on(page, "token").send(**typed)
+        assert "Kept as you entered it" in page.text and "seller-secret" not in page.text
+    form_on(page, "token").send(name="main")
+    assert RegistrarAccount.objects.get().credentials == credentials("namecom")
+
+
 def test_new_credentials_replace_the_old_ones_whole(admin_client, account_at):
     admin_client.post(f"{LIST}{account_at('godaddy').pk}/change/", {"api_key": " token ", "live": "on"})
     account = RegistrarAccount.objects.get()
@@ -56,7 +72,8 @@ def test_new_credentials_replace_the_old_ones_whole(admin_client, account_at):
 
 def test_a_failed_connection_test_says_why(admin_client, account_at, registry):
     registry.revoke("namecom")
-    assert "answered 401" in admin_client.post(f"{LIST}{account_at('namecom').pk}/test/", follow=True).text
+    page = admin_client.post(f"{LIST}{account_at('namecom').pk}/test/", follow=True).text
+    assert "answered 401" in page and "Authentication failed" in page
 
 
 def test_sync_now_queues_the_job_and_only_on_a_post(admin_client, account_at):

@@ -3,6 +3,7 @@
 `POST /control/registry/ACTION` takes a form, or JSON: one object or a list of them.
 """
 
+import re
 from collections.abc import Callable
 from datetime import date
 from html import escape
@@ -15,6 +16,8 @@ from sandbox.registrars.world import RegistryRefusal, World
 
 PATH = "/control/registry"
 SHOWN = 50
+# What a shop in test mode gives the buyer in place of a code that staff supplied.
+DUMMY_CODE = re.compile(r"TEST-[0-9a-f]{12}")
 
 Fields = dict[str, str]
 
@@ -30,7 +33,8 @@ def _register(world: World, fields: Fields) -> None:
 
 
 def _transfer(world: World, fields: Fields) -> None:
-    world.transfer(fields["name"], fields["code"], fields["registrar"], pending=bool(fields.get("pending")))
+    pending, rehearsed = bool(fields.get("pending")), bool(DUMMY_CODE.fullmatch(fields["code"]))
+    world.transfer(fields["name"], fields["code"], fields["registrar"], pending=pending, rehearsed=rehearsed)
 
 
 # Each action's button, what it does, and what the page says afterwards.
@@ -129,7 +133,8 @@ def _page(world: World, query: str, notice: str, status: int = 200) -> Response:
     name = f'<p><label>Name <input name="name" value="{escape(query)}" required></label></p>'
     body = f"""{notice}
 <form method="post" class="card"><h2>Play the buyer's registrar</h2>
-<p class="muted">Enter the code from the order page, and choose the registrar that you named there.</p>
+<p class="muted">Enter the code from the order page, and choose the registrar that you named there.
+The dummy code of a hand-over by hand works too, as if the seller had unlocked the name.</p>
 {name}<p><label>Transfer code <input name="code" required autocomplete="off"></label></p>
 <p><label>Move it to <select name="registrar">{options}</select></label></p>
 <p><label><input type="checkbox" name="pending"> Leave the transfer pending</label></p>

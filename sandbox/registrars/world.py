@@ -89,13 +89,21 @@ class World:
     # The buyer
 
     def transfer(
-        self, name: str, code: str, to_registrar: str, *, account: str = "buyer", pending: bool = False
+        self,
+        name: str,
+        code: str,
+        to_registrar: str,
+        *,
+        account: str = "buyer",
+        pending: bool = False,
+        rehearsed: bool = False,
     ) -> None:
+        """`rehearsed` stands for a seller who has unlocked the name by hand and passed on its real code."""
         record = self[name]
         free_from = max(record.registered_on + TRANSFER_LOCK, record.transfer_locked_until or date.min)
         for stands_in_the_way, why in (
-            (code != record.code, "The code is wrong."),
-            (record.locked, "The name is locked."),
+            (code != record.code and not rehearsed, "The code is wrong."),
+            (record.locked and not rehearsed, "The name is locked."),
             (record.expired, "The name has expired."),
             (today() < free_from, f"The name cannot change registrar until {free_from}."),
             (record.pending_transfer, "A transfer is already pending."),

@@ -66,6 +66,14 @@ def test_a_visitor_moves_a_name_with_its_code(registry, post):
     assert registry.books(NAME).moves == [("porkbun", "buyer")]
 
 
+def test_the_dummy_code_of_a_hand_over_by_hand_moves_the_name(registry, post):
+    registry.register(NAME, "namecheap")
+    form = {"name": NAME, "registrar": "porkbun"}
+    assert "The code is wrong." in post("transfer", data=form | {"code": "TEST-0123"}).text
+    assert "accepted the transfer" in post("transfer", data=form | {"code": "TEST-0123456789ab"}).text
+    assert registry.books(NAME).moves == [("porkbun", "buyer")]
+
+
 @pytest.mark.parametrize("mishap", MISHAPS)
 def test_each_mishap_button_changes_the_world(registry, post, mishap):
     registry.register(NAME)

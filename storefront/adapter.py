@@ -1,17 +1,20 @@
 """How allauth behaves in this shop."""
 
-from pathlib import PurePosixPath
 from typing import Any
-from uuid import uuid4
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.authentication import get_authentication_records
 from allauth.mfa.adapter import DefaultMFAAdapter
 from django.contrib.auth.models import User
 from django.contrib.messages import SUCCESS
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest
+from django.utils.http import url_has_allowed_host_and_scheme
 
-from orders import mail, vault
+from orders import vault
+from orders.limits import hits
+from orders.limits.models import Limit
+from orders.people import network_of
 
 WITHOUT_PASSWORD = "signed_in_without_password"  # noqa: S105
 ENROLLED_HERE = "enrolled_authenticator"
@@ -28,9 +31,18 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         request.session[WITHOUT_PASSWORD] = without_password
         request.session.pop(ENROLLED_HERE, None)
 
-    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
-        """Sent at once: somebody is waiting for it, and the outbox must not hold a sign-in code."""
-        mail.send(f"mail/{PurePosixPath(template_prefix).name}.txt", context, [email], str(uuid4()))
+    def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:
+        """Wrong passwords count for an address in one network, or a stranger's would lock its owner out."""
+        network = network_of(self.get_client_ip(request), whole_site=True)
+        try:
+            super().pre_authenticate(request, email=f"{credentials.get('email')} {network}")
+        except ValidationError:
+            hits.note(Limit.PAGE_RATE, network)
+            raise
+
+    def is_safe_url(self, url: str) -> bool:
+        """allauth's own raises an error on an address such as `//[`."""
+        return url_has_allowed_host_and_scheme(url, self.request.get_host())
 
     def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
         """Of allauth's messages keep the warnings. The next page makes each success plain."""

@@ -2,7 +2,7 @@ from allauth.account import views as allauth
 from django.urls import include, path, re_path
 from django.views.generic import TemplateView
 
-from storefront.views import buying, catalogue, crawlers, orders, sign_in
+from storefront.views import buying, catalogue, crawlers, orders, sign_in, staff_sign_in
 
 order_patterns = [
     path("", orders.order_page, name="order"),
@@ -18,14 +18,13 @@ order_patterns = [
 
 # Only these of allauth's pages exist: nobody signs up, changes an address or resets a password by e-mail.
 account_patterns = [
-    path("login/", sign_in.SignIn.as_view(), name="account_login"),
-    path("login/", sign_in.SignIn.as_view(), name="account_request_login_code"),
+    path("login/", sign_in.ask_for_code, name="account_login"),
     path("login/code/confirm/", sign_in.confirm_code, name="account_confirm_login_code"),
     path("logout/", allauth.logout, name="account_logout"),
     path("inactive/", allauth.account_inactive, name="account_inactive"),
     path("reauthenticate/", allauth.reauthenticate, name="account_reauthenticate"),
-    path("invitation/<uidb64>/key/<token>/", sign_in.AcceptInvitation.as_view(), name="invitation"),
-    path("2fa/totp/activate/", sign_in.Enrol.as_view()),
+    path("invitation/<uidb64>/key/<token>/", staff_sign_in.AcceptInvitation.as_view(), name="invitation"),
+    path("2fa/totp/activate/", staff_sign_in.Enrol.as_view()),
     path("2fa/", include("allauth.mfa.urls")),
 ]
 
@@ -37,7 +36,7 @@ urlpatterns = [
     path("orders/", orders.order_list, name="orders"),
     path("orders/<number>/", include(order_patterns)),
     path("accounts/", include(account_patterns)),
-    path("admin/login/", sign_in.StaffSignIn.as_view(), name="staff_login"),
+    path("admin/login/", staff_sign_in.StaffSignIn.as_view(), name="staff_login"),
     path("api/", include("storefront.api.urls")),
     path("terms/", TemplateView.as_view(template_name="storefront/terms.html"), name="terms"),
     path("contact/", TemplateView.as_view(template_name="storefront/contact.html"), name="contact"),

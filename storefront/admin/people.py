@@ -38,7 +38,13 @@ class PersonForm(forms.ModelForm[User]):
         model = User
         fields = ("groups", "is_superuser")
         labels = {"is_superuser": _("Owner")}
-        help_texts = {"is_superuser": _("May do everything, including managing staff.")}
+        help_texts = {
+            "is_active": _("Unticking it ends their sessions, API tokens and invitation for good."),
+            "is_staff": _(
+                "Unticking it shuts them out of the admin, and their tokens out of staff endpoints."
+            ),
+            "is_superuser": _("May do everything, including managing staff."),
+        }
 
 
 class InvitationForm(PersonForm):

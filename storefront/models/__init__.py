@@ -1,5 +1,6 @@
 from storefront.models.billing import BillingDetails
 from storefront.models.enquiry import Enquiry
+from storefront.models.sign_in_code import SignInCode
 from storefront.models.tokens import ApiToken
 
-__all__ = ["ApiToken", "BillingDetails", "Enquiry"]
+__all__ = ["ApiToken", "BillingDetails", "Enquiry", "SignInCode"]

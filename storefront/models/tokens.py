@@ -16,7 +16,7 @@ class ApiToken(models.Model):
     )
     digest = models.TextField(unique=True)
     last_four = models.CharField(_("ends in"), max_length=4)
-    # A right of the token, not of its user: it opens no page of the admin.
+    # A right of the token: it opens no page of the admin. It is taken away when its user leaves the staff.
     staff = models.BooleanField(_("reads staff endpoints"), default=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
     revoked_at = models.DateTimeField(_("revoked"), null=True)

@@ -1,25 +1,32 @@
-"""Buyers sign in with an e-mailed code, staff with a password. Either replaces whoever was signed in."""
+"""Buyers sign in with an e-mailed code. That replaces whoever was signed in."""
 
-from typing import Any
+from contextlib import suppress
+from urllib.parse import unquote, urlsplit
+from uuid import uuid4
 
-from allauth.account import views as allauth
-from allauth.core import context, ratelimit
-from allauth.mfa.totp.views import ActivateTOTPView
+from allauth.account.utils import get_next_redirect_url, passthrough_next_redirect_url, perform_login
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
-from django.contrib.auth.models import User
-from django.contrib.auth.views import PasswordResetConfirmView
-from django.http import HttpRequest, HttpResponse
-from django.urls import reverse_lazy
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import resolve, reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
 
+from orders.errors import Refusal
+from orders.models import PrivateLink
 from orders.outbox.errors import Outage
-from orders.people import AddressField, user_for
-from storefront.adapter import ENROLLED_HERE
-from storefront.invitations import tokens
-from storefront.views.limits import spend
+from orders.people import AddressField, mailbox_of
+from orders.sealing import buy_now_price
+from storefront import sign_in_codes
+from storefront.sign_in_codes import Asker
+from storefront.views.catalogue import public_domain
+from storefront.views.limits import network_behind, spend
+
+ASKED = "asked_for_code"
 
 
 class AddressForm(forms.Form):
@@ -27,56 +34,70 @@ class AddressForm(forms.Form):
 
     email = AddressField(label=_("E-mail"))
 
-    def clean_email(self) -> str:
-        email: str = self.cleaned_data["email"]
-        if not ratelimit.consume(context.request, action="request_login_code", key=email):
-            raise forms.ValidationError(gettext("Too many codes were asked for. Please try again later."))
-        return email
 
-    @property
-    def _user(self) -> User:
-        """The user to whom allauth's view sends the code."""
-        return user_for(self.cleaned_data["email"])
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        label=_("Code"),
+        widget=forms.TextInput(
+            {"autocomplete": "one-time-code", "autocapitalize": "characters", "spellcheck": "false"}
+        ),
+    )
 
 
-class SignIn(allauth.RequestLoginCodeView):  # type: ignore[misc]
-    form_class = AddressForm
-
-    def form_valid(self, form: AddressForm) -> Any:
-        logout(self.request)
+# Not cached, so that Back brings a form with a new key, in which the address can be corrected.
+@never_cache
+def ask_for_code(request: HttpRequest) -> HttpResponse:
+    asked = request.session.get(ASKED, {})
+    form = AddressForm(initial={"email": asked.get("address")})
+    if request.method == "POST" and (form := AddressForm(request.POST)).is_valid():
+        spend(request, "request_login_code")
+        asker = Asker(form.cleaned_data["email"], asked.get("browser") or uuid4().hex)
         try:
-            return super().form_valid(form)
+            ordinary = sign_in_codes.send(asker, network_behind(request))
         except Outage:
             form.add_error(None, gettext("We could not send the code just now. Please try again shortly."))
-            return self.form_invalid(form)
+        else:
+            request.session[ASKED] = {
+                "address": asker.address,
+                "browser": asker.browser,
+                "busy": not ordinary,
+            }
+            return redirect(_keeping_place(request, "account_confirm_login_code"))
+    return render(request, "account/request_login_code.html", {"form": form, **_purchase(request)})
 
 
-def confirm_code(request: HttpRequest) -> Any:
-    spend(request, "login")
-    return allauth.confirm_login_code(request)
+@never_cache
+def confirm_code(request: HttpRequest) -> HttpResponse:
+    place, start = get_next_redirect_url(request), _keeping_place(request, "account_login")
+    if not (asked := request.session.get(ASKED)):
+        return redirect((place or settings.LOGIN_REDIRECT_URL) if request.user.is_authenticated else start)
+    asker, form = Asker(asked["address"], asked["browser"]), CodeForm()
+    if request.method == "POST" and (form := CodeForm(request.POST)).is_valid():
+        spend(request, "login")
+        if user := sign_in_codes.redeem(asker, form.cleaned_data["code"]):
+            logout(request)
+            signed_in: HttpResponse = perform_login(request, user, redirect_url=place)
+            return signed_in
+        form.add_error("code", gettext("That code is wrong, or no longer works."))
+    if not (asked["busy"] or sign_in_codes.has_ordinary_code(asker)):
+        messages.error(request, gettext("A code lasts for ten minutes and three tries. Ask for a new one."))
+        return redirect(start)
+    context = {"form": form, "start": start, "mailbox": mailbox_of(asker.address), **asked}
+    return render(request, "account/confirm_login_code.html", context | _purchase(request))
 
 
-class StaffSignIn(allauth.LoginView):  # type: ignore[misc]
-    success_url = reverse_lazy("admin:index")
-
-    def form_valid(self, form: forms.Form) -> Any:
-        logout(self.request)
-        return super().form_valid(form)
+def _keeping_place(request: HttpRequest, page: str) -> str:
+    return str(passthrough_next_redirect_url(request, reverse(page), "next"))
 
 
-class Enrol(ActivateTOTPView):  # type: ignore[misc]
-    def form_valid(self, form: forms.Form) -> Any:
-        """The form takes a code, which allauth does not count as proof for the session."""
-        response = super().form_valid(form)
-        self.request.session[ENROLLED_HERE] = True
-        return response
-
-
-class AcceptInvitation(PasswordResetConfirmView):
-    template_name = "account/invitation.html"
-    token_generator = tokens
-    success_url = reverse_lazy("staff_login")
-
-    def form_valid(self, form: Any) -> HttpResponse:
-        messages.success(self.request, gettext("Your password is set. Sign in with it."))
-        return super().form_valid(form)
+def _purchase(request: HttpRequest) -> dict[str, object]:
+    """The name and price that the buyer is on the way to, if any."""
+    with suppress(Http404, PrivateLink.DoesNotExist, Refusal):
+        page = resolve(unquote(urlsplit(get_next_redirect_url(request) or "").path))
+        if page.url_name == "buy":
+            domain = public_domain(page.kwargs["name"])
+            return {"domain": domain, "price": buy_now_price(domain)}
+        if page.url_name == "private":
+            link = PrivateLink.objects.get(token_digest=PrivateLink.digest(page.kwargs["token"]))
+            return {"domain": link.domain, "price": buy_now_price(link.domain, link)}
+    return {}

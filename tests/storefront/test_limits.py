@@ -10,9 +10,10 @@ from django.views.defaults import server_error
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from reconciliation.health import alerts
 from storefront.forms import SearchForm
 from storefront.models import Enquiry
-from tests.storefront.visitors import BUY, BUYER, filled, page_of, words
+from tests.storefront.visitors import BUY, BUYER, filled, page_of, signed_in, words
 from tests.support.shop import NAME
 
 ASK = {"email": "lead@example.com", "message": "?"}
@@ -40,8 +41,8 @@ def test_enquiries_are_limited_for_each_visitor_behind_a_proxy(shop, client, set
 
 
 def test_sign_in_codes_are_limited_for_each_address(shop):
-    pages = [Client().post("/accounts/login/", {"email": BUYER}) for _ in range(4)]
-    assert "Too many codes" in pages[-1].text
+    pages = [Client().post("/accounts/login/", {"email": BUYER}, follow=True) for _ in range(4)]
+    assert "Many codes were asked for" in pages[-1].text
     assert len(shop.inbox()) == 3
 
 
@@ -54,6 +55,15 @@ def test_discount_guesses_are_limited(shop, buyer):
     shop.list()
     guess = filled(buyer.get(BUY), discount_code="GUESS", apply="")
     assert statuses(buyer, 16, BUY, guess) == [200] * 15 + [429]
+
+
+def test_a_mailboxs_aliases_share_their_discount_guesses_and_the_seller_is_told(shop, buyer):
+    shop.list()
+    guess = filled(buyer.get(BUY), discount_code="GUESS", apply="")
+    statuses(buyer, 15, BUY, guess)
+    assert statuses(signed_in("buyer+2@example.com"), 1, BUY, guess) == [429]
+    assert statuses(signed_in("other@example.com"), 1, BUY, guess) == [200]
+    assert f"Too many tries at a form: {BUYER}" in alerts()[0].advice
 
 
 def test_ordering_and_paying_share_one_limit(shop, buyer):

@@ -12,6 +12,7 @@ from django.test import Client
 from config.owners import make_owner
 from orders.outbox.models import Job
 from orders.people import user_for
+from storefront.models import SignInCode
 from tests.storefront.visitors import BUYER, mailed_code, sign_in_by_code, signed_in, words
 
 OWNER, PASSWORD = "owner@example.com", "correct horse battery"
@@ -93,6 +94,7 @@ def test_a_mail_server_that_is_down_is_explained(db, client, settings):
         deaf.bind(("127.0.0.1", 0))
         settings.EMAIL_HOST, settings.EMAIL_PORT = deaf.getsockname()
         assert "We could not send the code" in words(client.post("/accounts/login/", {"email": BUYER}))
+    assert not SignInCode.objects.exists()
 
 
 def test_a_deactivated_buyer_cannot_sign_in(db, client):

@@ -1,0 +1,40 @@
+"""What a user was given ends with their standing, and does not come back with it."""
+
+from typing import Any
+
+from django.contrib.auth import SESSION_KEY
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
+from django.utils import timezone
+
+
+@receiver(pre_save, sender=User)
+def follow_standing(instance: User, update_fields: frozenset[str] | None, **_: Any) -> None:
+    """Runs before a user is saved, so that the admin, the commands and the shell all have one effect."""
+    if update_fields is not None and update_fields.isdisjoint({"is_active", "is_staff"}):
+        return
+    before = User.objects.filter(pk=instance.pk).first()
+    if before is None:
+        return
+    if before.is_staff and not instance.is_staff:
+        instance.api_tokens.update(staff=False)
+    # On the way back too: that ends what slipped in meanwhile, and what an older release left.
+    if before.is_active != instance.is_active:
+        now = timezone.now()
+        instance.api_tokens.filter(revoked_at=None).update(revoked_at=now)
+        instance.sign_in_codes.update(expires_at=now)
+        _end_sessions_and_invitation(instance)
+
+
+def _end_sessions_and_invitation(user: User) -> None:
+    if user.has_usable_password():
+        # Django keeps no list of a user's sessions, so all are read. Only staff have a password.
+        sessions = Session.objects.filter(expire_date__gt=timezone.now()).iterator()
+        theirs = [each.pk for each in sessions if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+        Session.objects.filter(pk__in=theirs).delete()
+    else:
+        # Both are signed with the random text that stands in for a password.
+        user.set_unusable_password()
+        User.objects.filter(pk=user.pk).update(password=user.password)

@@ -3,6 +3,9 @@ from django.urls import include, path
 
 from config import health
 
+handler403 = "storefront.views.errors.forbidden"
+handler404 = "storefront.views.errors.not_found"
+
 urlpatterns = [
     path("healthz", health.alive),
     path("readyz", health.ready),

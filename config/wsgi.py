@@ -1,6 +1,7 @@
 """The WSGI application. Webhooks and health checks skip the URL resolver and all middleware."""
 
 import os
+import re
 import select
 import sys
 from collections.abc import Callable, Iterable
@@ -20,9 +21,13 @@ _BARE_VIEWS: dict[str, Callable[[WSGIRequest], Any]] = {
     path: convert_exception_to_response(resolve(path).func)
     for path in ("/webhooks/stripe/", "/healthz", "/readyz")
 }
+# All text is UTF-8. Django would decode the request with any codec that it names, and crash on most.
+_UNWANTED_PARAMETER = re.compile(r";(?! *boundary=)[^;]*", re.IGNORECASE)
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    if "CONTENT_TYPE" in environ:
+        environ["CONTENT_TYPE"] = _UNWANTED_PARAMETER.sub("", environ["CONTENT_TYPE"])
     view = _BARE_VIEWS.get(environ["PATH_INFO"])
     if view is None:
         return _site(environ, start_response)

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -5,13 +6,17 @@ from allauth.mfa.models import Authenticator
 from allauth.mfa.utils import is_mfa_enabled
 from csp.middleware import CSPMiddleware
 from django.conf import settings
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.text import normalize_newlines
 
 from storefront.adapter import ENROLLED_HERE, WITHOUT_PASSWORD, proved_by
+from storefront.views.errors import bad_request
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -53,6 +58,23 @@ def refuse_nul(get_response: View) -> View:
         return get_response(request)
 
     return refuse
+
+
+class FormsAsTyped(MiddlewareMixin):
+    """What holds for every form of the shop and the admin."""
+
+    def process_view(self, request: HttpRequest, view: View, *arguments: object) -> HttpResponse | None:
+        if request.method != "POST" or getattr(view, "csrf_exempt", False):  # The API reads its own bodies.
+            return None
+        # A browser counts a line break as one character, and then sends two.
+        typed = request.POST.copy()
+        for name, values in request.POST.lists():
+            typed.setlist(name, [normalize_newlines(value) for value in values])
+        request.POST = typed  # type: ignore[assignment]
+        # The admin hands a list's ticked rows to the database unread.
+        if not all(re.fullmatch(r"[0-9]{1,18}", key) for key in typed.getlist(ACTION_CHECKBOX_NAME)):
+            return bad_request(request)
+        return None
 
 
 class ContentSecurityPolicy(CSPMiddleware):

@@ -22,7 +22,9 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "storefront.middleware.refuse_nul",
     "storefront.middleware.guard_admin",
+    "storefront.middleware.FormsAsTyped",
 ]
+CSRF_FAILURE_VIEW = "storefront.views.errors.stale_form"
 
 TEMPLATES = [
     {
@@ -46,20 +48,19 @@ LOGIN_REDIRECT_URL = "orders"
 ACCOUNT_ADAPTER = "storefront.adapter.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]  # gives the staff's form its password; nobody signs up
-ACCOUNT_LOGIN_BY_CODE_ENABLED = True
-ACCOUNT_LOGIN_BY_CODE_TIMEOUT = 10 * 60
 ACCOUNT_EMAIL_VERIFICATION = "none"  # the sign-in code or the invitation has proved the address
 ACCOUNT_AUTHENTICATED_LOGIN_REDIRECTS = False
 ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
 ACCOUNT_SESSION_REMEMBER = False  # a password's session ends with the browser
 # Counted in the database's cache, so they hold across web hosts and while Redis is down.
+# The key is the buyer's mailbox. Sign-in codes are counted for each mailbox by `storefront.sign_in_codes`.
 ACCOUNT_RATE_LIMITS = {
     "login": "30/m/ip",
-    "request_login_code": "20/m/ip,100/h/ip,3/m/key,15/h/key",
-    "order": "20/m/user,60/m/ip",
-    "discount": "15/10m/user,45/10m/ip",
-    "show_code": "10/10m/user,30/d/user",
-    "hand_over": "10/10m/user",
+    "request_login_code": "20/m/ip,100/h/ip",
+    "order": "20/m/key,60/m/ip",
+    "discount": "15/10m/key,45/10m/ip",
+    "show_code": "10/10m/key,30/d/key",
+    "hand_over": "10/10m/key",
     "enquire": "5/10m/ip,30/d/ip",
 }
 ALLAUTH_TRUSTED_PROXY_COUNT = TRUSTED_PROXIES

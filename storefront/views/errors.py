@@ -1,0 +1,31 @@
+"""Error pages. Staff who meet one in the admin stay in the admin."""
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+
+def _page(request: HttpRequest, template: str, status: int) -> HttpResponse:
+    # On the sign-in page, `guard_admin` has not checked how the session was made.
+    in_admin = request.path.startswith("/admin/") and request.path != reverse("staff_login")
+    context = {}
+    if in_admin and hasattr(request, "user") and admin.site.has_permission(request):
+        context = admin.site.each_context(request) | {"admin_layout": "admin/error.html"}
+    return render(request, template, context, status=status)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _page(request, "403.html", 403)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _page(request, "404.html", 404)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return _page(request, "403_csrf.html", 403)
+
+
+def bad_request(request: HttpRequest) -> HttpResponse:
+    return _page(request, "400.html", 400)

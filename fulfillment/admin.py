@@ -46,7 +46,8 @@ class AccountForm(forms.ModelForm[RegistrarAccount]):
 
     class Meta:
         field_classes = {"name": NameField}
-        help_texts = {"name": _("Latin letters, digits and hyphens. A space becomes a hyphen.")}
+        help_texts = {"name": _("A space becomes a hyphen.")}
+        error_messages = {"name": {"invalid": _("Use only Latin letters, digits, spaces and hyphens.")}}
 
     def clean_carried(self) -> dict[str, str]:
         with suppress(InvalidToken, ValueError):

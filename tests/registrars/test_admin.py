@@ -59,6 +59,7 @@ def test_a_form_that_comes_back_with_errors_keeps_the_credentials_without_showin
     page = admin_client.get(f"{LIST}add/?registrar=namecom")
     for typed in [{"name": "what?", "username": "a b", "token": "seller-secret"}, {"username": "seller"}]:
         page = form_on(page, "token").send(**typed)
+        assert "Use only Latin letters" in page.text
         assert "Kept as you entered it" in page.text and "seller-secret" not in page.text
     form_on(page, "token").send(name="main")
     assert RegistrarAccount.objects.get().credentials == credentials("namecom")

@@ -68,7 +68,7 @@ def test_aliases_have_one_mailbox(address, mailbox):
     assert mailbox_of(address) == mailbox
 
 
-def test_a_mailbox_has_three_unpaid_orders_even_at_once_and_each_stays_its_own_addresss(shop):
+def test_a_mailbox_has_three_unpaid_orders_even_at_once_and_its_aliases_stay_apart(shop):
     tries = [partial(reserve, f"one+{name}@example.com", name=name) for name in names(shop, 8)]
     assert sum(isinstance(result, TooManyOrders) for result in at_once(*tries)) == 5
     assert Order.objects.values("buyer").distinct().count() == 3

@@ -4,11 +4,15 @@ Only a redirect uses a key up: a form that comes back with errors, or asks for c
 This stands outside the session and CSRF middleware, since a first click on Sign in replaces both cookies.
 """
 
+import json
+from base64 import urlsafe_b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from http import HTTPStatus
 from uuid import UUID
 
+from cryptography.fernet import Fernet
 from django.conf import settings
 from django.contrib.messages import ERROR
 from django.contrib.messages.storage.cookie import CookieStorage
@@ -33,7 +37,10 @@ class StillRunning(Exception):
 
 
 def key_of(request: HttpRequest) -> UUID | None:
-    if request.method == "POST" and request.content_type == "application/x-www-form-urlencoded":
+    is_form = request.content_type == "application/x-www-form-urlencoded" and not request.path.startswith(
+        "/api/"
+    )
+    if request.method == "POST" and is_form:
         with suppress(ValueError):
             return UUID(request.POST.get(KEY_FIELD, ""))
     return None
@@ -44,16 +51,16 @@ def answer_once(get_response: View) -> View:
         if (key := key_of(request)) is None:
             return get_response(request)
         sent = Submission(
-            key=key,
+            key_digest=digest(key),
             content=digest([request.path, sorted(request.POST.lists())]),
             browser=digest(request.COOKIES.get(settings.CSRF_COOKIE_NAME)),
         )
         try:
             with _one_at_a_time(key):
-                if first := Submission.objects.filter(key=key).first():
-                    return _answer_again(request, sent, first)
+                if first := Submission.objects.filter(pk=sent.pk).first():
+                    return _answer_again(request, key, sent, first)
                 response = get_response(request)
-                _remember(request, sent, response)
+                _remember(request, key, sent, response)
                 return response
         except StillRunning:
             return _refuse(request, _("Your first click is still being worked on. Reload in a moment."))
@@ -77,25 +84,30 @@ def _one_at_a_time(key: UUID) -> Iterator[None]:
             sql.run("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", str(key))
 
 
-def _remember(request: HttpRequest, sent: Submission, response: HttpResponse) -> None:
+def _remember(request: HttpRequest, key: UUID, sent: Submission, response: HttpResponse) -> None:
     # Sending a stranger to the sign-in page is no answer, and must not let strangers fill the table.
     if response.status_code == HTTPStatus.FOUND and (response.cookies or request.user.is_authenticated):
-        sent.location = response["Location"]
-        sent.cookies = {name: [cookie.value, dict(cookie)] for name, cookie in response.cookies.items()}
+        cookies = {name: [cookie.value, dict(cookie)] for name, cookie in response.cookies.items()}
+        sent.answer = _cipher(key).encrypt(json.dumps([response["Location"], cookies]).encode())
         sent.save(force_insert=True)
 
 
-def _answer_again(request: HttpRequest, sent: Submission, first: Submission) -> HttpResponse:
+def _answer_again(request: HttpRequest, key: UUID, sent: Submission, first: Submission) -> HttpResponse:
     if sent.content != first.content:
         text = _("That form had already been sent with other values, so nothing was done this time.")
         return _refuse(request, text)
-    response = HttpResponseRedirect(first.location)
+    location, cookies = json.loads(_cipher(key).decrypt(bytes(first.answer)))
+    response = HttpResponseRedirect(location)
     # Or another site could replay its own sign-in through a visitor's browser.
     if sent.browser == first.browser:
-        for name, (value, attributes) in first.cookies.items():
+        for name, (value, attributes) in cookies.items():
             response.cookies[name] = value
             response.cookies[name].update(attributes)
     return response
+
+
+def _cipher(key: UUID) -> Fernet:
+    return Fernet(urlsafe_b64encode(sha256(key.bytes).digest()))
 
 
 def _refuse(request: HttpRequest, text: str) -> HttpResponse:

@@ -5,16 +5,15 @@ from django.utils import timezone
 class Submission(models.Model):
     """A form that was acted on, and the redirect that answered it. What was typed is kept as a digest."""
 
-    key = models.UUIDField(primary_key=True)
+    key_digest = models.TextField(primary_key=True)
     content = models.TextField()
     browser = models.TextField()
-    location = models.TextField()
-    # They carry the message for the next page, and after a sign-in the session.
-    cookies = models.JSONField()
+    # Its address and cookies, which may hold a private link or a session. Only the form's key opens it.
+    answer = models.BinaryField()
     answered_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
         default_permissions = ()
 
     def __str__(self) -> str:
-        return str(self.key)
+        return self.key_digest

@@ -41,9 +41,3 @@ def describe_errors(result: dict[str, Any], **_: object) -> dict[str, Any]:
                         "application/json": {"schema": {"$ref": "#/components/schemas/Error"}}
                     }
     return result
-
-
-def pair_price_fields(result: dict[str, Any], **_: object) -> dict[str, Any]:
-    pair = {"amount_minor": ["currency"], "currency": ["amount_minor"]}
-    result["components"]["schemas"]["NewOrder"]["dependentRequired"] = pair
-    return result

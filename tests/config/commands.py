@@ -11,7 +11,9 @@ from config.local.processes import python_module
 def command(folder, *arguments, **variables):
     """The arguments for `subprocess`, with none of the suite's own settings."""
     line, environment = python_module("manage", *arguments)
-    environment = {name: value for name, value in environment.items() if not name.startswith("STRIPE_")}
+    environment = {
+        name: value for name, value in environment.items() if not name.startswith(("STRIPE_", "DJANGO_"))
+    }
     environment |= {
         "DJANGO_SETTINGS_MODULE": "config.settings",
         "DOMAINSEAL_DATA_DIR": str(folder),

@@ -11,11 +11,10 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Submission",
             fields=[
-                ("key", models.UUIDField(primary_key=True, serialize=False)),
+                ("key_digest", models.TextField(primary_key=True, serialize=False)),
                 ("content", models.TextField()),
                 ("browser", models.TextField()),
-                ("location", models.TextField()),
-                ("cookies", models.JSONField()),
+                ("answer", models.BinaryField()),
                 ("answered_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
             ],
             options={

@@ -10,13 +10,13 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError
 
-from config import database
+from config import __version__, database
 from config.demo import environment as demo_environment
 from config.local.ports import add_port_option
 from config.local.programs import ServiceError
 from config.local.services import LocalServices
 
-NEED_NO_DATABASE = {"check", "compilemessages", "help", "makemessages", "spectacular", "version", "--version"}
+NEED_NO_DATABASE = {"check", "compilemessages", "help", "makemessages", "spectacular"}
 
 
 def main() -> None:
@@ -33,6 +33,9 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     name = arguments[0]
+    if name == "version" or "--version" in arguments:
+        print(__version__)
+        return
     only_help = not {"-h", "--help"}.isdisjoint(arguments)
     with ExitStack() as stack:
         # Settings are read once, so what these two commands decide must be in the environment first.

@@ -12,7 +12,8 @@ from django.db import OperationalError
 
 from config import __version__, database
 from config.demo import environment as demo_environment
-from config.local.ports import add_port_option
+from config.local.folder import DataFolder
+from config.local.ports import DEFAULT_PORT, LOOPBACK, add_port_option
 from config.local.programs import ServiceError
 from config.local.services import LocalServices
 
@@ -38,11 +39,11 @@ def _run(arguments: list[str]) -> None:
         return
     only_help = not {"-h", "--help"}.isdisjoint(arguments)
     with ExitStack() as stack:
-        # Settings are read once, so what these two commands decide must be in the environment first.
+        # Settings are read once, so what the command line decides must be in the environment first.
         if name == "demo" and not only_help:
-            stack.enter_context(demo_environment.prepared(_port(arguments)))
-        elif name == "serve" and not os.environ.get("SITE_URL"):
-            os.environ["SITE_URL"] = f"http://127.0.0.1:{_port(arguments)}"
+            stack.enter_context(demo_environment.prepared(_options(arguments).port))
+        elif not os.environ.get("SITE_URL", "").strip() and (port := _web_port(name, arguments)):
+            os.environ["SITE_URL"] = f"http://{LOOPBACK}:{port}"
         django.setup()
         app = get_commands().get(name)
         if app and not only_help and name not in NEED_NO_DATABASE:
@@ -52,7 +53,18 @@ def _run(arguments: list[str]) -> None:
         execute_from_command_line(sys.argv)
 
 
-def _port(arguments: list[str]) -> int:
+def _web_port(name: str, arguments: list[str]) -> str:
+    """The port that this command gives the web server, or else the one that it last had."""
+    if name == "serve":
+        options = _options(arguments)
+        if "web" in options.only or options.port != DEFAULT_PORT:
+            return str(options.port)
+    noted = DataFolder.from_environment().web_port
+    return noted.read_text() if noted.exists() else ""
+
+
+def _options(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(add_help=False)
     add_port_option(parser)
-    return int(parser.parse_known_args(arguments)[0].port)
+    parser.add_argument("--only", nargs="*", default=["web"])
+    return parser.parse_known_args(arguments)[0]

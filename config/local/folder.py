@@ -44,6 +44,11 @@ class DataFolder:
         return self.path / "served"
 
     @property
+    def web_port(self) -> Path:
+        """Where `serve` last ran the web server. Without SITE_URL, that is the shop's address."""
+        return self.path / "web-port"
+
+    @property
     def sockets(self) -> Path:
         inside = self.path / "run"
         # The path goes into addresses, where spaces, commas and the like have meanings of their own.

@@ -6,6 +6,7 @@ import socket
 from config.local.programs import ServiceError
 
 LOOPBACK = "127.0.0.1"
+DEFAULT_PORT = 8000
 
 
 def port(text: str) -> int:
@@ -15,7 +16,9 @@ def port(text: str) -> int:
 
 
 def add_port_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--port", type=port, default=8000, help="The shop's port (default: 8000).")
+    parser.add_argument(
+        "--port", type=port, default=DEFAULT_PORT, help="The shop's port (default: %(default)s)."
+    )
 
 
 def require_free(host: str, number: int) -> int:

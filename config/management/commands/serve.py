@@ -35,6 +35,8 @@ class Command(BaseCommand):
         stamp_database()
         if settings.DATA_FOLDER.path.exists():
             settings.DATA_FOLDER.shop_marker.touch()
+            if "web" in chosen:
+                settings.DATA_FOLDER.web_port.write_text(str(port))
         mode = "live" if settings.LIVE else "test"
         self.stdout.write(f"Serving {settings.SITE_URL} in {mode} mode.")
         if not User.objects.filter(is_superuser=True, is_active=True).exists():

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint chaos bench
+.PHONY: demo test lint chaos bench upgrade-fixtures
 
 demo: .venv/installed
 	@exec $(BIN)/python manage.py demo $(if $(PORT),--port $(PORT))
@@ -22,6 +22,14 @@ chaos: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks
+
+# In a copy of the released commit, with that commit's own dependencies.
+upgrade-fixtures:
+	tree=$$(mktemp -d) && trap 'rm -rf "$$tree"' EXIT \
+	&& git archive 0dcce4f | tar -xC "$$tree" && mkdir "$$tree/tests/upgrade" \
+	&& cp -R tests/upgrade/__init__.py tests/upgrade/recorder "$$tree/tests/upgrade" \
+	&& cd "$$tree" && $(MAKE) .venv/installed-dev \
+	&& UPGRADE_FIXTURES="$(CURDIR)/tests/upgrade/released" $(BIN)/pytest tests/upgrade/recorder/record.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=..." or 0)'

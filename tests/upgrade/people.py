@@ -40,12 +40,9 @@ def open_cases():
 
 
 def code_shown_to(buyer, page=None):
-    shown = form_on(page or page_of(buyer), "/code/").send()
-    return re.search(r'id="transfer-code">([^<]+)', shown.text)[1]
-
-
-def pay_at(stripe, checkout_url):
-    stripe.pay(checkout_url.rpartition("/")[2])
+    answer = form_on(page or page_of(buyer), "/code/").send()
+    shown = re.search(r'id="transfer-code">([^<]+)', answer.text)
+    return shown and shown[1]
 
 
 def act_as_buyer(shop, buyer):
@@ -54,7 +51,7 @@ def act_as_buyer(shop, buyer):
     forms = {form.action.split("/")[-2]: form for form in forms_on(page) if form.action}
     if "pay" in forms:
         if "/checkout/" in (address := forms["pay"].send(follow=False).url):
-            pay_at(shop.stripe, address)
+            shop.stripe.pay(address.rpartition("/")[2])
     elif "destination" in forms:
         forms["destination"].send(follow=False, registrar="porkbun")
     elif name.account == "buyer":
@@ -64,8 +61,7 @@ def act_as_buyer(shop, buyer):
         shop.registry.finish_transfer(name.name)
     elif "received" in forms and name.pending_push:
         shop.registry.accept_push(name.name)
-    elif "code" in forms:
-        code = code_shown_to(buyer, page)
+    elif "code" in forms and (code := code_shown_to(buyer, page)):
         # Test mode shows a dummy in place of a code that staff supplied.
         shop.registry.transfer(name.name, name.code if code.startswith("TEST-") else code, "porkbun")
 

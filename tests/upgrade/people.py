@@ -11,7 +11,7 @@ from tests.upgrade.recorded import BUYERS, ORDERS, SECRETS
 TO_SELL = (
     *("retry_job", "refund_not_made", "not_handed_over", "approve", "accept", "reinstate", "supply_code"),
     *("confirm_complete", "confirm_push", "clear_push", "no_push", "new_code", "retry_hand_over"),
-    *("settled", "dismiss"),
+    *("keep_excess", "settled", "dismiss"),
 )
 TO_UNDO = ("retry_job", "confirm_recall", "refund_not_made", "refund", "call_off", "settled", "dismiss")
 NO_PURCHASE = ("second_payment", "unknown_order")

@@ -13,6 +13,9 @@ from tests.support.forms import form_on, forms_on
 from tests.upgrade.people import api_of, browser_of, code_shown_to
 from tests.upgrade.recorded import ANSWERS, ORDERS, SECRETS
 
+# What waits for these two is no longer true: that a paid order has expired, and that a push awaits its buyer.
+OVERTAKEN = {"paid-late@example.com", "sold-on-staffs-word@example.com"}
+
 
 def exported(capsys):
     capsys.readouterr()
@@ -40,7 +43,7 @@ def test_waiting_mails_and_exports_are_sent_and_old_ones_are_not_sent_again(shop
     shop.catch_up()
     shop.wait(minutes=3)
     mailed = {address for message in shop.inbox() for address in message.to}
-    assert mailed >= set(ANSWERS["mailed"])
+    assert mailed >= set(ANSWERS["mailed"]) - OVERTAKEN
     assert not mailed & {"sold-long-ago@example.com", "refunded@example.com", "expired@example.com"}
     sent = [f"{each['type']} {each['data']['domain']}" for each in shop.sandbox.analytics.webhook.raw]
     assert sorted(sent) == ANSWERS["exported"]

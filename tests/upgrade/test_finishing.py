@@ -77,3 +77,19 @@ def test_every_unfinished_sale_can_be_finished_through_the_pages(shop):
     usual = {buyer: 0 if buyer in UNSOLD else PRICE for buyer in ORDERS}
     assert {buyer: held[buyer] for buyer in ORDERS} == usual | HELD
     call_command("audit")
+
+
+def test_what_the_release_said_wrongly_or_forgot_is_put_right_by_the_workers(shop):
+    shop.drain("payments")
+    told = {
+        "called-off": "kept",
+        "payment-kept": "kept",
+        "charged-back": "charged_back",
+        "resold": "under_review",
+    }
+    assert {buyer: order_of(buyer)["payment_detail"] for buyer in told} == told
+    assert order_of("open-then-marked-sold")["state"] == "cancelled"
+    cases = {(BUYERS.get(case["order"]), case["reason"]) for case in open_cases()}
+    assert cases >= {("excess-forgotten", "excess_payment"), ("paid-then-marked-sold", "name_gone")}
+    assert ("part-refunded-again", "refund_failed") not in cases
+    call_command("audit")

@@ -39,8 +39,8 @@ def _is_overpaid(dossier: Dossier) -> bool:
 
 
 _ACCEPT = If("accept", _("If it is the buyer's honest payment and you are content with it, accept it."))
-_OTHERWISE_REFUND = If(
-    "refund", _("Otherwise refund it in full. The case closes once Stripe has made the refund.")
+_REFUND = If(
+    "refund", _("To give the money back, refund it in full. The case closes once Stripe has done so.")
 )
 _KEEP = If("keep", _("Keep it only if you have settled with the buyer in another way."))
 _NO_NAME_WAITS = If(
@@ -67,19 +67,19 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("Compare the two amounts. Part payments are never added up."),
         If("accept", _("To sell at the amount paid, accept it.")),
         If(_is_overpaid, _("What is above the price then gets a case of its own, to refund or keep.")),
-        _OTHERWISE_REFUND,
+        _REFUND,
     ),
     Reason.CURRENCY_MISMATCH: (
         _("Stripe took the payment in another currency than the sealed one."),
         _("See in Stripe's dashboard what the payment is worth to you."),
         _ACCEPT,
-        _OTHERWISE_REFUND,
+        _REFUND,
     ),
     Reason.SESSION_MISMATCH: (
         _("The payment names this order, but came through a session that the shop did not make for it."),
         _("See in Stripe's dashboard who paid, and who made the session."),
         _ACCEPT,
-        _OTHERWISE_REFUND,
+        _REFUND,
     ),
     Reason.METADATA_MISMATCH: (
         _("The payment came through this order's session, but its metadata says something else."),
@@ -88,12 +88,12 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
             "accept",
             _("Accept the payment only if it was meant for this order. It cannot be moved to another."),
         ),
-        _OTHERWISE_REFUND,
+        _REFUND,
     ),
     Reason.LATE_PAYMENT: (
         _("You hold money for an order that has closed. The name may have been sold again since."),
         If("reinstate", _("If the buyer still wants the name, reinstate the order.")),
-        _OTHERWISE_REFUND,
+        _REFUND,
         _KEEP,
     ),
     Reason.SECOND_PAYMENT: (
@@ -105,7 +105,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     Reason.NAME_OFF_SALE: (
         _("The buyer paid just as the name went off sale, so the order is not confirmed."),
         _("If the name is yours to sell after all, list it again under Domains, then accept the payment."),
-        _OTHERWISE_REFUND,
+        _REFUND,
         _KEEP,
     ),
     Reason.EXCESS_PAYMENT: (
@@ -175,14 +175,14 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("Stripe Radar has put this payment up for review."),
         If(_review_is_open, _("Close the review in Stripe's dashboard, then check with Stripe here.")),
         If("approve", _("If you approved it there, approve it here too.")),
-        _OTHERWISE_REFUND,
+        _REFUND,
         _NO_NAME_WAITS,
     ),
     Reason.RELEASE_APPROVAL: (
         _("The payment is outside the limits within which a name is released by itself."),
         _("Look at the buyer and the payment in Stripe's dashboard. A transfer cannot be undone."),
         If("approve", _("If you trust the payment, approve the release.")),
-        _OTHERWISE_REFUND,
+        _REFUND,
     ),
     Reason.MANUAL_TRANSFER: (
         _("The buyer has paid and said where the name should go. The shop cannot do this hand-over itself."),
@@ -206,7 +206,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     Reason.NAME_GONE: (
         _("The buyer has paid, but the name is marked as sold elsewhere, or its registrar cannot move it."),
         _("If that is wrong, put it right on the name's page. The case then closes, and the sale goes on."),
-        _OTHERWISE_REFUND,
+        _REFUND,
     ),
     Reason.PUSH_UNKNOWN: (
         _("The shop sent a push and got no answer. It will not send another by itself."),

@@ -90,7 +90,7 @@ class DomainAdmin(BoundedAdmin[Domain]):
     @admin.display(description=_("order"))
     def shown_hold(self, domain: Domain) -> str:
         hold = getattr(domain, "hold", None)
-        return str(Hold(hold).label) if hold else "—"
+        return str(Hold(hold).label) if hold else "-"
 
     @admin.display(description=_("status and price"))
     def history(self, domain: Domain) -> str:

@@ -12,13 +12,14 @@ from orders.money import CURRENCIES, Money, MoneyError
 _SIGNS = {
     **{code: {code} for code in CURRENCIES},
     "€": {"EUR"},
-    "EURO": {"EUR"},
+    **{sign: {"EUR"} for sign in ["EURO", "EUROS", "ЄВРО", "ЕВРО"]},
     **{sign: {"DKK", "ISK", "NOK", "SEK"} for sign in ["KR", "KR."]},
     **{sign: {"JPY", "CNY"} for sign in "¥￥"},
     "$": {"AUD", "CAD", "HKD", "MXN", "NZD", "SGD", "USD"},
     "US$": {"USD"},
     "CA$": {"CAD"},
     "A$": {"AUD"},
+    "AU$": {"AUD"},
     "NZ$": {"NZD"},
     "HK$": {"HKD"},
     "MX$": {"MXN"},
@@ -28,6 +29,8 @@ _SIGNS = {
     "₩": {"KRW"},
     "ZŁ": {"PLN"},
     "KČ": {"CZK"},
+    "FT": {"HUF"},
+    "LEI": {"RON"},
 }
 _SIGN = "|".join(["[A-Z]{3}", *map(re.escape, _SIGNS), ""])
 _PRICE = re.compile(rf"({_SIGN}) ?([0-9](?:[0-9 '.,]*[0-9])?)([.,]--?)? ?({_SIGN})", re.IGNORECASE)
@@ -46,7 +49,15 @@ _PLAIN_FORMS = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x2019: 0x
 
 
 class PriceError(ValueError):
-    pass
+    """Forms show these too, so none speaks of files or of the importer's options."""
+
+
+class AmbiguousPrice(PriceError):
+    """Only a decimal mark could settle it."""
+
+    def __init__(self, text: str, plain: str) -> None:
+        self.words = {"text": text, "plain": plain}
+        super().__init__(_("“%(text)s” is ambiguous. Write %(plain)s if that is meant.") % self.words)
 
 
 def parse_price(
@@ -77,23 +88,35 @@ def is_currency(text: str) -> bool:
     return text.upper() in _SIGNS
 
 
+def decimal_mark_in(written: str) -> str:
+    """The mark that this price can only have been written with, if it shows one."""
+    match = _PRICE.fullmatch(_tidy(written)[:_LONGEST])
+    if not match or _AMBIGUOUS.fullmatch(number := _number(match)):
+        return ""
+    marks = [mark for mark in _NUMBER if _NUMBER[mark].fullmatch(number)]
+    return marks[0] if len(marks) == 1 else ""
+
+
+def _tidy(written: str) -> str:
+    return " ".join(written.split()).translate(_PLAIN_FORMS)
+
+
+def _number(price: re.Match[str]) -> str:
+    number, dash = price.group(2, 3)
+    return number + dash[0] + "00" if dash else number
+
+
 def _split(written: str, decimal_mark: str) -> tuple[Decimal, list[str]]:
-    text = " ".join(written.split()).translate(_PLAIN_FORMS)
-    if not text:
+    if not (text := _tidy(written)):
         return Decimal(0), []
     if len(text) <= _LONGEST and (match := _PRICE.fullmatch(text)):
-        before, number, dash, after = match.groups()
-        if dash:
-            number += dash[0] + "00"
-        if not decimal_mark and _AMBIGUOUS.fullmatch(number):
-            raise PriceError(
-                _("“%(text)s” is ambiguous. Write %(plain)s if that is meant, or import with a decimal mark.")
-                % {"text": text, "plain": re.sub("[.,]", "", number)}
-            )
+        number = _number(match)
+        if _AMBIGUOUS.fullmatch(number) and decimal_mark in ("", number[-4]):
+            raise AmbiguousPrice(text, number[:-4] + number[-3:])
         for mark in decimal_mark or ".,":
             if parts := _NUMBER[mark].fullmatch(number):
                 whole = parts["whole"].replace(parts["group"] or " ", "")
-                return Decimal(f"{whole}.{parts['fraction'] or 0}"), [before, after]
+                return Decimal(f"{whole}.{parts['fraction'] or 0}"), [match[1], match[4]]
     raise PriceError(_("“%s” is not a price. Write it like 1500 or 1500.50.") % text[:_LONGEST])
 
 

@@ -8,6 +8,7 @@ from babel.numbers import format_currency, format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
+from orders.catalog.admin.forms import RepriceForm
 from orders.catalog.portfolio.dates import DateError, parse_date
 from orders.catalog.prices import PriceError, parse_price
 from orders.money import Money
@@ -42,6 +43,11 @@ def test_a_price_is_read_as_written(written, price):
 def test_a_lone_separator_before_three_digits_is_ambiguous(written):
     with pytest.raises(PriceError, match="ambiguous"):
         parse_price(written, default_currency="EUR")
+
+
+def test_a_form_gives_none_of_the_importers_advice():
+    form = RepriceForm({"price": "1.500", "currency": "EUR"})
+    assert form.errors == {"price": ["“1.500” is ambiguous. Write 1500 if that is meant."]}
 
 
 def test_a_stated_decimal_mark_settles_thousands_but_never_makes_a_thousandth():

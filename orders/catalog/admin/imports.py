@@ -1,5 +1,6 @@
 """Upload, preview, confirm."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import chain
 from typing import cast
@@ -15,14 +16,17 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.catalog.admin.import_forms import UploadForm
+from orders.catalog.admin.import_forms import UploadForm, column_menus, word_menus
 from orders.catalog.admin.pages import download, page, record
 from orders.catalog.models import Upload
 from orders.catalog.portfolio import tables
 from orders.catalog.portfolio.apply import StalePlan, apply_plan
+from orders.catalog.portfolio.columns import Column, ColumnError
+from orders.catalog.portfolio.entries import Options
 from orders.catalog.portfolio.export import as_csv
 from orders.catalog.portfolio.plan import Outcome, Plan, make_plan
 from orders.catalog.portfolio.report import detail, summary
+from orders.catalog.portfolio.statuses import Word
 
 PREVIEW_LIFETIME = timedelta(hours=24)
 PREVIEW_ROWS = 100
@@ -31,27 +35,51 @@ PERMISSIONS = ["catalog.add_domain", "catalog.change_domain"]
 
 @permission_required(PERMISSIONS, raise_exception=True)
 def upload(request: HttpRequest) -> HttpResponse:
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
-    if form.is_valid():
-        file = form.cleaned_data["file"]
-        try:
-            plan = make_plan(file, form.options())
-        except tables.FileError as error:
-            form.add_error("file", str(error))
-        else:
-            Upload.objects.filter(created_at__lt=timezone.now() - PREVIEW_LIFETIME).delete()
-            stored = Upload.objects.create(
-                file_name=file.name, uploaded_by=cast(User, request.user), plan=plan.dump()
-            )
-            return redirect("admin:catalog_domain_preview", stored.pk)
-    limits = {"max_megabytes": tables.MAX_BYTES // tables.MEGABYTE, "max_rows": f"{tables.MAX_ROWS:,}"}
-    return page(request, "upload", form, title=_("Import names"), **limits)
+    if request.method == "POST":
+        return _read(request, Upload.objects.none())
+    return _ask(request, UploadForm())
+
+
+def _read(request: HttpRequest, replaced: QuerySet[Upload]) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES)
+    if not form.is_valid():
+        return _ask(request, form)
+    file = form.cleaned_data["file"]
+    try:
+        plan = make_plan(file, form.options())
+    except tables.FileError as error:
+        form.add_error("file", str(error))
+        return _ask(request, form, error.columns if isinstance(error, ColumnError) else ())
+    replaced.delete()
+    Upload.objects.filter(created_at__lt=timezone.now() - PREVIEW_LIFETIME).delete()
+    stored = Upload.objects.create(
+        file_name=file.name, uploaded_by=cast(User, request.user), plan=plan.dump()
+    )
+    return redirect("admin:catalog_domain_preview", stored.pk)
+
+
+def _ask(request: HttpRequest, form: UploadForm, columns: Sequence[Column] = ()) -> HttpResponse:
+    """The upload page. After an error it keeps the choices that were sent."""
+    options = form.options() if form.is_bound else Options()
+    chosen = [Column(n, key, key, field, True) for n, (key, field) in enumerate(options.columns.items(), 1)]
+    return page(
+        request,
+        "upload",
+        form,
+        title=_("Import names"),
+        column_menus=column_menus(columns or chosen),
+        word_menus=word_menus([Word(word, meaning, True) for word, meaning in options.statuses.items()]),
+        max_megabytes=tables.MAX_BYTES // tables.MEGABYTE,
+        max_rows=f"{tables.MAX_ROWS:,}",
+    )
 
 
 @permission_required(PERMISSIONS, raise_exception=True)
 def preview(request: HttpRequest, pk: int) -> HttpResponseBase:
     fresh = Upload.objects.filter(created_at__gte=timezone.now() - PREVIEW_LIFETIME)
     mine = fresh.filter(pk=pk, uploaded_by_id=request.user.pk)
+    if "again" in request.GET and request.method == "POST":
+        return _read(request, replaced=mine)
     if (stored := mine.first()) is None:
         return _gone(request)
     plan = Plan.load(bytes(stored.plan))
@@ -76,8 +104,13 @@ def preview(request: HttpRequest, pk: int) -> HttpResponseBase:
     return page(
         request,
         "preview",
+        UploadForm.showing(plan.options),
         title=_("Preview of %s") % stored.file_name,
         notes=plan.notes,
+        column_menus=column_menus(plan.columns),
+        word_menus=word_menus(plan.words),
+        unknown_words=[word.written[:50] for word in plan.words if not word.meaning],
+        has_doubts=counts[Outcome.SKIPPED] or all(column.field != "price" for column in plan.columns),
         sections=sections,
         writes=counts[Outcome.ADDED] + counts[Outcome.CHANGED],
     )
@@ -100,5 +133,5 @@ def _confirm(request: HttpRequest, stored: QuerySet[Upload], file_name: str, pla
 
 
 def _gone(request: HttpRequest) -> HttpResponse:
-    messages.warning(request, _("That preview has been imported already, or has expired."))
+    messages.warning(request, _("That preview has been imported already, was replaced, or has expired."))
     return redirect("admin:catalog_domain_changelist")

@@ -1,107 +1,138 @@
-"""Finding the header row, and which of its columns the shop reads."""
+"""Which of a file's columns the shop reads, by their headings and by what the seller chose."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from orders.catalog.portfolio.tables import Cell, FileError, Table
-from orders.catalog.prices import is_currency
+from orders.catalog.portfolio.headings import (
+    HEADINGS,
+    IGNORE,
+    SALE_HEADINGS,
+    currency_in,
+    is_secret,
+    spelling,
+)
+from orders.catalog.portfolio.tables import FileError
+from orders.catalog.portfolio.words import plain
 
-HEADER_WITHIN_ROWS = 50
-
-# Best first. A column that is not named here is never read, which is what keeps out floor prices,
-# valuations, auth codes and personal data.
-HEADINGS = {
-    "name": ["domain", "domain name", "domains", "domain names", "name"],
-    "other_form": ["domain name ace", "punycode", "international domain name"],
-    "price": ["buy now price", "buy it now price", "bin price", "buy now", "bin", "asking price", "price"],
-    "buy_now": ["price option", "show buy now option"],
-    "currency": ["currency", "currency code"],
-    "status": ["status", "domain status", "domain status at nc"],
-    "hidden": ["hidden"],
-    "status_note": ["status note"],
-    "description": ["description"],
-    "account": ["account", "registrar account"],
-    "registrar": ["registrar"],
-    "expires_on": [
-        *["expires on", "expiration date", "domain expiration date", "expiry date"],
-        *["expires", "expiration", "expiry"],
-    ],
-    "transfer_locked_until": ["transfer locked until"],
-}
-_SPELLINGS = {field: [heading.replace(" ", "") for heading in each] for field, each in HEADINGS.items()}
 # Some files put the price under these, and others whether it is a fixed one.
 _PRICE_OR_SWITCH = {"buynow", "bin"}
-_WORD = re.compile(r"[^\W_]+\$?|[$€£¥]")
+# Afternic's and GoDaddy's files have these. Their Listing Status is about their own marketplace.
+_LISTED_ELSEWHERE = {"listingpage", "autorenew", "cashparking"}
+
+
+class Column(NamedTuple):
+    number: int
+    heading: str
+    key: str
+    """What picks it out in a choice: its heading if no other has it, or else its number."""
+    field: str
+    is_chosen: bool
+
+    @property
+    def label(self) -> str:
+        return self.heading or _("Column %d") % self.number
+
+
+class ColumnError(FileError):
+    """The seller can settle it by saying what the columns hold."""
+
+    def __init__(self, message: str, columns: list[Column]) -> None:
+        super().__init__(message)
+        self.columns = columns
 
 
 @dataclass(frozen=True)
 class Layout:
-    headings: list[Cell]
-    columns: dict[str, list[int]]
+    columns: list[Column]
+    indexes: dict[str, list[int]]
     """Where each field is. A heading can be repeated, as Sedo's Currency is."""
-    price_currency: str = ""
+    price_currency: str
     """From a heading such as "Price (USD)"."""
-    price_may_be_a_switch: bool = False
+    price_may_be_a_switch: bool
+
+    @property
+    def has_headings(self) -> bool:
+        return any(column.heading for column in self.columns)
 
     @property
     def ignored(self) -> list[str]:
-        read = set(chain(*self.columns.values()))
-        return [str(text)[:40] for index, text in enumerate(self.headings) if text and index not in read]
+        unread = [column for column in self.columns if column.field == IGNORE]
+        return [column.label for column in unread if column.heading or not self.has_headings]
 
 
-def find_layout(tables: Iterable[Table]) -> tuple[Table, Layout, Iterator[tuple[int, list[Cell]]]]:
-    """The table with the most convincing header, its layout, and the numbered rows below the header."""
-    best, best_score, failure = None, 0.0, None
-    for table in tables:
-        rows = enumerate(table.rows, start=1)
-        head: list[tuple[int, list[Cell]]] = []
-        broken = None
-        try:
-            head.extend(islice((row for row in rows if any(row[1])), HEADER_WITHIN_ROWS))
-        except FileError as error:
-            broken = error  # it matters only if this turns out to be the right separator
-        for index, (_number, cells) in enumerate(head):
-            layout, below = _layout(cells), head[index + 1 :]
-            is_a_name = len(cells) == 1 and re.fullmatch(r"[^\s,;|]+\.\w+", str(cells[0]))
-            score: float = len(layout.columns) if "name" in layout.columns and not is_a_name else 0
-            if index == 0 and is_a_name:
-                layout, below, score = Layout([""], {"name": [0]}), head, 0.5  # a bare list of names
-            if score > best_score:
-                best, best_score, failure = (table, layout, chain(below, rows)), score, broken
-        if best is None:
-            failure = failure or broken
-    if failure:
-        raise failure
-    if best is None:
-        raise FileError(_("No column is headed “Domain”. Add a header row, such as: domain,price,currency"))
-    return best
+def read_columns(headings: Sequence[str], choices: Mapping[str, str], named: Collection[int]) -> list[Column]:
+    """`named` are the indexes of the columns in which domain names were seen."""
+    keys = [plain(heading) for heading in headings]
+    by_key = {plain(key): field for key, field in choices.items()}
+    chosen = {
+        index: field
+        for index, key in enumerate(keys)
+        if (field := by_key.get(str(index + 1)) or (not key.isdecimal() and by_key.get(key)))
+    }
+    spelled = {index: spelling(heading) for index, heading in enumerate(headings) if index not in chosen}
+    fields = _recognised(spelled, set(chosen.values()), named) | chosen
+    counts = Counter(keys)
+    return [
+        Column(
+            number=index + 1,
+            heading=headings[index],
+            key=key if counts[key] == 1 and any(map(str.isalpha, key)) else str(index + 1),
+            field=fields.get(index, IGNORE),
+            is_chosen=index in chosen,
+        )
+        for index, key in enumerate(keys)
+    ]
 
 
-def _layout(headings: list[Cell]) -> Layout:
-    spelled, signs = zip(*map(_spelling, headings), strict=True)
-    columns = {}
-    for field, spellings in _SPELLINGS.items():
-        if found := next((spelling for spelling in spellings if spelling in spelled), None):
-            columns[field] = [index for index, spelling in enumerate(spelled) if spelling == found]
-    if "price" not in columns:
-        return Layout(headings, columns)
-    if len({signs[index] for index in columns["price"]}) > 1:
-        raise FileError(_("The file has price columns in several currencies. Keep one."))
-    first = columns["price"][0]
-    in_doubt = spelled[first] in _PRICE_OR_SWITCH
-    if in_doubt and {"price", "askingprice"} & set(spelled):
-        message = _("Either “%s” or another column could be the price. Head the right one “Buy Now Price”.")
-        raise FileError(message % headings[first])
-    return Layout(headings, columns, signs[first], in_doubt)
+def _recognised(spelled: dict[int, str], taken: set[str], named: Collection[int]) -> dict[int, str]:
+    if _LISTED_ELSEWHERE & set(spelled.values()):
+        spelled = {index: text for index, text in spelled.items() if text != "listingstatus"}
+    fields = {i: field for field, known in SALE_HEADINGS.items() for i in spelled if spelled[i] in known}
+    for field in HEADINGS.keys() - taken:
+        # "Name" may be over people's names, with the domains in another column.
+        fitting = {i: spelled[i] for i in named if i in spelled} if field == "domain" and named else spelled
+        present = set(fitting.values())
+        best = next((text for text in HEADINGS[field] if text in present), None)
+        fields |= {index: field for index, text in fitting.items() if text == best}
+    return fields
 
 
-def _spelling(heading: Cell) -> tuple[str, str]:
-    """The heading's bare letters, and any currency that it names."""
-    words = _WORD.findall(unicodedata.normalize("NFKC", str(heading)[:100]).lower())
-    letters = "".join(word for word in words if word != "required" and not is_currency(word))
-    return letters, next((word.upper() for word in words if is_currency(word)), "")
+def make_layout(columns: list[Column], choices: Mapping[str, str]) -> Layout:
+    indexes: dict[str, list[int]] = {}
+    for index, column in enumerate(columns):
+        if column.field != IGNORE:
+            indexes.setdefault(column.field, []).append(index)
+    if objection := _objection(columns, choices):
+        raise ColumnError(objection, columns)
+    prices = [column for column in columns if column.field == "price"]
+    return Layout(
+        columns,
+        indexes,
+        price_currency=currency_in(prices[0].heading) if prices else "",
+        price_may_be_a_switch=any(map(_may_be_a_switch, prices)),
+    )
+
+
+def _objection(columns: list[Column], choices: Mapping[str, str]) -> str:
+    present = {key for column in columns for key in (plain(column.heading), str(column.number))}
+    if missing := [key for key in choices if plain(key) not in present]:
+        return _("The file has no column “%s”.") % missing[0]
+    if secret := [column for column in columns if column.field != IGNORE and is_secret(column.heading)]:
+        return _("The column “%s” holds secret codes, which are never imported.") % secret[0].label
+    if all(column.field != "domain" for column in columns):
+        return _("No column is headed “Domain” and holds names. Say which column has them.")
+    prices = [column for column in columns if column.field == "price"]
+    if len({currency_in(column.heading) for column in prices}) > 1:
+        return _("The file has price columns in several currencies. Say which one is the price.")
+    others = {spelling(column.heading) for column in columns if not column.is_chosen} - _PRICE_OR_SWITCH
+    if any(map(_may_be_a_switch, prices)) and not others.isdisjoint(HEADINGS["price"]):
+        return _("Either “%s” or another column could be the price. Say which one is.") % prices[0].label
+    return ""
+
+
+def _may_be_a_switch(column: Column) -> bool:
+    return not column.is_chosen and spelling(column.heading) in _PRICE_OR_SWITCH

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 _TIME = re.compile(r"(?:T|,? )[0-9]{1,2}:[0-9]{2}.*")
 _COMPACT = re.compile(r"^([0-9]{4})([0-9]{2})([0-9]{2})$")
 _SEPARATORS = re.compile(r"[-/., ]+")
-_CERTAIN = ["%Y %m %d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%d %b %y"]
-_ORDERED = {"dmy": ["%d %m %Y", "%d %m %y"], "mdy": ["%m %d %Y", "%m %d %y"]}
+_CERTAIN = ("%Y %m %d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%d %b %y")
+_ORDERED = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y")}
 _LONGEST = 50
 
 
@@ -19,23 +19,45 @@ class DateError(ValueError):
     pass
 
 
+class AmbiguousDate(DateError):
+    """Only the order of day and month could settle it."""
+
+
 @lru_cache(maxsize=8192)
 def parse_date(text: str, order: str = "") -> date:
     """`order` is "dmy" or "mdy". Without it, 02/04/2027 is refused and 13/04/2027 is read."""
-    text = " ".join(text[:_LONGEST].split())
-    day = _TIME.sub("", text)
-    parts = _SEPARATORS.sub(" ", _COMPACT.sub(r"\1 \2 \3", day))
-    readings = _readings(parts, _CERTAIN + (_ORDERED[order] if order else ["%d %m %Y", "%m %d %Y"]))
+    parts = _parts(text)
+    readings = _readings(parts, _CERTAIN + (_ORDERED[order] if order else ("%d %m %Y", "%m %d %Y")))
     if len(readings) == 1:
-        return readings.pop()
+        return min(readings)
+    shown = " ".join(text[:_LONGEST].split())
     if not order and _readings(parts, _ORDERED["dmy"] + _ORDERED["mdy"]):
-        raise DateError(_("The date “%s” is ambiguous. Write it like 2027-04-02, or state the order.") % text)
-    raise DateError(_("“%s” is not a date. Write it like 2027-04-02.") % text)
+        message = _("The date “%s” is ambiguous. Write it like 2027-04-02, or state the order.")
+        raise AmbiguousDate(message % shown)
+    raise DateError(_("“%s” is not a date. Write it like 2027-04-02.") % shown)
 
 
-def _readings(text: str, layouts: list[str]) -> set[date]:
+@lru_cache(maxsize=8192)
+def order_in(text: str) -> str:
+    """The order that this date can only have been written in, if it shows one. 27/04/13 shows none."""
+    parts = _parts(text)
+    orders = [order for order, layouts in _ORDERED.items() if _readings(parts, layouts)]
+    return orders[0] if len(orders) == 1 and not _readings(parts, ("%y %m %d",)) else ""
+
+
+def separator_in(text: str) -> str:
+    return found[0].strip()[:1] if (found := _SEPARATORS.search(text)) else ""
+
+
+def _parts(text: str) -> str:
+    day = _TIME.sub("", " ".join(text[:_LONGEST].split()))
+    return _SEPARATORS.sub(" ", _COMPACT.sub(r"\1 \2 \3", day))
+
+
+@lru_cache(maxsize=32768)
+def _readings(text: str, layouts: tuple[str, ...]) -> frozenset[date]:
     found = set()
     for layout in layouts:
         with suppress(ValueError):
             found.add(datetime.strptime(text, layout).date())  # noqa: DTZ007
-    return found
+    return frozenset(found)

@@ -3,8 +3,8 @@
 import json
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from datetime import date
 from typing import IO, Any, NamedTuple
 
@@ -14,12 +14,15 @@ from django.utils.translation import gettext, gettext_lazy
 
 from orders.catalog.models import Domain, RegistrarAccount
 from orders.catalog.names import Name
-from orders.catalog.portfolio.columns import find_layout
+from orders.catalog.portfolio.columns import Column
 from orders.catalog.portfolio.entries import EntryReader, Options
-from orders.catalog.portfolio.tables import Cell, FileError, read_tables
+from orders.catalog.portfolio.header import find_portfolio
+from orders.catalog.portfolio.statuses import IF_NEW, Word
+from orders.catalog.portfolio.tables import FileError, read_tables
 from orders.money import Money
 
 BATCH = 5000
+NO_OPTIONS = Options()
 _WISHES = {Domain.Status.LISTED.value: False, Domain.Status.UNLISTED.value: True}
 Progress = Callable[[int, int], object]
 """Called now and then with the work done and the work in all."""
@@ -64,6 +67,10 @@ class Line(NamedTuple):
 class Plan:
     lines: list[Line]
     notes: list[str]
+    # How the file was read, for the seller to correct. A preview stored by 0.1.0 has none of these.
+    options: Options = NO_OPTIONS
+    columns: Sequence[Column] = ()
+    words: Sequence[Word] = ()
 
     @property
     def counts(self) -> Counter[str]:
@@ -73,16 +80,18 @@ class Plan:
         return [line for line in self.lines if line.outcome == outcome]
 
     def dump(self) -> bytes:
-        return zlib.compress(json.dumps([self.lines, self.notes]).encode(), level=1)
+        parts = [self.lines, self.notes, asdict(self.options), self.columns, self.words]
+        return zlib.compress(json.dumps(parts).encode(), level=1)
 
     @classmethod
     def load(cls, dumped: bytes) -> "Plan":
-        rows, notes = json.loads(zlib.decompress(dumped))
+        rows, notes, *how_read = json.loads(zlib.decompress(dumped))
         lines = [
             Line(row, Name(*name), outcome, reason, Listing(*before), Listing(*after))
             for row, name, outcome, reason, before, after in rows
         ]
-        return cls(lines, notes)
+        options, columns, words = how_read or ({}, [], [])
+        return cls(lines, notes, Options(**options), [*map(Column._make, columns)], [*map(Word._make, words)])
 
 
 class _Entry(NamedTuple):
@@ -95,25 +104,32 @@ def make_plan(file: IO[bytes], options: Options, progress: Progress = lambda don
     accounts = set(RegistrarAccount.objects.values_list("name", flat=True))
     if options.account and options.account not in accounts:
         raise FileError(gettext("There is no registrar account named “%s”.") % options.account)
-    table, layout, rows = find_layout(read_tables(file, options.encoding))
-    reader = EntryReader(
-        layout, options, accounts, live=settings.LIVE, comma_separated=table.separator == ","
-    )
-    entries, lines = _read(reader, rows, lambda done: progress(done, table.size))
+    portfolio = find_portfolio(read_tables(file, options.encoding), options.columns)
+    reader = EntryReader(portfolio, options, accounts, live=settings.LIVE)
+    entries, lines = _read(reader, lambda done: progress(done, portfolio.table.size))
     for batch in batches(entries):
         existing = listings(Domain.objects.named(entry.name.ascii for entry in batch))
         held = set(Domain.objects.named(existing).held().values_list("name", flat=True))
+        for entry in batch:
+            if (status := entry.stated.pop(IF_NEW, None)) and entry.name.ascii not in existing:
+                entry.stated["status"] = status
         lines += [
             _compare(entry, existing.get(entry.name.ascii), entry.name.ascii in held) for entry in batch
         ]
     if not lines:
         raise FileError(gettext("The file has a header but no names."))
-    notes = [table.note] if table.note else []
-    if "price" not in layout.columns:
-        notes.append(gettext("No price column was found, so new names are “price on request”."))
-    if layout.ignored:
-        notes.append(gettext("Columns not read: %s.") % ", ".join(layout.ignored))
-    return Plan(sorted(lines, key=lambda line: line.row), notes)
+    lines.sort(key=lambda line: line.row)
+    return Plan(lines, list(_notes(reader)), options, portfolio.layout.columns, reader.statuses.words)
+
+
+def _notes(reader: EntryReader) -> Iterator[str]:
+    if note := reader.portfolio.table.note:
+        yield note
+    yield from reader.conventions.notes
+    if "price" not in reader.layout.indexes:
+        yield gettext("No price column was found, so new names are “price on request”.")
+    if ignored := reader.layout.ignored:
+        yield gettext("Columns not read: %s.") % ", ".join(label[:40] for label in ignored)
 
 
 def batches(items: list[Any]) -> Iterator[list[Any]]:
@@ -133,16 +149,12 @@ def is_barred_while_held(before: Listing, after: Listing) -> bool:
     return (before.status, before.account) != (after.status, after.account)
 
 
-def _read(
-    reader: EntryReader, rows: Iterable[tuple[int, list[Cell]]], progress: Callable[[int], object]
-) -> tuple[list[_Entry], list[Line]]:
+def _read(reader: EntryReader, progress: Callable[[int], object]) -> tuple[list[_Entry], list[Line]]:
     by_name: dict[str, list[_Entry]] = {}
     skipped = []
-    for row, cells in rows:
+    for row, cells in reader.portfolio.rows():
         if row % BATCH == 0:
             progress(row)
-        if not any(cells) or cells == reader.layout.headings:
-            continue
         try:
             entry = _Entry(row, *reader.read(cells))
         except ValueError as error:

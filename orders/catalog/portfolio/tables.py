@@ -5,15 +5,25 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import IO
 from xml.parsers import expat
 
 import charset_normalizer
 from django.utils.translation import gettext as _
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from orders.catalog.portfolio.cell_formats import STYLES, Formatted, Signs, sheet_parts, signs_by_style
 
 MEGABYTE = 1_000_000
 MAX_BYTES = 200 * MEGABYTE
@@ -25,9 +35,12 @@ MAX_NESTING = 100
 
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 _CELL_REFERENCE = re.compile(r"([A-Za-z]{1,7})([0-9]{1,10})")
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, KeyError, RuntimeError)
 
 Cell = str | Decimal
 """A spreadsheet's number stays a number, since its value is not in doubt."""
+SignChanges = dict[int, dict[int, Signs]]
+"""By row, then column: the signs that cells show from there down. Most columns have one entry or none."""
 
 
 class FileError(ValueError):
@@ -36,7 +49,8 @@ class FileError(ValueError):
 
 @dataclass(frozen=True)
 class Table:
-    rows: Iterator[list[Cell]]
+    rows: Callable[[], Iterator[list[Cell]]]
+    """Starts from the top at each call."""
     size: int
     """How many rows to expect, for showing progress."""
     note: str = ""
@@ -72,8 +86,9 @@ def _separated(data: bytes, encoding: str) -> Iterator[Table]:
     size = max(text.count("\n"), text.count("\r"))
     if size > MAX_ROWS:
         raise _too_many_rows()
+    text = text.removeprefix("\ufeff")
     for separator in ",;\t|":
-        yield Table(_records(text.removeprefix("\ufeff"), separator), size, note, separator)
+        yield Table(partial(_records, text, separator), size, note, separator)
 
 
 def _records(text: str, separator: str) -> Iterator[list[Cell]]:
@@ -100,7 +115,7 @@ def _lines(text: str) -> Iterator[str]:
 
 def _sheets(data: bytes) -> Iterator[Table]:
     try:
-        _check_expansion(data)
+        signs = _survey(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [
             sheet.name
@@ -110,11 +125,23 @@ def _sheets(data: bytes) -> Iterator[Table]:
         for name in names:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.end:
-                rows = ([_cell(value) for value in row] for row in sheet.iter_rows(preserve_errors=True))
                 note = _("Only the sheet “%s” was read.") % name if len(names) > 1 else ""
-                yield Table(rows, sheet.end[0] + 1, note)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+                yield Table(partial(_rows, sheet, signs[name]), sheet.end[0] + 1, note)
+    except _DAMAGE as error:
         raise FileError(_("This is not a readable XLSX file (%s).") % error) from error
+
+
+def _rows(sheet: CalamineSheet, changes: SignChanges) -> Iterator[list[Cell]]:
+    margin: list[Cell] = [""] * (sheet.start[1] if sheet.start else 0)  # calamine leaves these columns out
+    shown: dict[int, Signs] = {}
+    for number, values in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
+        cells = margin + [_cell(value) for value in values]
+        if number in changes:
+            shown = {column: signs for column, signs in (shown | changes[number]).items() if signs}
+        for column, signs in shown.items():
+            if 0 < column <= len(cells) and isinstance(amount := cells[column - 1], Decimal):
+                cells[column - 1] = Formatted(amount, signs)
+        yield cells
 
 
 def _cell(value: object) -> Cell:
@@ -125,7 +152,8 @@ def _cell(value: object) -> Cell:
     return str(value).strip()
 
 
-def _check_expansion(data: bytes) -> None:
+def _survey(data: bytes) -> dict[str, SignChanges]:
+    """Checks the limits, and on the same pass finds each sheet's currency signs, which calamine drops."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise FileError(_("This archive is not an XLSX file. Save the list as XLSX or CSV."))
@@ -133,12 +161,17 @@ def _check_expansion(data: bytes) -> None:
             raise FileError(
                 _("The file unpacks to more than %d MB. Save it as CSV.") % (MAX_UNPACKED_BYTES // MEGABYTE)
             )
+        styles: dict[str, Signs] = {}
         for part in archive.infolist():
-            _measure(archive, part)
+            if STYLES.fullmatch(part.filename):
+                _measure(archive, part, {})
+                styles = signs_by_style(archive, part.filename)
+        changes = {part.filename.lower(): _measure(archive, part, styles) for part in archive.infolist()}
+        return {sheet: changes.get(part.lower(), {}) for sheet, part in sheet_parts(archive).items()}
 
 
-def _measure(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> None:
-    parser, extent = expat.ParserCreate(), _Extent()
+def _measure(archive: zipfile.ZipFile, part: zipfile.ZipInfo, styles: Mapping[str, Signs]) -> SignChanges:
+    parser, extent = expat.ParserCreate(), _Extent(styles)
     parser.StartElementHandler, parser.EndElementHandler = extent.see, extent.leave
     try:
         with archive.open(part) as content:
@@ -147,13 +180,17 @@ def _measure(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> None:
         # Pictures are not XML. But a damaged sheet cannot be measured, and calamine loads it under any name.
         if part.filename.endswith(".xml") or b"sheetData" in archive.read(part):
             raise FileError(_("This is not a readable XLSX file (%s).") % error) from error
+    return extent.changes
 
 
 class _Extent:
     """Measures a sheet before it is loaded: calamine allocates the whole rectangle out to the last value."""
 
-    def __init__(self) -> None:
+    def __init__(self, styles: Mapping[str, Signs]) -> None:
         self.row = self.column = self.height = self.width = self.depth = 0
+        self.styles, self.style = styles, "0"
+        self.shown: dict[int, Signs] = {}
+        self.changes: SignChanges = {}
 
     def leave(self, tag: str) -> None:
         self.depth -= 1
@@ -167,14 +204,22 @@ class _Extent:
                 number = attributes.get("r", "")[:10]
                 self.row, self.column = int(number) if number.isdecimal() else self.row + 1, 0
             case "c":
-                self.column += 1
+                self.column, self.style = self.column + 1, attributes.get("s", "0")
                 if reference := _CELL_REFERENCE.fullmatch(attributes.get("r", "")):
                     self.row, self.column = int(reference[2]), 0
                     for letter in reference[1].upper():
                         self.column = self.column * 26 + ord(letter) - ord("A") + 1
             case "v" | "is":
-                self.height, self.width = max(self.height, self.row), max(self.width, self.column)
-                if self.height > MAX_ROWS:
-                    raise _too_many_rows()
-                if self.height * self.width > MAX_CELLS:
-                    raise FileError(_("A sheet spans more than %s cells. Save it as CSV.") % f"{MAX_CELLS:,}")
+                if self.row != self.height or self.column > self.width:
+                    self._grow()
+                if (signs := self.styles.get(self.style, ())) != self.shown.get(self.column, ()):
+                    self.shown[self.column] = self.changes.setdefault(self.row, {})[self.column] = signs
+
+    def _grow(self) -> None:
+        if self.row < self.height and self.styles:
+            raise FileError(_("A sheet's rows are stored out of order. Save it again as XLSX or CSV."))
+        self.height, self.width = max(self.height, self.row), max(self.width, self.column)
+        if self.height > MAX_ROWS:
+            raise _too_many_rows()
+        if self.height * self.width > MAX_CELLS:
+            raise FileError(_("A sheet spans more than %s cells. Save it as CSV.") % f"{MAX_CELLS:,}")

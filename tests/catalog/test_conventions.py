@@ -60,7 +60,7 @@ def test_rows_that_contradict_each_other_ask(heading, cells, answer):
     assert column(heading, *cells, **answer).lines[0].outcome == "added"
 
 
-def formatted(*formats, heading="Price"):
+def formatted(*formats, heading="Price", value=2000):
     """A workbook whose list is on its second sheet, away from the corner."""
     workbook, content = Workbook(), io.BytesIO()
     workbook.active["D4"] = 1
@@ -69,7 +69,7 @@ def formatted(*formats, heading="Price"):
     sheet["C3"], sheet["D3"] = "Domain", heading
     for row, number_format in enumerate(formats, start=4):
         sheet.cell(row, 3, f"n{row}.example")
-        sheet.cell(row, 4, 2000).number_format = number_format
+        sheet.cell(row, 4, value).number_format = number_format
     workbook.save(content)
     return content.getvalue()
 
@@ -91,6 +91,12 @@ def test_each_cell_has_the_currency_that_its_format_shows():
     plan = plan_for(formatted(*expected), currency="USD")
     assert {code: line.after.currency for code, line in zip(expected, plan.lines, strict=True)} == expected
     assert {line.after.price_minor for line in plan.lines} == {200000}
+
+
+@pytest.mark.parametrize(("text", "currency"), [("2.000,00", "EUR"), ("2000 GBP", "GBP")])
+def test_text_has_its_formats_currency_unless_it_names_its_own(text, currency):
+    [line] = plan_for(formatted('"€"0', value=text), currency="USD").lines
+    assert (line.after.price_minor, line.after.currency) == (200000, currency)
 
 
 @pytest.mark.parametrize(

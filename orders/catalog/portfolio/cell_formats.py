@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Self
 from xml.parsers import expat
 from zipfile import ZipFile
 
@@ -24,20 +23,31 @@ _TOKEN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _SIGN = re.compile(r"[^\s\d.,()+\-\u2013\u2212\u200e\u200f]+")
+_FIGURE = re.compile(r"\d[\d\s.,'’，．-]*")
 
 Signs = tuple[str, ...]
 
 
-class Formatted(Decimal):
-    """A number, and the signs or words that its cell shows with it."""
-
+class _Number(Decimal):
     __slots__ = ("signs",)
     signs: Signs
 
-    def __new__(cls, number: Decimal, signs: Signs) -> Self:
-        self = super().__new__(cls, number)
-        self.signs = signs
-        return self
+
+class _Text(str):
+    signs: Signs
+
+
+def with_signs(cell: str | Decimal, signs: Signs) -> str | Decimal:
+    """A bare figure that was typed as text is in its format's currency too."""
+    if isinstance(cell, str) and not _FIGURE.fullmatch(cell):
+        return cell
+    formatted = _Text(cell) if isinstance(cell, str) else _Number(cell)
+    formatted.signs = signs
+    return formatted
+
+
+def signs_of(cell: str | Decimal) -> Signs:
+    return cell.signs if isinstance(cell, (_Number, _Text)) else ()
 
 
 def signs_in(number_format: str) -> Signs:

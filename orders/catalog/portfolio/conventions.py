@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property, lru_cache
 
 from django.utils.translation import gettext as _
 
@@ -42,10 +42,9 @@ class Conventions:
                 raise DateError(f"{doubt}{_contradiction(evidence)}") from doubt
             return parse_date(text, self._settle(evidence))
 
-    def price(self, cell: Cell, currencies: list[str], default_currency: str) -> Money | None:
-        parse = partial(parse_price, cell, stated_currencies=currencies, default_currency=default_currency)
+    def price(self, cell: Cell, currencies: tuple[str, ...], default_currency: str) -> Money | None:
         try:
-            return parse(decimal_mark=self._decimal_mark)
+            return _price(cell, currencies, default_currency, self._decimal_mark)
         except AmbiguousPrice as doubt:
             if self._decimal_mark:
                 raise
@@ -56,7 +55,7 @@ class Conventions:
                 )
                 raise PriceError(message % doubt.words + _contradiction(self._marks)) from doubt
             self._decimal_mark = self._settle(self._marks)  # no row has the other, so it serves for all
-            return parse(decimal_mark=self._decimal_mark)
+            return _price(cell, currencies, default_currency, self._decimal_mark)
 
     def _settle(self, evidence: Evidence) -> str:
         self._settled.update(evidence.items())
@@ -85,6 +84,11 @@ class Conventions:
             for index in indexes:
                 if index < len(cells) and isinstance(cell := cells[index], str):
                     yield row, cell
+
+
+@lru_cache(maxsize=8192)  # a portfolio has far fewer prices than names
+def _price(cell: Cell, currencies: tuple[str, ...], default: str, mark: str) -> Money | None:
+    return parse_price(cell, stated_currencies=currencies, default_currency=default, decimal_mark=mark)
 
 
 def _contradiction(evidence: Evidence) -> str:

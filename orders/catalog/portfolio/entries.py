@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from orders.catalog.models import MAX_DESCRIPTION, MAX_REGISTRAR, REHEARSED
 from orders.catalog.names import Name, parse_name
 from orders.catalog.portfolio.alignment import why_misaligned
-from orders.catalog.portfolio.cell_formats import Formatted
+from orders.catalog.portfolio.cell_formats import signs_of
 from orders.catalog.portfolio.conventions import DATE_FIELDS, Conventions
 from orders.catalog.portfolio.formulas import unguard
 from orders.catalog.portfolio.header import Portfolio
@@ -72,7 +72,7 @@ class EntryReader:
         """The name, and the fields that the row states. A blank states nothing. Raises ValueError."""
         if reason := why_misaligned(cells, self.layout, self.portfolio.table.separator):
             raise RowError(reason)
-        cells = cells + [""] * (len(self.layout.columns) - len(cells))
+        cells += [""] * (len(self.layout.columns) - len(cells))
         row = self._by_field(cells)
         text = {field: str(cell) for field, cell in row.items()}
         name = self._name(text)
@@ -129,8 +129,8 @@ class EntryReader:
             return {}
         if word == "1" and self.layout.price_may_be_a_switch:
             raise RowError(_("“1” may mean yes. If it is the price, head its column “Buy Now Price”."))
-        signs = cell.signs if isinstance(cell, Formatted) else ()
-        stated = [*signs, text.get("currency", ""), self.layout.price_currency]
+        signs = signs_of(cell)
+        stated = (*signs, text.get("currency", ""), self.layout.price_currency)
         try:
             price = self.conventions.price(cell, stated, self.options.currency)
         except PriceError as error:
@@ -142,4 +142,4 @@ class EntryReader:
 
 
 def _folded(cell: Cell) -> list[str]:
-    return [*str(cell).lower().split(), *(cell.signs if isinstance(cell, Formatted) else ())]
+    return [*str(cell).lower().split(), *signs_of(cell)]

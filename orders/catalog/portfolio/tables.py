@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -23,7 +23,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from orders.catalog.portfolio.cell_formats import STYLES, Formatted, Signs, sheet_parts, signs_by_style
+from orders.catalog.portfolio.cell_formats import STYLES, Signs, sheet_parts, signs_by_style, with_signs
 
 MEGABYTE = 1_000_000
 MAX_BYTES = 200 * MEGABYTE
@@ -134,13 +134,14 @@ def _sheets(data: bytes) -> Iterator[Table]:
 def _rows(sheet: CalamineSheet, changes: SignChanges) -> Iterator[list[Cell]]:
     margin: list[Cell] = [""] * (sheet.start[1] if sheet.start else 0)  # calamine leaves these columns out
     shown: dict[int, Signs] = {}
-    for number, values in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
+    rows: Iterator[Iterable[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, values in enumerate(rows, start=1):
         cells = margin + [_cell(value) for value in values]
         if number in changes:
             shown = {column: signs for column, signs in (shown | changes[number]).items() if signs}
         for column, signs in shown.items():
-            if 0 < column <= len(cells) and isinstance(amount := cells[column - 1], Decimal):
-                cells[column - 1] = Formatted(amount, signs)
+            if 0 < column <= len(cells):
+                cells[column - 1] = with_signs(cells[column - 1], signs)
         yield cells
 
 

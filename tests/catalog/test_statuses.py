@@ -162,3 +162,8 @@ def test_the_command_names_unknown_words_and_takes_their_meanings(tmp_path):
     assert statuses() == {"a.example": "listed", "b.example": "sold", "c.example": "unlisted"}
     with pytest.raises(CommandError, match="one of: listed, unlisted, sold, unchanged"):
         run("import_domains", file, "--status", "gone=away")
+
+
+def test_a_marketplaces_own_listing_status_is_not_the_shops():
+    assert status_of("Not listed;", "ListingStatus;Cashparking") == "listed"
+    assert status_of("Not listed;On", "Listing status;Auto-renew") == "unlisted"

@@ -21,7 +21,7 @@ from orders.catalog.portfolio.words import plain
 # Some files put the price under these, and others whether it is a fixed one.
 _PRICE_OR_SWITCH = {"buynow", "bin"}
 # Afternic's and GoDaddy's files have these. Their Listing Status is about their own marketplace.
-_LISTED_ELSEWHERE = {"listingpage", "autorenew", "cashparking"}
+_LISTED_ELSEWHERE = {"listingpage", "cashparking", "foldermemberships", "ownershipdate"}
 
 
 class Column(NamedTuple):

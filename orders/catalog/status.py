@@ -21,6 +21,7 @@ FOUND_BY_SYNC = (StatusReason.NOT_IN_ACCOUNT, StatusReason.FROZEN, StatusReason.
 availability_changed = Signal()
 """Sent inside the transaction, with the locked `domains` that went off sale or came back."""
 
+_SOLD = (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST, StatusReason.SOLD_ELSEWHERE)
 _ON_OFFER, _UNSOLD = Q(status__in=Domain.ON_OFFER), ~Q(status=Status.SOLD)
 _STILL_OURS = ~Q(pk__in=Domain.objects.handed_over().values("pk"))
 
@@ -70,6 +71,15 @@ def set_status(selection: QuerySet[Domain], status: str, actor: str) -> None:
     """The seller's own word on the status, which also lifts what the shop withheld."""
     for change in _SELLERS_WORD[status]:
         change_status(selection, change, actor)
+
+
+def reason_for(status: str, claimed: str) -> str:
+    """For a name that is added with this status: the reason given, if it fits, or else the seller's word."""
+    if status in Domain.ON_OFFER:
+        return ""
+    if claimed in StatusReason.values and (claimed in _SOLD) == (status == Status.SOLD):
+        return claimed
+    return StatusReason.SOLD_ELSEWHERE if status == Status.SOLD else StatusReason.BY_STAFF
 
 
 def withhold(name: str, reason: StatusReason, actor: str) -> None:

@@ -22,7 +22,7 @@ def plan_for(content, **options):
 
 def imported(content, **options):
     plan = plan_for(content, **options)
-    apply_plan(plan)
+    apply_plan(plan, "import")
     return plan
 
 

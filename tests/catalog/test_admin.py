@@ -135,12 +135,12 @@ def test_a_name_that_was_ordered_cannot_be_deleted(admin_client, order):
     assert admin_client.post(f"{DOMAINS}{domain.pk}/delete/", {"post": "yes"}).status_code == 403
 
 
-def test_an_import_does_not_touch_an_order_or_its_hand_over(order):
-    listed()
+def test_an_import_does_not_touch_a_paid_order_or_its_hand_over(shop):
+    shop.list(price=240000)
     planned_before = plan_for("domain,status\nharbor.example,sold")
-    placed = order("harbor.example")
+    placed = shop.paid_order()
     with pytest.raises(StalePlan):
-        apply_plan(planned_before)
+        apply_plan(planned_before, "import")
     assert outcomes(imported("domain,status\nharbor.example,sold")) == ["skipped"]
     assert outcomes(imported("domain,price\nharbor.example,€5")) == ["changed"]
     assert type(placed).objects.values_list("amount_minor", "holds_name").get() == (240000, True)

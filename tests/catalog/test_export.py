@@ -30,9 +30,16 @@ def test_an_export_carries_the_listings_whole_into_an_empty_shop():
         "straße.example", account=account, description='Two, "quoted"\r\nlines', expires_on=date(2028, 1, 2)
     )
     listed("yen.example", 1500, "JPY", status="unlisted", transfer_locked_until=date(2027, 3, 4))
-    listed("ask.example", None, status="withheld", status_note="Left the account", registrar="Example, Inc.")
-    listed("quiet.example", status="withheld", hidden=True)
-    listed("gone.example", status="sold")
+    listed(
+        "ask.example",
+        None,
+        status="withheld",
+        status_reason="frozen",
+        status_note="Left the account",
+        registrar="Example, Inc.",
+    )
+    listed("quiet.example", status="withheld", status_reason="by_staff", hidden=True)
+    listed("gone.example", status="sold", status_reason="sold_elsewhere")
     before, exported = everything(), run("export_domains")
     assert set(outcomes(imported(exported))) == {"unchanged"}
     Domain.objects.all().delete()

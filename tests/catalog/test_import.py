@@ -111,7 +111,7 @@ def test_a_plan_that_has_been_overtaken_leaves_nothing_half_done(meanwhile):
     meanwhile()
     before = list(Domain.objects.order_by("pk").values())
     with pytest.raises(StalePlan):
-        apply_plan(plan)
+        apply_plan(plan, "import")
     assert list(Domain.objects.order_by("pk").values()) == before
 
 
@@ -119,3 +119,16 @@ def test_a_file_of_several_batches_is_added_and_changed_whole():
     for price in [10, 20]:
         imported("domain,price\n" + "".join(f"n{n}.example,€{price}\n" for n in range(5001)))
         assert Domain.objects.filter(price_minor=price * 100).count() == 5001
+
+
+def test_a_status_from_a_file_gets_its_reason_and_its_history():
+    listed("a.example", status="unlisted")
+    imported(
+        "domain,status,status_reason\na.example,sold,\nb.example,withheld,sold_here\nc.example,listed,frozen"
+    )
+    assert list(Domain.objects.order_by("name").values_list("status", "status_reason", "hidden")) == [
+        ("sold", "sold_elsewhere", True),
+        ("withheld", "by_staff", False),
+        ("listed", "", False),
+    ]
+    assert Domain.objects.get(name="a.example").changes.get().actor == "import"

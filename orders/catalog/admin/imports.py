@@ -17,7 +17,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.catalog.admin.import_forms import UploadForm, column_menus, word_menus
-from orders.catalog.admin.pages import download, page, record
+from orders.catalog.admin.pages import actor_of, download, page, record
 from orders.catalog.models import Upload
 from orders.catalog.portfolio import tables
 from orders.catalog.portfolio.apply import StalePlan, apply_plan
@@ -121,7 +121,7 @@ def _confirm(request: HttpRequest, stored: QuerySet[Upload], file_name: str, pla
         with transaction.atomic():
             if not stored.delete()[0]:  # of two clicks, one deletes the row
                 return _gone(request)
-            apply_plan(plan)
+            apply_plan(plan, f"{actor_of(request)}, importing {file_name}")
             record(request, file_name, summary(plan))
     except StalePlan as error:
         messages.error(request, str(error))

@@ -1,5 +1,6 @@
 """Carrying out a plan: all of it, or none."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from django.db import IntegrityError, connection, transaction
@@ -15,14 +16,17 @@ from orders.catalog.portfolio.plan import (
     Plan,
     Progress,
     batches,
-    is_barred_while_held,
+    holds,
     listings,
+    objection_of,
 )
+from orders.catalog.status import Wish, change_status, on_record, reason_for, set_status
 
 _LISTING = [*Listing._fields[:-1], "account_id"]
-_COLUMNS = ", ".join(["name", "display_name", "ending", "length", "created_at", *_LISTING])
+_COLUMNS = ", ".join(["name", "display_name", "ending", "length", "created_at", "status_reason", *_LISTING])
+_DETAILS = [column for column in _LISTING if column not in ("status", "hidden")]
 _UPDATE = (
-    f"UPDATE catalog_domain SET {', '.join(f'{column} = incoming.{column}' for column in _LISTING)} "  # noqa: S608
+    f"UPDATE catalog_domain SET {', '.join(f'{column} = incoming.{column}' for column in _DETAILS)} "  # noqa: S608
     "FROM incoming WHERE incoming.name = catalog_domain.name"
 )
 
@@ -34,11 +38,11 @@ class StalePlan(Exception):
         super().__init__(_("Nothing was imported: %s changed in the meantime. Import the file again.") % what)
 
 
-def apply_plan(plan: Plan, progress: Progress = lambda done, total: None) -> None:
+def apply_plan(plan: Plan, actor: str, progress: Progress = lambda done, total: None) -> None:
     added, changed = plan.having(Outcome.ADDED), plan.having(Outcome.CHANGED)
     total = len(added) + len(changed)
     try:
-        with transaction.atomic(), connection.cursor() as cursor:
+        with transaction.atomic(), on_record(actor), connection.cursor() as cursor:
             # Two imports that add the same names in different orders would deadlock.
             cursor.execute("SELECT pg_advisory_xact_lock('catalog_domain'::regclass::oid::bigint)")
             for number, batch in enumerate(batches(added), start=1):
@@ -52,6 +56,7 @@ def apply_plan(plan: Plan, progress: Progress = lambda done, total: None) -> Non
                     _copy(batch, "incoming")
                 cursor.execute(_UPDATE)
                 cursor.execute("DROP TABLE incoming")
+                _change_statuses(changed, actor)
     except IntegrityError as error:
         raise StalePlan(_("the catalogue")) from error
     if total >= BATCH:
@@ -63,13 +68,24 @@ def apply_plan(plan: Plan, progress: Progress = lambda done, total: None) -> Non
 def _lock_as_planned(lines: list[Line]) -> None:
     domains = Domain.objects.named(line.name.ascii for line in lines)
     current = listings(domains.locked())
-    held = set(domains.held().values_list("name", flat=True))
+    held = holds(domains)
     for line in lines:
         name = line.name.ascii
-        if current.get(name) != line.before or (
-            name in held and is_barred_while_held(line.before, line.after)
-        ):
+        if current.get(name) != line.before or objection_of(held.get(name), line.before, line.after):
             raise StalePlan(line.name.unicode)
+
+
+def _change_statuses(lines: list[Line], actor: str) -> None:
+    moved, wished = defaultdict(list), defaultdict(list)
+    for _row, name, _outcome, _reason, before, after, _why in lines:
+        if after.status != before.status:
+            moved[after.status].append(name.ascii)
+        if after.hidden != before.hidden:
+            wished[Wish.UNLIST if after.hidden else Wish.LIST].append(name.ascii)
+    for status, names in moved.items():
+        set_status(Domain.objects.named(names), status, actor)
+    for wish, names in wished.items():
+        change_status(Domain.objects.named(names), wish, actor)
 
 
 def _copy(lines: Iterable[Line], table: str) -> None:
@@ -84,4 +100,5 @@ def _copy(lines: Iterable[Line], table: str) -> None:
         for line in lines:
             if line.after.account not in account_ids:
                 raise StalePlan(_("the account %s") % line.after.account)
-            copy.write_row((*line.name, now, *line.after[:-1], account_ids[line.after.account]))
+            reason = reason_for(line.after.status, line.status_reason)
+            copy.write_row((*line.name, now, reason, *line.after[:-1], account_ids[line.after.account]))

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from orders.catalog.models import MAX_DESCRIPTION, MAX_REGISTRAR, REHEARSED
+from orders.catalog.models import MAX_DESCRIPTION, MAX_REGISTRAR, REHEARSED, StatusReason
 from orders.catalog.names import Name, parse_name
 from orders.catalog.portfolio.alignment import why_misaligned
 from orders.catalog.portfolio.cell_formats import signs_of
@@ -92,11 +92,13 @@ class EntryReader:
             if account not in self.accounts:
                 raise RowError(_("There is no registrar account named “%s”. Add it first.") % account[:50])
             stated["account"] = account
-        if (
-            self.live
-            and stated.get("status") == "sold"
-            and stated.get("status_note", "").startswith(REHEARSED)
-        ):
+        if reason := text.get("status_reason"):
+            stated["status_reason"] = reason
+        # A file of 0.1.0 says so only in its note.
+        is_rehearsed = reason == StatusReason.SOLD_IN_TEST or stated.get("status_note", "").startswith(
+            REHEARSED
+        )
+        if self.live and stated.get("status") == "sold" and is_rehearsed:
             # The export of a shop in test mode. No name really left it.
             stated |= {"status": "unlisted" if stated.pop("hidden", False) else "listed", "status_note": ""}
         return name, stated

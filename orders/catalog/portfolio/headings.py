@@ -26,6 +26,7 @@ FIELDS = {
     "registrar": _("Registrar"),
     "account": _("Registrar account"),
     "status_note": _("Status note"),
+    "status_reason": _("Status reason"),
     "buy_now": _("Price is Buy Now: yes or no"),
     "punycode": _("The name's other spelling"),
     IGNORE: _("Not read"),
@@ -69,6 +70,7 @@ HEADINGS = {
         валюта"""
     ),
     "status_note": spellings("status note"),
+    "status_reason": spellings("status reason"),
     "description": spellings(
         """description, descripción, Beschreibung, descrizione, descrição, beschrijving, omschrijving, opis,
         опис, описание"""

@@ -9,10 +9,10 @@ from datetime import date
 from typing import IO, Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import QuerySet, TextChoices
+from django.db.models import F, QuerySet, TextChoices
 from django.utils.translation import gettext, gettext_lazy
 
-from orders.catalog.models import Domain, RegistrarAccount
+from orders.catalog.models import Domain, DomainQuerySet, Hold, RegistrarAccount
 from orders.catalog.names import Name
 from orders.catalog.portfolio.columns import Column
 from orders.catalog.portfolio.entries import EntryReader, Options
@@ -61,6 +61,8 @@ class Line(NamedTuple):
     reason: str = ""
     before: Listing = Listing()
     after: Listing = Listing()
+    # Why a new name is withheld or sold, if the file is our own export.
+    status_reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,8 @@ class Plan:
     def load(cls, dumped: bytes) -> "Plan":
         rows, notes, *how_read = json.loads(zlib.decompress(dumped))
         lines = [
-            Line(row, Name(*name), outcome, reason, Listing(*before), Listing(*after))
-            for row, name, outcome, reason, before, after in rows
+            Line(row, Name(*name), outcome, reason, Listing(*before), Listing(*after), *why)
+            for row, name, outcome, reason, before, after, *why in rows
         ]
         options, columns, words = how_read or ({}, [], [])
         return cls(lines, notes, Options(**options), [*map(Column._make, columns)], [*map(Word._make, words)])
@@ -109,12 +111,12 @@ def make_plan(file: IO[bytes], options: Options, progress: Progress = lambda don
     entries, lines = _read(reader, lambda done: progress(done, portfolio.table.size))
     for batch in batches(entries):
         existing = listings(Domain.objects.named(entry.name.ascii for entry in batch))
-        held = set(Domain.objects.named(existing).held().values_list("name", flat=True))
+        held = holds(Domain.objects.named(existing))
         for entry in batch:
             if (status := entry.stated.pop(IF_NEW, None)) and entry.name.ascii not in existing:
                 entry.stated["status"] = status
         lines += [
-            _compare(entry, existing.get(entry.name.ascii), entry.name.ascii in held) for entry in batch
+            _compare(entry, existing.get(entry.name.ascii), held.get(entry.name.ascii)) for entry in batch
         ]
     if not lines:
         raise FileError(gettext("The file has a header but no names."))
@@ -144,9 +146,17 @@ def listings(domains: QuerySet[Domain]) -> dict[str, Listing]:
     }
 
 
-def is_barred_while_held(before: Listing, after: Listing) -> bool:
-    """Whether the change would bear on an order's hand-over. Its price is sealed and cannot be touched."""
-    return (before.status, before.account) != (after.status, after.account)
+def holds(domains: DomainQuerySet) -> dict[str, str | None]:
+    return dict(domains.held().with_hold().values_list("name", F("hold")))
+
+
+def objection_of(hold: str | None, before: Listing, after: Listing) -> str:
+    """Why the order that holds the name forbids the change. Its price is sealed and cannot be touched."""
+    if hold and before.account != after.account:
+        return gettext("An order holds this name, so its account cannot change.")
+    if hold == Hold.PAID and after.status == Domain.Status.SOLD != before.status:
+        return gettext("A buyer has paid for this name here. Mark it as sold on its own page, if it is.")
+    return ""
 
 
 def _read(reader: EntryReader, progress: Callable[[int], object]) -> tuple[list[_Entry], list[Line]]:
@@ -177,10 +187,11 @@ def _read(reader: EntryReader, progress: Callable[[int], object]) -> tuple[list[
     return entries, skipped
 
 
-def _compare(entry: _Entry, before: Listing | None, held: bool) -> Line:
+def _compare(entry: _Entry, before: Listing | None, hold: str | None) -> Line:
     row, name, stated = entry
+    status_reason = stated.pop("status_reason", "")
     if before is None:
-        return Line(row, name, Outcome.ADDED, after=Listing(**stated))
+        return Line(row, name, Outcome.ADDED, after=Listing(**stated), status_reason=status_reason)
     after, reason = before._replace(**stated), ""
     if before.status == Domain.Status.SOLD and (after != before or "status" not in stated):
         return Line(row, name, Outcome.SKIPPED, gettext("Already sold."))
@@ -190,9 +201,10 @@ def _compare(entry: _Entry, before: Listing | None, held: bool) -> Line:
         reason = gettext("It stays withheld.")
     if after == before:
         return Line(row, name, Outcome.UNCHANGED, reason)
-    if held and is_barred_while_held(before, after):
-        reason = gettext("An order holds this name, so its status and account cannot change.")
-        return Line(row, name, Outcome.SKIPPED, reason)
+    if objection := objection_of(hold, before, after):
+        return Line(row, name, Outcome.SKIPPED, objection)
+    if hold == Hold.RESERVED and before.status in Domain.ON_OFFER and after.status not in Domain.ON_OFFER:
+        reason = gettext("Its unpaid order is cancelled.")
     if after.status != before.status and "status_note" not in stated:
         after = after._replace(status_note="")  # it explained the old status
     return Line(row, name, Outcome.CHANGED, reason, before, after)

@@ -66,7 +66,11 @@ class Command(BaseCommand):
                 bars.update(reading, completed=1, total=1)
                 if not dry_run:
                     saving = bars.add_task("Saving", total=None)
-                    apply_plan(plan, lambda done, total: bars.update(saving, completed=done, total=total))
+                    apply_plan(
+                        plan,
+                        "import_domains",
+                        lambda done, total: bars.update(saving, completed=done, total=total),
+                    )
                     bars.update(saving, completed=1, total=1)
         except ColumnError as error:
             raise CommandError(_printable(f"{error} {_how_to_choose(error.columns)}")) from error

@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 
 from fulfillment import staff
-from orders.errors import Refusal
+from orders.errors import Refusal, Stale
 from orders.money import Money
 from payments import decisions, refunds
 from payments.models import RefundIntent
@@ -132,7 +132,11 @@ def test_a_refund_and_a_request_for_the_code_never_both_pass_unnoticed(shop, str
     shown = any(isinstance(result, str) for result in results)
     shop.catch_up()
     assert first == "together" or shown == (first == "code")
-    assert (len(stripe.refunds), shop.reasons()) == ((0, ["recall"]) if shown else (1, []))
+    if any(isinstance(result, Stale) for result in results):
+        # The code was shown after the staff's page was, so they are asked to look again.
+        assert (first, shown, RefundIntent.objects.count()) == ("together", True, 0)
+    else:
+        assert (len(stripe.refunds), shop.reasons()) == ((0, ["recall"]) if shown else (1, []))
 
 
 def test_a_refund_waits_until_a_shown_code_is_taken_back(shop, stripe):

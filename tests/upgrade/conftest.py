@@ -5,6 +5,7 @@ from functools import cache
 
 import psycopg
 import pytest
+import time_machine
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.db import connection
@@ -32,7 +33,8 @@ def migrated():
     with new_database("migrated"):
         with psycopg.connect(**connection.get_connection_params()) as loading:
             loading.execute(DATABASE)
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        with time_machine.travel(MOMENT, tick=False):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     return "migrated"
 
 

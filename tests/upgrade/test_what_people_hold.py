@@ -71,7 +71,7 @@ def test_an_invitation_still_sets_a_password(shop):
 def test_an_import_preview_can_be_confirmed(shop):
     page = browser_of("owner").get(SECRETS["preview"])
     assert page.status_code == 200
-    next(form for form in forms_on(page) if not form.action).send()
+    form_on(page, SECRETS["preview"]).send()
     names = api_of(None).get("/api/v1/domains/?limit=200").json()["results"]
     prices = {name["domain"]: name["amount_minor"] for name in names}
     assert (prices["imported.example"], prices["repriced.example"]) == (90_000, 250_000)

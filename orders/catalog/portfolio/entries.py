@@ -92,12 +92,10 @@ class EntryReader:
             if account not in self.accounts:
                 raise RowError(_("There is no registrar account named “%s”. Add it first.") % account[:50])
             stated["account"] = account
-        if reason := text.get("status_reason"):
-            stated["status_reason"] = reason
+        if why := text.get("status_reason"):
+            stated["status_reason"] = why
         # A file of 0.1.0 says so only in its note.
-        is_rehearsed = reason == StatusReason.SOLD_IN_TEST or stated.get("status_note", "").startswith(
-            REHEARSED
-        )
+        is_rehearsed = why == StatusReason.SOLD_IN_TEST or stated.get("status_note", "").startswith(REHEARSED)
         if self.live and stated.get("status") == "sold" and is_rehearsed:
             # The export of a shop in test mode. No name really left it.
             stated |= {"status": "unlisted" if stated.pop("hidden", False) else "listed", "status_note": ""}

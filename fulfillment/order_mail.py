@@ -90,7 +90,7 @@ def is_true(milestone: Milestone, details: Mapping[str, str], order: Order, now:
         case Milestone.REFUNDED:
             return any(not (refund.is_pending or refund.has_failed) for refund in refunds)
         case Milestone.REFUND_FAILED:
-            return Reason.REFUND_FAILED in reasons
+            return not reasons.isdisjoint([Reason.REFUND_FAILED, Reason.EXCESS_PAYMENT])
         case Milestone.CANCELLED | Milestone.EXPIRED:
             return bool(order.state == milestone)
         case Milestone.CHOOSE_DESTINATION:

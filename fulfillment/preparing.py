@@ -162,6 +162,9 @@ def _fetch_code(transfer: Transfer, holding: Holding) -> datetime:
     with steps.registrar_of(transfer, privileged=True) as registrar:
         code = registrar.auth_code(transfer.order.domain_name)
     if recalled_codes.is_among(code.value, recalled):
+        with updating(transfer) as transfer:
+            lock = steps.intend(transfer, Step.Action.LOCK)
+        steps.carry_out(lock)
         raise Refused(SAME_CODE)
     with updating(transfer) as transfer:
         store_code(transfer, code)

@@ -15,6 +15,7 @@ from django_stubs_ext import StrOrPromise
 from fulfillment.models import Transfer
 from fulfillment.situations import Situation, situation_of
 from orders.models import Order, ReviewCase, Shop
+from orders.money import Money
 from orders.reasons import Reason
 from orders.states import PaymentStatus, TransferStatus
 from payments.books import Books
@@ -50,6 +51,13 @@ WORDS: dict[Situation, tuple[Turn, StrOrPromise]] = {
     Situation.PROCESSING: (
         Turn.WAIT,
         _("Your bank is processing the payment, which can take several days. Please do not pay again."),
+    ),
+    Situation.PROCESSING_OFF_SALE: (
+        Turn.WAIT,
+        _(
+            "The name was taken off sale while your bank was processing the payment. If the money arrives, "
+            "a person will refund you, unless the sale can still go on."
+        ),
     ),
     Situation.CLOSING: (
         Turn.WAIT,
@@ -213,8 +221,8 @@ def _about_money(books: Books, order: Order, cases: list[ReviewCase]) -> Iterato
             "The seller says that your %s was settled with you in another way. If not, get in touch."
         )
         yield text % books.held
-    if payment.accepted and order.fulfilled_at and books.charged_back:
-        yield gettext("Your bank has taken the payment back for you, so the seller may get in touch.")
+    if payment.accepted and books.charged_back and (order.fulfilled_at or not books.is_returned):
+        yield gettext("Your bank has taken %s back for you.") % Money(books.charged_back, payment.currency)
 
 
 def _news_by(cases: list[ReviewCase]) -> str:

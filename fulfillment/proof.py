@@ -71,6 +71,8 @@ def seek(seen: Transfer) -> Transfer:
             if transfer.stage != Stage.WITHDRAWING:
                 ask_staff(transfer, Reason.WRONG_DESTINATION, blocking=True, problem=_ASTRAY[shown], **detail)
             withhold_name_of(transfer)
+        elif transfer.order.domain.status == Domain.Status.SOLD:
+            pass  # The other buyer's move would look the same, so only staff can say who has the name.
         elif by_code and shown == Move.DELIVERED:
             complete(transfer, Proof.RDAP, detail)
         elif push and push.outcome == Step.Outcome.DONE and still_ours is False and not registry_may_differ:
@@ -89,6 +91,18 @@ def seek(seen: Transfer) -> Transfer:
 def awaits_an_answer(transfer: Transfer) -> bool:
     """Somebody's word takes the place of a record only once that has been out of reach for long."""
     return transfer.unanswered_since is not None and timezone.now() < transfer.unanswered_since + PATIENCE
+
+
+def has_left(seen: Transfer) -> bool:
+    """Whether the name is known to be with somebody else, whoever that is."""
+    if seen.account:
+        return _is_still_ours(seen) is False
+    now = rdap.look_up(seen.order.domain_name) if seen.snapshot else None
+    return bool(now and seen.snapshot and _changed_registrar(Registration(**seen.snapshot), now))
+
+
+def _changed_registrar(before: Registration, now: Registration) -> bool:
+    return (before.registrar_id, before.registrar_name) != (now.registrar_id, now.registrar_name)
 
 
 def _is_still_ours(transfer: Transfer) -> bool | None:
@@ -110,9 +124,8 @@ def _move_to(now: Registration, transfer: Transfer) -> Move:
         return rdap.without_snapshot(now, transfer.holder)
     before = Registration(**transfer.snapshot)
     shown = rdap.compare(before, now, transfer.destination)
-    changed_registrar = (before.registrar_id, before.registrar_name) != (now.registrar_id, now.registrar_name)
     # A push stays within one registrar, so even a move to one that we cannot name is the wrong move.
-    if transfer.way == Transfer.Way.PUSH and shown == Move.UNCLEAR and changed_registrar:
+    if transfer.way == Transfer.Way.PUSH and shown == Move.UNCLEAR and _changed_registrar(before, now):
         return Move.ELSEWHERE
     return shown
 

@@ -7,7 +7,7 @@ from fulfillment.models import Transfer
 from orders.models import Order, ReviewCase
 from orders.reasons import Reason
 from orders.states import PaymentStatus, State
-from payments.attempts import is_over
+from payments.attempts import is_off_sale, is_over
 from payments.books import Books
 from payments.models import Attempt
 
@@ -19,6 +19,7 @@ class Situation(StrEnum):
     PAYMENT_FAILED = auto()
     PAYMENT_UNUSED = auto()
     PROCESSING = auto()
+    PROCESSING_OFF_SALE = auto()
     CLOSING = auto()
     CHECKING_PAYMENT = auto()
     PAID_OFF_SALE = auto()
@@ -69,7 +70,7 @@ def situation_of(order: Order, all_books: list[Books], cases: list[ReviewCase], 
                 return Situation.CLOSED_WITH_MONEY
             return Situation.PAID_OFF_SALE if Reason.NAME_OFF_SALE in reasons else Situation.CHECKING_PAYMENT
         case PaymentStatus.PROCESSING:
-            return Situation.PROCESSING
+            return Situation.PROCESSING_OFF_SALE if is_off_sale(order) else Situation.PROCESSING
         case PaymentStatus.UNPAID | PaymentStatus.KEPT:
             return _closed(order, all_books) if order.closed_as else _unpaid(order, all_books)
         case PaymentStatus.CONFIRMED:

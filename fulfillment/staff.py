@@ -18,7 +18,7 @@ from fulfillment.release_gate import Gate, at_gate, is_paused
 from fulfillment.stages import Stage, move, transfer_of
 from orders import timeline
 from orders.cases import close_cases
-from orders.catalog.models import RegistrarAccount
+from orders.catalog.models import Domain, RegistrarAccount
 from orders.errors import Refusal
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
@@ -34,6 +34,7 @@ from orders.resolution import (
     resolving_for_order,
 )
 from orders.timeline import Cause
+from payments import standing
 from payments.decisions import require_no_refund, reread
 
 CLEARANCE = timedelta(hours=1)
@@ -141,25 +142,30 @@ def confirm_no_push(decision: Decision) -> None:
 
 def may_confirm_recall(about: Matter) -> None:
     case_for(about, Reason.RECALL)
-    _transfer_in(about, Stage.WITHDRAWING)
+    transfer = _transfer_in(about, Stage.WITHDRAWING)
+    if transfer.way == Way.CODE and proof.awaits_an_answer(transfer):
+        text = _("The registry does not answer, so a transfer may be pending.")
+        raise Refusal(f"{text} {_('After a day without an answer, your word is enough.')}")
+    if transfer.move_pending and not transfer.unanswered_since:
+        text = _("The registry shows a pending transfer. Reject it at the registrar first.")
+        raise Refusal(f"{text} {_('The shop looks again within the hour.')}")
 
 
 def confirm_recall(decision: Decision) -> None:
     """The name is locked, its code is changed, and no transfer or push is pending. The shop looks too."""
     decision.check(may_confirm_recall)
-    seen, has_same_code = in_stage(decision.order, Stage.WITHDRAWING), False
+    seen, has_left, has_same_code = in_stage(decision.order, Stage.WITHDRAWING), False, False
     if seen.exposed_at:
         with refusing_if_unreachable():
             proof.seek(seen)
+            has_left = proof.has_left(seen)
             has_same_code = recalled_codes.registrar_still_has(seen, [seen.recalled_code])
     with resolving_for_order(decision, may_confirm_recall, "name is safe") as order:
-        transfer = in_stage(order, Stage.WITHDRAWING)
-        if transfer.way == Way.CODE and proof.awaits_an_answer(transfer):
-            text = _("The registry does not answer, so a transfer may be pending. Try again later.")
-            raise Refusal(f"{text} {_('After a day without an answer, your word is enough.')}")
-        if transfer.move_pending and not transfer.unanswered_since:
-            raise Refusal(_("The registry shows a pending transfer. Reject it at the registrar first."))
+        if has_left and order.domain.status != Domain.Status.SOLD:
+            text = _("The name has left. If the buyer has it, confirm the transfer complete.")
+            raise Refusal(f"{text} {_('If somebody else has it, first mark it as sold elsewhere.')}")
         require(not has_same_code, _("The registrar still has the code that the buyer saw. Change it first."))
+        transfer = in_stage(order, Stage.WITHDRAWING)
         push.rule_out(transfer)
         withdrawal.finish(transfer, decision.cause)
 
@@ -262,8 +268,8 @@ def may_confirm_not_handed_over(about: Matter) -> None:
 def confirm_not_handed_over(decision: Decision) -> None:
     """After a restore: staff have checked that nothing happened at the registrar beyond what we know."""
     reread(decision)
-    with resolving_for_order(decision, may_confirm_not_handed_over, "nothing was handed over"):
-        pass
+    with resolving_for_order(decision, may_confirm_not_handed_over, "nothing was handed over") as order:
+        standing.update(order)
 
 
 def may_confirm_complete(about: Matter) -> None:

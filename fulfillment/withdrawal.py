@@ -71,7 +71,7 @@ def secure(seen: Transfer) -> datetime | None:
 
 
 def finish(transfer: Transfer, cause: Cause = HAND_OVER) -> None:
-    transfer.order.in_hand_over, transfer.move_pending = False, False
+    transfer.order.in_hand_over, transfer.move_pending, transfer.unanswered_since = False, False, None
     move(transfer, Stage.WITHDRAWN, cause)
     send_waiting_refunds(transfer.order, key=f"withdrawn:{transfer.revision}")
 

@@ -82,10 +82,10 @@ def close_cases(reason: Reason, subject: str, resolution: str) -> None:
 
 
 @transaction.atomic(savepoint=False)
-def close_all(cases: CaseQuerySet, resolution: str) -> None:
-    """Close cases whose cause has gone. Nothing is waived: if the cause returns, so does the case."""
+def close_all(cases: CaseQuerySet, resolution: str, *, waive: bool = False) -> None:
+    """Close cases whose cause has gone. Unless they are waived, they return if the cause does."""
     for case in cases.open().select_for_update(no_key=True):
-        case.resolved_at, case.resolution = timezone.now(), resolution
+        case.resolved_at, case.resolution, case.waived = timezone.now(), resolution, waive
         case.save()
         _note(case, f"Case closed ({resolution})")
 

@@ -20,6 +20,7 @@ class Reason(TextChoices):
     PARTIAL_REFUND = "partial_refund", _("Partly refunded before release")
     REFUND_FAILED = "refund_failed", _("Refund failed")
     REFUND_UNKNOWN = "refund_unknown", _("Refund outcome unknown")
+    REFUND_OVERTAKEN = "refund_overtaken", _("Refund not sent: the name arrived")
     DISPUTE = "dispute", _("Dispute")
     FRAUD_WARNING = "fraud_warning", _("Early fraud warning")
     RADAR_REVIEW = "radar_review", _("Radar review")

@@ -48,6 +48,8 @@ def follow(order: Order, attempt: Attempt, session: Session, cause: Cause) -> No
     if attempt.status == Status.PROCESSING:
         close_cases(Reason.UNEXPECTED_STATUS, session.id, "the payment is no longer processing")
     move(order, attempt, status, cause)
+    if status == Status.FAILED and order.paid_at:
+        notify(order, Milestone.UPDATE, key=attempt.pk)
     if status == Status.PAID or order.paid_at:
         return
     if status == Status.PROCESSING:

@@ -24,6 +24,12 @@ class Stop:
     amount: Money | None = None
 
 
+def _cover(owed: dict[Refund | RefundIntent, int], which: list[Refund | RefundIntent], minor: int) -> None:
+    for refund in reversed(which):
+        covered = min(minor, owed[refund])
+        owed[refund], minor = owed[refund] - covered, minor - covered
+
+
 @dataclass(frozen=True)
 class Books:
     payment: Payment
@@ -111,21 +117,26 @@ class Books:
 
     @property
     def refunds_owed(self) -> dict[Refund | RefundIntent, Money]:
-        """Each failed refund, with the part of it that no later one has taken the place of."""
+        """Each failed refund, with the part of it that no later refund or chargeback has made good."""
         settled: list[Refund | RefundIntent] = [
             *(refund for refund in self.refunds if not refund.is_pending),
             *(intent for intent in self.intents if intent.status == RefundIntent.Status.NOT_MADE),
         ]
         owed: dict[Refund | RefundIntent, int] = {}
         for refund in sorted(settled, key=lambda each: each.requested_at):
-            left = refund.amount_minor
-            for earlier in reversed(owed):
-                if earlier.failed_at and earlier.failed_at < refund.requested_at:
-                    covered = min(left, owed[earlier])
-                    owed[earlier], left = owed[earlier] - covered, left - covered
+            earlier = [each for each in owed if each.failed_at and each.failed_at < refund.requested_at]
+            _cover(owed, earlier, refund.amount_minor)
             if isinstance(refund, RefundIntent) or refund.has_failed:
                 owed[refund] = refund.amount_minor
-        return {refund: self._money(minor) for refund, minor in owed.items() if minor}
+        for dispute in self.disputes:
+            # Stripe's times are whole seconds.
+            earlier = [
+                each for each in owed if each.requested_at.replace(microsecond=0) <= dispute.created_at
+            ]
+            _cover(owed, earlier, dispute.amount_minor if dispute.is_charged_back else 0)
+        # An excess has a case of its own, which holds up no name.
+        in_excess = self.excess.minor if self.payment.accepted else 0
+        return {refund: self._money(minor) for refund, minor in owed.items() if minor > in_excess}
 
     @property
     def is_borne_out(self) -> bool:
@@ -152,6 +163,11 @@ class Books:
             yield Stop(Reason.PARTIAL_REFUND, payment.payment_id, {"refunded": str(refunded)})
         for refund, owed in self.refunds_owed.items():
             why = {"status": refund.status} if isinstance(refund, Refund) else {"why": refund.problem}
+            # One reading brought both, so we cannot tell whether the other was meant in this one's place.
+            if others := [
+                str(r.amount) for r in self.refunds if r != refund and r.requested_at == refund.failed_at
+            ]:
+                why["maybe_replaced_by"] = ", ".join(others)
             yield Stop(
                 Reason.REFUND_FAILED, str(refund.id), {"amount": str(refund.amount), **why}, amount=owed
             )

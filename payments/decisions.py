@@ -65,7 +65,7 @@ def may_approve(about: Matter) -> None:
     case = case_for(about, Reason.RELEASE_APPROVAL, *STOPS)
     require(case.blocking or case.reason == Reason.RELEASE_APPROVAL)
     require_no_refund(about)
-    require(not standing.name_has_gone(order_of(about)), _("The name is sold elsewhere, or has gone."))
+    require(not standing.name_has_gone(order_of(about)), _("The name is sold elsewhere, withheld or gone."))
     undecided = {(stop.reason, stop.subject) for stop in books_of(about).stops() if not stop.approvable}
     require(
         (case.reason, case.subject) not in undecided,
@@ -81,7 +81,7 @@ def approve_release(decision: Decision) -> None:
 
 
 def may_mark_dealt_with(about: Matter) -> None:
-    case = case_for(about, Reason.NAME_UNPAID, *STOPS)
+    case = case_for(about, Reason.NAME_UNPAID, Reason.REFUND_OVERTAKEN, *STOPS)
     require(not case.blocking)
 
 
@@ -114,6 +114,8 @@ def accept_payment(decision: Decision) -> None:
         earlier = order.payments.filter(accepted=True).exclude(pk=payment.pk)
         earlier.update(accepted=False, objection=Reason.SECOND_PAYMENT)
         order.holds_name, order.closed_as, order.cancel_requested_at = True, "", None
+        if payment.accepted:  # Its confirmation was mailed the first time.
+            notify(order, Milestone.UPDATE, key=f"case:{decision.case.pk}")
         payment.accepted = True
         payment.save(update_fields=["accepted"])
         settlement.accept(order, payment, decision.cause)
@@ -162,6 +164,7 @@ def _resolving_money(decision: Decision, precondition: Precondition, resolution:
 def _keep(decision: Decision) -> None:
     Payment.objects.filter(payment_id=decision.about.payment_id).update(accepted=False, kept=True)
     doubts = ReviewCase.objects.filter(payment_id=decision.about.payment_id)
+    close_all(doubts.filter(reason=Reason.REFUND_FAILED), "payment kept", waive=True)
     close_all(doubts.exclude(reason__in=[Reason.DISPUTE, Reason.REFUND_UNKNOWN]), "payment kept")
     _tell_of_keeping(decision, _current_books(decision).held)
 

@@ -7,11 +7,13 @@ from django.db.models import QuerySet
 from orders.cases import close_all
 from orders.catalog.models import Domain
 from orders.lifecycle import changing, resume
+from orders.mail import Milestone, notify
 from orders.models import Order
 from orders.outbox.jobs import enqueue
 from orders.reasons import Reason
+from orders.states import PaymentStatus
 from orders.timeline import Cause
-from payments import standing
+from payments import attempts, standing
 
 REVIEW_ORDER = "payments.review_order"
 
@@ -28,4 +30,6 @@ def review_order(order_id: int) -> None:
         if not standing.name_has_gone(order):
             close_all(order.cases.filter(reason=Reason.NAME_GONE), "the name is back")
         standing.update(order)
+        if order.payment_status == PaymentStatus.PROCESSING and attempts.is_off_sale(order):
+            notify(order, Milestone.UPDATE, key="off sale")
         resume(order, key=str(uuid4()))

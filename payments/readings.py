@@ -91,6 +91,10 @@ def _store_refund(payment: Payment, record: RefundRecord, order: Order | None, c
     refund.requested_at = known.requested_at if known else intent.requested_at if intent else now
     refund.failed_at = now if refund.has_failed else None
     refund.save()
+    if refund.has_failed:
+        Payment.objects.filter(pk=payment.pk).update(
+            excess_kept=False
+        )  # It may be the excess that came back.
     change = f"{refund.id}:{refund.status}"
     if refund.is_pending:
         enqueue(

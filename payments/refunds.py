@@ -10,6 +10,7 @@ from orders import timeline
 from orders.cases import open_case
 from orders.errors import KeyReused
 from orders.lifecycle import resume
+from orders.mail import Milestone, notify
 from orders.models import Order
 from orders.money import Money
 from orders.outbox.jobs import enqueue
@@ -48,7 +49,11 @@ def _obstacle_to_refund(books: Books) -> str:
         return _("The outcome of an earlier refund is unknown. Settle that case first.")
     if books.is_in_chargeback:
         return _("Stripe refunds nothing while a chargeback is open.")
-    return "" if books.refundable.minor else _("All that is left of this payment is already being refunded.")
+    return (
+        _("A refund of this payment is waiting to be sent. Wait for its outcome.")
+        if books.on_its_way_back
+        else ""
+    )
 
 
 def request_refund(decision: Decision, payment: Payment, amount: Money, intent_id: UUID) -> RefundIntent:
@@ -108,11 +113,15 @@ def send_refund(intent_id: str, order_id: int | None = None) -> datetime | None:
         if intent.stripe_failed_at:
             return _ask_staff_in_time(intent, order)
         books = Books.of(Payment.objects.get(pk=payment.pk))
+        if any(each.intent_id is None and each.requested_at > intent.requested_at for each in books.refunds):
+            # Dated back, so that the other refund counts in this one's place.
+            _not_made(intent, "Another refund was made in Stripe's dashboard meanwhile.", intent.requested_at)
+            return None
         undoes_sale = books.payment.accepted and books.price_is_going_back
         if order and undoes_sale and order.in_hand_over:
             return timezone.now() + WAIT_FOR_WITHDRAWAL
         if order and undoes_sale and order.fulfilled_at and order.fulfilled_at > intent.requested_at:
-            _not_made(intent, "The name reached the buyer before the hand-over could be withdrawn.")
+            _overtaken(intent, order)
             return None
         intent.sent_at = intent.sent_at or timezone.now()
         intent.save(update_fields=["sent_at"])
@@ -129,17 +138,31 @@ def _send(intent: RefundIntent) -> datetime | None:
         return timezone.now()
     except gateway.StripeRefused as refusal:
         with locked_money(payment.order, payment.payment_id, _TIP.cause):
-            _not_made(intent, f"Stripe refused: {refusal}")
+            _not_made(intent, f"Stripe refused: {refusal}", timezone.now())
         return None
     check_payment(payment.payment_id, _TIP)
     still_waiting = RefundIntent.objects.filter(pk=intent.pk, status=Status.WAITING).exists()
     return timezone.now() + WAIT_AFTER_FAILURE if still_waiting else None
 
 
-def _not_made(intent: RefundIntent, problem: str) -> None:
-    RefundIntent.objects.filter(pk=intent.pk, status=Status.WAITING).update(
-        status=Status.NOT_MADE, problem=problem, failed_at=timezone.now()
+def _not_made(intent: RefundIntent, problem: str, at: datetime) -> None:
+    waiting = RefundIntent.objects.filter(pk=intent.pk, status=Status.WAITING)
+    if waiting.update(status=Status.NOT_MADE, problem=problem, failed_at=at) and intent.payment.order:
+        notify(intent.payment.order, Milestone.UPDATE, key=str(intent.id))
+
+
+def _overtaken(intent: RefundIntent, order: Order) -> None:
+    intent.status = Status.OVERTAKEN
+    intent.save(update_fields=["status"])
+    open_case(
+        Reason.REFUND_OVERTAKEN,
+        str(intent.id),
+        evidence={"amount": str(intent.amount), "note": intent.note},
+        order=order,
+        payment_id=intent.payment.payment_id,
+        amount=intent.amount,
     )
+    notify(order, Milestone.UPDATE, key=str(intent.id))
 
 
 def _ask_staff_in_time(intent: RefundIntent, order: Order | None) -> datetime | None:

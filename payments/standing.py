@@ -57,10 +57,10 @@ def review(books: Books, order: Order | None) -> None:
 
 
 def name_has_gone(order: Order) -> bool:
-    """For a paid order. Once its hand-over has begun, that asks the registrar for itself."""
+    """For a paid order. Once its hand-over has begun, that asks the registrar in place of the sync."""
     domain, lost = order.domain, (StatusReason.NOT_IN_ACCOUNT, StatusReason.FROZEN)
-    has_gone = domain.status == Domain.Status.SOLD or (domain.status_reason in lost and not order.cleared_at)
-    return has_gone and not order.closed_as
+    by_staff = domain.status == Domain.Status.SOLD or domain.status_reason == StatusReason.BY_STAFF
+    return (by_staff or (domain.status_reason in lost and not order.cleared_at)) and not order.closed_as
 
 
 def _review_excess(books: Books, order: Order) -> None:
@@ -129,4 +129,4 @@ def _close_settled_refund_questions(books: Books) -> None:
     if books.refunds or books.intents:
         failures = ReviewCase.objects.filter(reason=Reason.REFUND_FAILED, payment_id=books.payment.payment_id)
         owed = [str(refund.id) for refund in books.refunds_owed]
-        close_all(failures.exclude(subject__in=owed), "a later refund took its place")
+        close_all(failures.exclude(subject__in=owed), "nothing more is owed under it")

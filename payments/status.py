@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from orders.models import Order
+from orders.reasons import Reason
 from orders.states import PaymentStatus
 from payments.books import Books
 from payments.models import Attempt
@@ -22,7 +23,7 @@ def payment_status(order: Order, all_books: Sequence[Books]) -> PaymentStatus:
         return PaymentStatus.UNDER_REVIEW
     if purchase:
         return _returned([purchase])
-    if order.cases.blocking().exists():
+    if order.cases.blocking().filter(reason__in=[Reason.UNEXPECTED_STATUS, Reason.RESTORED]).exists():
         return PaymentStatus.UNDER_REVIEW
     if order.attempts.filter(status=Attempt.Status.PROCESSING).exists():
         return PaymentStatus.PROCESSING

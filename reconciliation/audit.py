@@ -118,6 +118,13 @@ INVARIANTS = (
         WHERE payment_status = 'unpaid' OR payment_status IN ('refunded', 'charged_back') AND NOT p.kept""",
     ),
     Invariant(
+        "review_has_case",
+        "A buyer who waits while their payment is under review has a case, or work that is about to end it.",
+        """SELECT number FROM orders_order o WHERE payment_status = 'under_review' AND fulfilled_at IS NULL
+        AND NOT EXISTS (SELECT FROM open_case WHERE order_id = o.id)
+        AND NOT EXISTS (SELECT FROM job WHERE order_id = o.id AND queue = 'payments')""",
+    ),
+    Invariant(
         "promised_name_is_held",
         "Only the order that holds a name reads “Payment confirmed”, so at most one buyer is promised it.",
         "SELECT number FROM settled_order WHERE payment_status = 'confirmed' AND NOT holds_name",
@@ -131,9 +138,11 @@ INVARIANTS = (
     ),
     Invariant(
         "failed_refund_is_accounted_for",
-        "A failed refund has an open case, was decided by staff, or was followed by another.",
+        "A failed refund has an open case, was decided by staff, or may be covered by other money.",
         """SELECT r.id FROM payments_refund r JOIN payment p ON p.id = r.payment_id
         WHERE r.status IN ('failed', 'canceled') AND NOT p.returned AND NOT p.kept
+        AND p.held + p.paid_back = p.amount_minor
+        AND NOT (p.accepted AND p.held > (SELECT amount_minor FROM orders_order WHERE id = p.order_id))
         AND NOT EXISTS (SELECT FROM job WHERE order_id = p.order_id AND kind = 'payments.review_order')
         AND NOT EXISTS (
             SELECT FROM orders_reviewcase WHERE subject = r.id AND (resolved_at IS NULL OR waived)

@@ -52,7 +52,7 @@ class Standing:
     def shown(self) -> object:
         """All that the pages show and that can change."""
         transfer = self.transfer and (self.transfer.revision, self.transfer.claim_doubted_at)
-        return self.order.number, self.progress, transfer
+        return self.order.number, self.progress, transfer, getattr(self.order, "releases_paused", None)
 
 
 def orders_of(buyer: User) -> QuerySet[Order]:

@@ -62,7 +62,12 @@ def change_status(selection: QuerySet[Domain], change: Wish | StatusReason, acto
     with on_record(actor):
         domains = lock(selection.filter(applies))
         changed = domains.filter(applies).update(**values)
-        if changed and change not in (Wish.LIST, Wish.UNLIST):
+        if changed and change not in (
+            Wish.LIST,
+            Wish.UNLIST,
+            StatusReason.SOLD_HERE,
+            StatusReason.SOLD_IN_TEST,
+        ):
             availability_changed.send(Domain, domains=domains)
     return changed
 

@@ -43,6 +43,7 @@ class Migration(migrations.Migration):
                     ("partial_refund", "Partly refunded before release"),
                     ("refund_failed", "Refund failed"),
                     ("refund_unknown", "Refund outcome unknown"),
+                    ("refund_overtaken", "Refund not sent: the name arrived"),
                     ("dispute", "Dispute"),
                     ("fraud_warning", "Early fraud warning"),
                     ("radar_review", "Radar review"),

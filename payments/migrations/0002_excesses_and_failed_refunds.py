@@ -64,6 +64,20 @@ class Migration(migrations.Migration):
             name="failed_at",
             field=models.DateTimeField(null=True),
         ),
+        migrations.AlterField(
+            model_name="refundintent",
+            name="status",
+            field=models.TextField(
+                choices=[
+                    ("waiting", "Waiting"),
+                    ("unknown", "Unknown"),
+                    ("made", "Made"),
+                    ("not_made", "Not Made"),
+                    ("overtaken", "Overtaken"),
+                ],
+                default="waiting",
+            ),
+        ),
         migrations.RunSQL(DATE_REFUNDS),
         migrations.RunPython(review_orders),
     ]

@@ -120,6 +120,8 @@ class RefundIntent(models.Model):
         UNKNOWN = "unknown"
         MADE = "made"
         NOT_MADE = "not_made"
+        # Not sent and not owed, because the sale that it was to undo has completed.
+        OVERTAKEN = "overtaken"
 
     id = models.UUIDField(primary_key=True, default=uuid4)
     payment = models.ForeignKey(Payment, models.PROTECT, related_name="refund_intents")

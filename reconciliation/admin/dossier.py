@@ -44,7 +44,9 @@ class Dossier(Matter):
             "name": order and (order.domain.status, order.domain.status_reason, order.domain.account_id),
             "transfer": transfer and (transfer.revision, transfer.exposed_at, transfer.clearance_until),
             "cases": sorted(
-                (case.pk, case.version) for case in open_cases if case.blocking and case != self.case
+                (case.pk, case.version)
+                for case in open_cases
+                if (case.blocking or case.payment_id) and case != self.case
             ),
         }
 

@@ -19,6 +19,7 @@ _LABELS = {
     "for": _("Order that Stripe names"),
     "job": _("Job number"),
     "kind": _("Kind of work"),
+    "maybe_replaced_by": _("Seen at the same time, and perhaps made in its place: a refund of"),
     "message": _("Event id"),
     "now": _("Registry now"),
     "recipient": _("Buyer's account"),

@@ -109,15 +109,17 @@ class RefundForm(NoteForm):
             self.fields["payment"] = forms.ChoiceField(choices=choices, widget=forms.HiddenInput)
             self.fields["amount"].label = _("Amount in %s") % left.currency
             self.fields["amount"].help_text = _described(offered[0])
-            self.initial = {"payment": key, "amount": self._likely(left).decimal}
+            self.initial = {"payment": key, "amount": self._likely(left)}
         else:
             self.fields["payment"] = forms.ChoiceField(label=_("Payment"), choices=[("", "—"), *choices])
 
-    def _likely(self, left: Money) -> Money:
-        """A case about a part of the payment suggests that part."""
+    def _likely(self, left: Money) -> Decimal | None:
+        """A case about a part suggests that part, and one that may owe nothing suggests nothing."""
         case = self.dossier.case
+        if case and (case.reason == Reason.REFUND_OVERTAKEN or "maybe_replaced_by" in case.evidence):
+            return None
         part = case.amount if case and case.reason in (Reason.REFUND_FAILED, Reason.EXCESS_PAYMENT) else None
-        return part if part and part.minor < left.minor else left
+        return (part if part and part.minor < left.minor else left).decimal
 
     def clean_amount(self) -> Money | None:
         typed: Decimal = self.cleaned_data["amount"]
@@ -148,7 +150,7 @@ def refund_effect(dossier: Dossier, asked: Mapping[str, Any]) -> StrOrPromise:
         return _("This payment is not a purchase.")
     if order.fulfilled_at:
         return _("The buyer already has the name, and keeps it.")
-    if amount.minor + books.on_its_way_back <= books.excess.minor:
+    if amount.minor <= books.excess.minor:
         return _("This was paid above the price, so the sale goes on.")
     if amount != books.refundable:
         return _(

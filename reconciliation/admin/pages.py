@@ -82,7 +82,8 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
         # The use case checks again under the lock. This spares a hopeless form its errors and its reads.
         if action in DECISIONS:
             decision.check(action.precondition)
-        action.precondition(dossier)
+        else:
+            action.precondition(dossier)
         form = action.form(dossier, request.POST)
         if not form.is_valid():
             messages.error(request, _("Nothing was done. Please correct the form below."))

@@ -146,6 +146,11 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         If("approve", _("If the sale should go on without this refund, approve the release.")),
         _NO_NAME_WAITS,
     ),
+    Reason.REFUND_OVERTAKEN: (
+        _("The name reached the buyer before the hand-over could be taken back, so the refund was not sent."),
+        _("The buyer has the name, and you have the money. Refund only if you mean to give them both."),
+        _NO_NAME_WAITS,
+    ),
     Reason.REFUND_UNKNOWN: (
         _("Stripe failed while making a refund, and lists none. No other is sent until this is settled."),
         _("Check with Stripe. If the refund has appeared, the case closes by itself."),
@@ -204,7 +209,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         If("refund", _("If the name is gone for good, refund in full.")),
     ),
     Reason.NAME_GONE: (
-        _("The buyer has paid, but the name is marked as sold elsewhere, or its registrar cannot move it."),
+        _("The buyer has paid, but the name is marked as sold elsewhere, or is withheld."),
         _("If that is wrong, put it right on the name's page. The case then closes, and the sale goes on."),
         _REFUND,
     ),
@@ -238,6 +243,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("The sale fell into doubt while the name could be moved. It stays off sale until it is safe."),
         _("At the registrar: lock the name, change its code, and cancel any pending transfer or push."),
         _("Then confirm that the name is safe. A refund that is waiting goes out after that."),
+        _("If somebody other than the buyer has taken the name, first mark it as sold elsewhere."),
         If(
             "confirm_complete", _("If the buyer already has the name, confirm the transfer complete instead.")
         ),

@@ -43,17 +43,20 @@ def _leaves_the_price_paid(stripe, purchase, subject):
     order, intent = Order.objects.get(payments__payment_id=purchase), stripe.payment_intents[purchase]
     refunds = [each for each in stripe.refunds.of(purchase) if each["status"] != "failed"]
     left = intent["amount"] - sum(each["amount"] for each in refunds)
-    is_enough = intent["currency"] == order.currency.lower() and left >= order.amount.stripe_amount
-    return is_enough and subject in [purchase, *(each["id"] for each in refunds)]
+    failed = {each["id"]: each["amount"] for each in stripe.refunds.of(purchase) if each not in refunds}
+    is_enough = left - failed.get(subject, 0) >= order.amount.stripe_amount
+    is_a_refund = subject == purchase or subject in stripe.refunds
+    return is_a_refund and is_enough and intent["currency"] == order.currency.lower()
 
 
 def _was_made_again(stripe, purchase, subject):
-    """Later refunds take a failed one's place, and are judged in their turn."""
+    """Later refunds, and chargebacks, take a failed one's place, and are judged in their turn."""
+    lost = sum(each["amount"] for each in stripe.disputes.of(purchase) if each["status"] == "lost")
     refunds = list(stripe.refunds.of(purchase))
     return any(
         each["id"] == subject
         and each["status"] == "failed"
-        and sum(later["amount"] for later in refunds[place + 1 :]) >= each["amount"]
+        and lost + sum(later["amount"] for later in refunds[place + 1 :]) >= each["amount"]
         for place, each in enumerate(refunds)
     )
 

@@ -60,6 +60,8 @@ def _about_money(case, outside):
         case Reason.REFUND_FAILED:
             asked = RefundIntent.objects.filter(payment__payment_id=case.payment_id).exists()
             return asked and not outside.refunds_for[case.subject]
+        case Reason.REFUND_OVERTAKEN:
+            return outside.is_with_a_buyer(order.domain_name) and not outside.refunds_for[case.subject]
         case Reason.REFUND_UNKNOWN:
             return not outside.refunds_for[case.subject] and outside.answered("/v1/refunds", 500)
         case Reason.DISPUTE | Reason.FRAUD_WARNING | Reason.RADAR_REVIEW:

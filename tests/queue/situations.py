@@ -282,6 +282,16 @@ def the_name_moves_despite_a_refund(shop):
     shop.wait(minutes=5)
 
 
+@case("refund_overtaken", "Mark as dealt with", ends_as="fulfilled")
+def the_name_arrives_while_its_refund_waits(shop):
+    order, code = code_is_shown(shop)
+    shop.registry.transfer(NAME, code, "porkbun", pending=True)
+    shop.refund(shop.purchase(order))
+    shop.drain()
+    shop.registry.finish_transfer(NAME)
+    shop.wait(minutes=5)
+
+
 @case("transfer_problem", "Go on by hand", "Dismiss", ends_as="awaiting_fulfillment")
 def no_new_key_can_be_had(shop):
     the_key_is_revoked(shop)

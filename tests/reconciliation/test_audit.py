@@ -97,6 +97,7 @@ PLANTED = [
     ("payment_status_agrees", disputed, "UPDATE orders_order SET payment_status = 'confirmed'"),
     ("held_money_is_shown", underpaid, "UPDATE orders_order SET payment_status = 'unpaid'"),
     ("held_money_is_shown", partly_refunded, "UPDATE orders_order SET payment_status = 'refunded'"),
+    ("review_has_case", underpaid, f"{NO_JOBS}; {NO_CASES}"),
     ("promised_name_is_held", paid, "UPDATE orders_order SET state = 'needs_review', holds_name = false"),
     ("excess_is_accounted_for", overpaid, f"{NO_CASES} WHERE reason = 'excess_payment'"),
     ("failed_refund_is_accounted_for", refund_failed, NO_CASES),

@@ -5,12 +5,13 @@ import pytest
 from fulfillment import buyer, staff
 from fulfillment.models import Transfer
 from orders.errors import Refusal
+from payments import decisions
 from tests.support.shop import NAME
 
 
-def code_shown(shop):
+def code_shown(shop, registrar="porkbun"):
     order = shop.paid_order()
-    shop.send_to(order)
+    shop.send_to(order, registrar)
     if shop.reasons():
         staff.supply_code(shop.decision(order, "manual_transfer"), "typed-by-hand")
     return order, shop.reveal(order)
@@ -104,3 +105,46 @@ def test_staff_cannot_supply_a_code_that_an_earlier_buyer_saw(shop):
     shop.send_to(second)
     with pytest.raises(Refusal, match="earlier buyer has seen"):
         staff.supply_code(shop.decision(second, "manual_transfer"), code)
+
+
+@pytest.mark.parametrize("manual", [False, True])
+def test_a_name_that_has_left_is_not_safe(shop, stripe, registry, manual):
+    shop.list(manual=manual)
+    order, _ = code_shown(shop, "A reseller")
+    registry.move(NAME, "porkbun", "buyer")
+    refunded(shop, order)
+    with pytest.raises(Refusal, match="The name has left"):
+        staff.confirm_recall(shop.decision(order, "recall"))
+    assert not stripe.refunds
+
+    shop.set_status("sold")
+    shop.drain()
+    staff.confirm_recall(shop.decision(order, "recall"))
+    shop.catch_up()
+    assert shop.state(order) == "refunded"
+
+
+def test_an_old_code_that_shows_only_after_unlocking_has_the_name_locked_again(shop, sandbox, registry):
+    order, _ = code_shown(shop)
+    refunded(shop, order)
+    sandbox.faults.answer("GET", "getAuthCode", 400, times=2)
+    staff.confirm_recall(shop.decision(order, "recall"))
+    shop.catch_up()
+    shop.send_to(shop.paid_order(email="second@example.com"))
+    assert (shop.reasons(), registry[NAME].locked) == (["name_unavailable"], True)
+
+
+def test_an_earlier_silence_does_not_shorten_the_wait_after_a_restart(shop, stripe, registry):
+    shop.list(manual=True)
+    order, _ = code_shown(shop)
+    shop.deliver(stripe.warn_of_fraud(shop.purchase(order).payment_id))
+    registry.fail_rdap(NAME, 429)
+    shop.wait(hours=26)
+    staff.confirm_recall(shop.decision(order, "recall"))
+    decisions.approve_release(shop.decision(order, "fraud_warning"))
+    shop.drain()
+    staff.supply_code(shop.decision(order, "manual_transfer"), "another")
+    shop.reveal(order)
+    buyer.confirm_received(order)
+    shop.drain()
+    assert shop.state(order) == "awaiting_fulfillment"

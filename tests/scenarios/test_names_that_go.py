@@ -70,6 +70,7 @@ def test_a_delayed_payment_for_a_name_that_has_gone_is_not_accepted(shop, stripe
     order = shop.paid_order(delayed=True)
     shop.set_status("sold")
     shop.drain()
+    assert "taken off sale while your bank was processing" in shop.inbox()[-1].body
     shop.deliver(stripe.finish_delayed(shop.session(order), True))
     assert shop.reasons() == ["name_off_sale"]
 
@@ -106,10 +107,11 @@ def test_marking_a_paid_name_as_sold_takes_a_warning_stops_the_sale_and_can_be_u
     assert shop.finish_by_code(order).state == "fulfilled"
 
 
-def test_no_code_is_shown_for_a_name_marked_as_sold_even_before_a_worker_has_looked(shop, registry):
+@pytest.mark.parametrize("status", ["sold", "withheld"])
+def test_no_code_is_shown_for_a_name_taken_off_sale_even_before_a_worker_has_looked(shop, registry, status):
     order = shop.paid_order()
     shop.send_to(order)
-    shop.set_status("sold")
+    shop.set_status(status)
     with pytest.raises(Refusal):
         shop.reveal(order)
     shop.wait(minutes=5)
@@ -170,3 +172,13 @@ def test_a_lock_that_only_the_registrar_knew_of_is_explained_and_the_buyer_may_c
 
     shop.send_to(order, "namecom", "buyer-account")
     assert shop.reasons() == ["manual_transfer"]
+
+
+def test_a_name_that_was_sold_elsewhere_and_leaves_the_account_is_not_taken_for_delivered(shop, registry):
+    shop.list(registrar="dnsimple")
+    order = shop.paid_order()
+    shop.send_to(order, "dnsimple", "buyer-account")
+    shop.set_status("sold")
+    registry.move(NAME, "dnsimple", "stranger")
+    shop.wait(hours=8)
+    assert (shop.state(order), shop.reasons()) == ("needs_review", ["name_gone", "recall"])

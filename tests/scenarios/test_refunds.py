@@ -55,6 +55,7 @@ def test_two_intended_refunds_of_one_amount_are_two_and_one_form_sent_twice_is_o
     assert send(Money(1000, "EUR"), key) == send(Money(1000, "EUR"), key)
     with pytest.raises(Refusal, match=r"already requested a refund of €10\.00"):
         send(Money(100, "EUR"), key)
+    shop.drain()
     shop.refund(shop.purchase(sold), 1000)
     shop.catch_up()
     assert [refund["amount"] for refund in stripe.refunds.values()] == [1000, 1000]
@@ -158,7 +159,7 @@ def test_a_refund_is_not_sent_if_the_buyer_took_the_name_first(shop, stripe, reg
     registry.transfer(order.domain_name, shop.reveal(order), "porkbun")
     shop.refund(shop.purchase(order))
     shop.wait(hours=1)
-    assert (len(stripe.refunds), shop.state(order), shop.reasons()) == (0, "fulfilled", ["refund_failed"])
+    assert (len(stripe.refunds), shop.state(order), shop.reasons()) == (0, "fulfilled", ["refund_overtaken"])
 
 
 @pytest.mark.parametrize(("reversal", "state"), [("refund", "refunded"), ("dispute", "needs_review")])

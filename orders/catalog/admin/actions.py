@@ -135,7 +135,10 @@ ACTIONS: list[Any] = [
     Confirmed(
         "mark_sold",
         _("Mark as sold elsewhere"),
-        _("Unpaid orders for these are cancelled at once. Names that are paid for are left as they are."),
+        _(
+            "Unpaid orders are cancelled at once, and a bank debit that is processing gets a case when "
+            "it arrives. Names that are paid for are left as they are."
+        ),
         lambda domains, _answers, actor: bulk.mark_sold_elsewhere(domains, actor),
     ),
     export,

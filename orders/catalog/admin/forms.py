@@ -48,9 +48,7 @@ class DomainForm(forms.ModelForm[Domain]):
     )
     stop_sale = forms.BooleanField(
         label=_("Stop the sale to the buyer who has paid"),
-        help_text=_(
-            "Needed to mark this name as sold elsewhere. Putting the status back lets the sale go on."
-        ),
+        help_text=_("Needed to withhold it or mark it as sold. Putting the status back lets the sale go on."),
         required=False,
     )
 
@@ -74,13 +72,19 @@ class DomainForm(forms.ModelForm[Domain]):
 
     def _check_status_change(self, status: str) -> None:
         stored, this = self.instance.status, Domain.objects.filter(pk=self.instance.pk)
+        stops_sale = (
+            status not in Domain.ON_OFFER and stored != Domain.Status.SOLD and this.paid_for().exists()
+        )
         if this.handed_over().exists():
             self.add_error("status", gettext("The shop has handed this name over, so it stays sold."))
-        elif status == Domain.Status.SOLD:
-            if this.paid_for().exists() and not self.cleaned_data.get("stop_sale"):
-                message = gettext("A buyer has paid for this name here. To stop that sale, confirm it below.")
-                self.add_error("status", message)
-        elif stored not in Domain.ON_OFFER and not self.cleaned_data.get("still_mine"):
+        elif stops_sale and not self.cleaned_data.get("stop_sale"):
+            message = gettext("A buyer has paid for this name here. To stop that sale, confirm it below.")
+            self.add_error("status", message)
+        elif (
+            stored not in Domain.ON_OFFER
+            and status != Domain.Status.SOLD
+            and not self.cleaned_data.get("still_mine")
+        ):
             message = gettext("This name is %s. To change that, confirm below that it is yours to sell.")
             self.add_error("status", message % self.instance.get_status_display().lower())
         if "status_note" not in self.changed_data:

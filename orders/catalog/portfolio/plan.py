@@ -154,8 +154,8 @@ def objection_of(hold: str | None, before: Listing, after: Listing) -> str:
     """Why the order that holds the name forbids the change. Its price is sealed and cannot be touched."""
     if hold and before.account != after.account:
         return gettext("An order holds this name, so its account cannot change.")
-    if hold == Hold.PAID and after.status == Domain.Status.SOLD != before.status:
-        return gettext("A buyer has paid for this name here. Mark it as sold on its own page, if it is.")
+    if hold == Hold.PAID and after.status not in (before.status, *Domain.ON_OFFER):
+        return gettext("A buyer has paid for this name here. Only its own page can stop that sale.")
     return ""
 
 

@@ -76,12 +76,19 @@ def change_a_name(run, dice):
     run.shop.set_status(status, domain.name)
 
 
+def follow_the_runbook(run, case):
+    """What a recall's page asks for before the name can be called safe."""
+    record = run.registry[case.order.domain_name]
+    if record.account == "seller":
+        record.pending_transfer = None
+    elif record.account == "stranger":
+        run.shop.set_status("sold", record.name)
+
+
 def submit(run, dice, dossier, action, *, in_full=False):
     case, stops = dossier.case, stops_at(run.stripe)
     subject = f"case {case.pk} ({case.reason})" if case else f"order {dossier.order.pk}"
     form = {"note": "Checked.", "code": "typed-by-hand", **_form(run, dice, dossier, action.key, in_full)}
-    if action.key == "confirm_recall" and dossier.transfer.move_pending:
-        record_of(run, dossier).pending_transfer = None  # The page tells them to reject it first.
     if action.key == "confirm_recall" and record_of(run, dossier).account == "seller":
         run.registry.change_code(dossier.order.domain_name)
     with run.trying("staff:", action.key, "on", subject, form.get("amount", ""), form.get("registrar", "")):

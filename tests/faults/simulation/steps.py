@@ -121,6 +121,8 @@ def _work_the_queue(run, dice, tried):
     """Try on each case something that has not been tried on it yet."""
     cases = staff.open_cases()
     for case in cases:
+        if case.reason == "recall":
+            staff.follow_the_runbook(run, case)
         dossier = Dossier.of(case)
         actions = staff.offered(run, dossier)
         untried = [action for action in actions if (case.reason, case.subject, action.key) not in tried]

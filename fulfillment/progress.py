@@ -194,13 +194,19 @@ def progress_of(order: Order) -> Progress:
     notes = (note for books in all_books for note in _about_money(books, order, cases))
     return Progress(
         PaymentStatus(order.payment_status),
-        TransferStatus(order.transfer_status),
+        _transfer_status(order),
         situation,
         turn,
         " ".join([step, *notes]),
         statement_of(order),
         min((books.payment.recorded_at for books in all_books if books.received), default=None),
     )
+
+
+def _transfer_status(order: Order) -> TransferStatus:
+    """The gate is shut from the moment that the sale is off, although a job has yet to take the name back."""
+    status, is_off = TransferStatus(order.transfer_status), order.money_returned or order.closed_as
+    return TransferStatus.WITHDRAWN if is_off and status == TransferStatus.IN_PROGRESS else status
 
 
 def _about_money(books: Books, order: Order, cases: list[ReviewCase]) -> Iterator[str]:

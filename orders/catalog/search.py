@@ -19,7 +19,7 @@ from orders.money import CURRENCIES
 
 MAX_WORDS = 5
 MAX_QUERY = 2000
-# Fewer letters begin too many words to mean anything.
+# Fewer letters begin too many words, so they must be a whole one, beside a longer word.
 SHORTEST_WORD = 3
 
 
@@ -72,7 +72,9 @@ def search(
 
 def matching(q: str) -> Q:
     """Names that have every word of the query in either of their forms, or in their description."""
-    return Q(*(_containing(_name_in(word)) for word in q[:MAX_QUERY].split()[:MAX_WORDS]))
+    words = [_name_in(word) for word in q[:MAX_QUERY].split()[:MAX_WORDS]]
+    means_something = any(len(word) >= SHORTEST_WORD for word in words)
+    return Q(*(_in_name(word) | (_in_description(word) if means_something else Q()) for word in words))
 
 
 def endings() -> list[str]:
@@ -85,24 +87,34 @@ def currencies() -> list[str]:
     return _distinct("currency")
 
 
-def _containing(word: str) -> Q:
+def _in_name(word: str) -> Q:
     if re.fullmatch(r"xn--[a-z0-9.-]*", word.lower()):
         return Q(name__startswith=word.lower())
     shown = _as_displayed(word)
     found = Q(folded_name__contains=folded(Value(shown)))
     if not shown.isascii():
         found &= Q(display_name__contains=shown) & INTERNATIONAL
-    if shown.isalnum() and len(shown) >= SHORTEST_WORD:
-        found |= Q(words=_WordStart(folded(Value(shown))))
+    if "-" in shown and len(joined := shown.replace("-", "")) >= SHORTEST_WORD:
+        found |= _in_name(joined)
     return found
 
 
-class _WordStart(SearchQuery):
-    template = "(quote_literal(%(expressions)s) || ':*')::tsquery"
+def _in_description(word: str) -> Q:
+    shown = _as_displayed(word).rstrip(".")
+    parts = [] if "." in shown or shown.startswith("xn--") else re.findall(r"[^\W_]+", shown)[:MAX_WORDS]
+    return Q(*(Q(words=_Word(part)) for part in parts))
+
+
+class _Word(SearchQuery):
+    def __init__(self, word: str) -> None:
+        super().__init__(folded(Value(word)))
+        ending = ":*" if len(word) >= SHORTEST_WORD else ""
+        self.template = f"(quote_literal(%(expressions)s) || '{ending}')::tsquery"
 
 
 def _name_in(word: str) -> str:
     """What a pasted web or e-mail address is about: its host, without any subdomain."""
+    word = word.rpartition("/names/")[2]  # The shop's own address for a name.
     host = _ADDRESS.sub(r"\1", word.strip("<>()[],;\"'“”"))[:MAX_LENGTH] or word
     labels = host.split(".")
     for start in range(len(labels) - 1):

@@ -39,7 +39,8 @@ def _limit_mailbox(holder: Holder, earlier: list[Holder]) -> None:
     lock_subject(f"mailbox:{holder.mailbox}")
     if _unpaid(mailbox=holder.mailbox) >= settings.MAX_UNPAID_ORDERS:
         text = _(
-            "You have %d unpaid orders, counting every address of your mailbox. Pay or cancel one first."
+            "You have %d orders whose payment is not confirmed, counting every address of your mailbox. "
+            "You can order again once one of them is confirmed or cancelled."
         )
         raise OverLimit(text % settings.MAX_UNPAID_ORDERS, Limit.UNPAID_ORDERS, holder.mailbox)
     today = [each.mailbox for each in earlier if each.order.created_at > holder.order.created_at - DAY]

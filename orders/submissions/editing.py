@@ -13,7 +13,17 @@ from orders.submissions.seen import Facts, changed_since
 Row = TypeVar("Row", bound=Model)
 
 
+def stop_restoring(form: forms.BaseForm) -> None:
+    """After Back, a browser would put the old values into the new page, beside its fresh token."""
+    for field in form.fields.values():
+        field.widget.attrs.setdefault("autocomplete", "off")
+
+
 class CheckedForm(forms.ModelForm[Any]):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        stop_restoring(self)
+
     @property
     def facts(self) -> Facts:
         stored = {name: value for name, value in self.initial.items() if name in self.fields}

@@ -12,6 +12,7 @@ from django_stubs_ext import StrOrPromise
 from orders.models import Mail
 from orders.money import CURRENCIES, Money, MoneyError
 from orders.reasons import Reason
+from orders.submissions.editing import stop_restoring
 from orders.submissions.seen import Facts
 from payments.books import Books
 from payments.refunds import refundable_payments
@@ -27,6 +28,7 @@ class ActionForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.dossier, self.label_suffix = dossier, ""
         self.prepare()
+        stop_restoring(self)
 
     def prepare(self) -> None:
         """Fit the fields to the dossier."""

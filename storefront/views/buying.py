@@ -25,6 +25,8 @@ from storefront.views.catalogue import public_domain
 from storefront.views.limits import spend
 from storefront.views.orders import buyer_of, to_checkout
 
+_APPLIED = "discount applied to "
+
 
 @never_cache
 @login_required
@@ -44,7 +46,9 @@ def private(request: HttpRequest, token: str) -> HttpResponse:
 def _offer(request: HttpRequest, domain: Domain, link: PrivateLink | None = None) -> HttpResponse:
     wanted = OrderRequest(domain.name, private_link=link)
     if request.method != "POST":
-        return _page(request, domain, wanted)
+        applied = request.session.pop(_APPLIED + domain.name, {})
+        wanted = replace(wanted, discount_code=applied.get("code", ""))
+        return _page(request, domain, wanted, accepts_terms=applied.get("terms", False))
     if "cancel" in request.POST:
         return _cancel_earlier_order(request, domain)
     form = BuyForm(request.POST)
@@ -55,7 +59,12 @@ def _offer(request: HttpRequest, domain: Domain, link: PrivateLink | None = None
         spend(request, "discount")
     # The Enter key applies a code that was just typed, and otherwise goes on.
     if "apply" in request.POST or request.POST.get("enter", wanted.discount_code) != wanted.discount_code:
-        return _page(request, domain, wanted)
+        # By a redirect, so that Back from Checkout does not ask to send the form again.
+        request.session[_APPLIED + domain.name] = {
+            "code": wanted.discount_code,
+            "terms": form.cleaned_data["terms"],
+        }
+        return redirect(request.path)
     if not form.cleaned_data["terms"]:
         return _page(request, domain, wanted, _("Please accept the terms to order."))
 
@@ -80,10 +89,18 @@ def _cancel_earlier_order(request: HttpRequest, domain: Domain) -> HttpResponse:
     return redirect(request.path)
 
 
-def _page(request: HttpRequest, domain: Domain, wanted: OrderRequest, problem: str = "") -> HttpResponse:
+def _page(
+    request: HttpRequest,
+    domain: Domain,
+    wanted: OrderRequest,
+    problem: str = "",
+    *,
+    accepts_terms: bool = False,
+) -> HttpResponse:
     """Always with today's price and a new key, so that what the buyer sees is what they would order."""
     listing = listing_of(domain)
     context: dict[str, object] = {"listing": listing, "domain": domain, "wanted": wanted, "problem": problem}
+    context["accepts_terms"] = accepts_terms or request.POST.get("terms")
     try:
         context["price"] = context["total"] = price = buy_now_price(domain, wanted.private_link)
         context["total"] = total = quote(domain, wanted)

@@ -236,3 +236,9 @@ def test_news_that_is_overtaken_before_it_is_sent_says_where_things_stand(shop, 
     to_buyer = [each for each in shop.inbox() if each.to == [order.buyer_email]]
     assert shop.milestones(order) == ["update", "refunded"]
     assert not any("Payment confirmed" in each.subject + each.body for each in to_buyer)
+
+
+def test_the_refunds_mail_calls_no_transfer_in_progress_before_the_worker_has_withdrawn_it(shop, stripe):
+    stripe.deliver(stripe.refund(payment_id(shop, shop.paid_order())))
+    shop.drain("payments", "notifications")
+    assert "Payment refunded. Transfer withdrawn." in shop.inbox()[-1].body

@@ -54,7 +54,7 @@ def test_password_guesses_are_limited(db, client):
 def test_discount_guesses_are_limited(shop, buyer):
     shop.list()
     guess = filled(buyer.get(BUY), discount_code="GUESS", apply="")
-    assert statuses(buyer, 16, BUY, guess) == [200] * 15 + [429]
+    assert statuses(buyer, 16, BUY, guess) == [302] * 15 + [429]
 
 
 def test_a_mailboxs_aliases_share_their_discount_guesses_and_the_seller_is_told(shop, buyer):
@@ -62,7 +62,7 @@ def test_a_mailboxs_aliases_share_their_discount_guesses_and_the_seller_is_told(
     guess = filled(buyer.get(BUY), discount_code="GUESS", apply="")
     statuses(buyer, 15, BUY, guess)
     assert statuses(signed_in("buyer+2@example.com"), 1, BUY, guess) == [429]
-    assert statuses(signed_in("other@example.com"), 1, BUY, guess) == [200]
+    assert statuses(signed_in("other@example.com"), 1, BUY, guess) == [302]
     assert f"Too many tries at a form: {BUYER}" in alerts()[0].advice
 
 

@@ -31,7 +31,7 @@ def filled(response, **typed):
 
 
 def buy(client, address=BUY, **typed):
-    return client.post(address, filled(client.get(address), **typed))
+    return client.post(address, filled(client.get(address), **typed), follow="apply" in typed)
 
 
 def page_of(order):

@@ -42,9 +42,10 @@ SALE_HEADINGS = {
             статус домена, состояние"""
         )
     ),
-    "for_sale": words.FOR_SALE,
+    "for_sale": words.FOR_SALE | frozenset(spellings("on the market, on market, sell, to sell, offered")),
     "active": words.ACTIVE,
-    "hidden": words.OFF_SALE | frozenset(spellings("sold date, date sold, sold on, sold at")),
+    "hidden": words.OFF_SALE
+    | frozenset(spellings("reserved, do not sell, sold date, date sold, sold on, sold at")),
     "sold": words.SOLD,
 }
 # Of these only the best is read, and the best comes first. A column that is named nowhere is not read unless

@@ -7,6 +7,7 @@ from uuid import uuid4
 from django.db import InterfaceError, OperationalError, transaction
 
 from orders.catalog.models import Domain, RegistrarAccount
+from orders.errors import Stale
 from orders.mail import Milestone
 from orders.outbox.errors import Outage
 from orders.people import user_for
@@ -78,11 +79,11 @@ class Market:
                 await sale.buyer.submit(sale.order, "received", sale.token)
 
     def refund(self, order, intent_id):
-        """Say whether staff got a clear answer. If not, they send the same form again."""
+        """Say whether staff got a clear answer. If not, they read the page and send it again."""
         try:
             payment = Payment.objects.get(order__number=order["number"], accepted=True)
             request_refund(decision_on(payment, self._staff, "Agreed."), payment, payment.amount, intent_id)
-        except (Outage, OperationalError, InterfaceError):
+        except (Stale, Outage, OperationalError, InterfaceError):
             return False
         return True
 

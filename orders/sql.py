@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, TypeVar
 
+import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.utils import CursorWrapper
 from django.db.models import JSONField, Model
 
 M = TypeVar("M", bound=Model)
@@ -34,13 +36,23 @@ class _Table:
 _table = cache(_Table)
 
 
+def prepared_cursor() -> CursorWrapper:
+    """Django's own cursor writes values into the text, so PostgreSQL parses and plans each statement anew."""
+    database = connections[DEFAULT_DB_ALIAS]
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    with database.wrap_database_errors:
+        return wrap(psycopg.Cursor(database.connection))  # type: ignore[arg-type]
+
+
 def run(statement: str, *params: Any) -> None:
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+    with prepared_cursor() as cursor:
         cursor.execute(statement, params)
 
 
 def rows(statement: str, *params: Any) -> list[tuple[Any, ...]]:
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+    with prepared_cursor() as cursor:
         cursor.execute(statement, params)
         return list(cursor.fetchall())
 

@@ -4,9 +4,9 @@ import json
 from datetime import datetime
 
 from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 
+from orders import sql
 from orders.outbox import broker
 from payments.events import EVENT_TYPES, Envelope
 from payments.models import Event
@@ -55,7 +55,7 @@ def store(envelope: Envelope, body: str, request_id: str = "") -> bool:
         "request_id": request_id,
         "args": json.dumps({"event_id": envelope.id, "delivered": bool(request_id)}),
     }
-    with connection.cursor() as cursor:
+    with sql.prepared_cursor() as cursor:
         cursor.execute(_STORE, row)
         is_new: bool = cursor.fetchone() == (1,)
     if is_new and wanted:

@@ -111,6 +111,7 @@ DATABASES = {
         "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
             "connect_timeout": 5,
+            "prepare_threshold": 0,  # for `orders.sql`; Django's own cursors never prepare
             "tcp_user_timeout": 15_000,  # a database host that vanishes is an error, not a long wait
             # Set for the session, so that a shared server behaves as the private one does.
             "options": "-c lock_timeout=10s -c idle_in_transaction_session_timeout=30s"

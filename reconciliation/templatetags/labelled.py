@@ -15,12 +15,12 @@ register = template.Library()
 @register.inclusion_tag("admin/change_list_results.html")
 def labelled_results(changes: ChangeList) -> dict[str, Any]:
     table: dict[str, Any] = admin_list.result_list(changes)
-    labels = [capfirst(strip_tags(header["text"])) for header in table["result_headers"]]
+    texts = (capfirst(strip_tags(header["text"])) for header in table["result_headers"])
+    labels = [format_html(' data-label="{}" ', text) for text in texts]
     for row in table["results"]:
         row[:] = map(_with_label, row, labels)
     return table
 
 
-def _with_label(cell: SafeString, label: str | None) -> SafeString:
-    tag, rest = map(SafeString, cell.split(" ", 1))
-    return format_html('{} data-label="{}" {}', tag, label, rest)
+def _with_label(cell: SafeString, label: SafeString) -> SafeString:
+    return SafeString(cell.replace(" ", label, 1))

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, connections
 from playwright.sync_api import sync_playwright
+from redis import Redis
 
 from config.local.services import LocalServices
 
@@ -48,6 +49,8 @@ def django_db_setup(django_test_environment, django_db_blocker):
 @pytest.fixture
 def _django_db_helper(django_db_setup, django_db_blocker):
     """Replaces pytest-django's, behind `db` and `django_db`: tests commit for real, as the product does."""
+    with Redis.from_url(settings.REDIS_URL) as redis:
+        redis.flushdb()  # An earlier test's counts of trouble would raise alerts in this one.
     with django_db_blocker.unblock():
         yield
         if connection.connection is not None and not connection.is_usable():

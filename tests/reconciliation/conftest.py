@@ -5,7 +5,6 @@ import pytest
 from celery import current_app
 from django.core.management import call_command
 
-from orders.outbox.broker import best_effort
 from reconciliation.models import Run
 
 
@@ -21,8 +20,8 @@ def reconcile(shop):
 
 
 @pytest.fixture(autouse=True)
-def _no_earlier_trouble(db):
-    best_effort(lambda redis: redis.flushdb())
+def _database(db):
+    pass
 
 
 @pytest.fixture

@@ -7,12 +7,14 @@ import pytest
 import time_machine
 from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
 from django.utils import timezone
 from playwright.sync_api import expect
 
 from orders.catalog.models import Domain, Upload
 from tests.catalog.files import listed, prices
 from tests.support.forms import form_on
+from tests.support.threads import at_once
 
 IMPORT = "/admin/catalog/domain/import/"
 
@@ -46,6 +48,23 @@ def test_confirming_applies_what_was_previewed_or_nothing(admin_client):
     Domain.objects.update(price_minor=700)
     assert "harbor.example changed in the meantime" in admin_client.post(preview, follow=True).text
     assert prices() == {"harbor.example": "€7.00"}
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_of_two_imports_confirmed_at_once_one_is_applied(admin_client, admin_user, is_listed):
+    if is_listed:
+        listed()
+    other = Client()
+    other.force_login(admin_user)
+    previews = (
+        upload(admin_client, "domain,price\nharbor.example,100"),
+        upload(other, "domain,price\nharbor.example,200"),
+    )
+    forms = [form_on(each.client.get(each.url), each.url) for each in previews]
+    told = [answer.text for answer in at_once(*(form.send for form in forms))]
+    refused = ["Nothing was imported" in page for page in told]
+    assert sorted(refused) == [False, True]
+    assert prices() == {"harbor.example": "€200.00" if refused[0] else "€100.00"}
 
 
 def test_a_preview_expires(admin_client):

@@ -84,3 +84,15 @@ def test_a_bulk_action_is_refused_if_a_status_or_an_order_came_meanwhile(admin_c
     meanwhile(shop)
     assert "changed after you saw them" in admin_client.post(DOMAINS, confirmed, follow=True).text
     assert stored("status") != ("sold",)
+
+
+def test_a_form_from_before_the_payment_stops_the_sale_only_once_that_is_confirmed(admin_client, shop):
+    old = edit_form(admin_client, shop.list())
+    shop.paid_order()
+    refused = old.send(status="sold")
+    assert "A buyer has paid for this name here" in refused.text and stored("status") == ("listed",)
+
+    form = form_on(refused, "seen")
+    at_once(*[lambda: form.send(False, stop_sale="on")] * 2)
+    shop.catch_up()
+    assert (Domain.objects.get().changes.count(), shop.reasons()) == (1, ["name_gone"])

@@ -59,6 +59,23 @@ def test_a_refund_and_another_decision_from_pages_opened_together_never_both_suc
     assert (bool(stripe.refunds), payment.accepted or payment.kept) == (refund_is_first, not refund_is_first)
 
 
+def test_of_keeping_and_refunding_an_excess_at_once_one_is_done(shop, stripe, desk, other):
+    order = shop.paid_order(amount=OVERPAID)
+    desk.do(open_case("amount_mismatch"), "accept")
+    shop.catch_up()
+    case = open_case("excess_payment")
+    keep, refund = desk.open(case, "keep_excess"), confirmation(other, case, "110")
+    at_once(
+        lambda: keep.send(follow=False), lambda: keep.send(follow=False), lambda: refund.send(follow=False)
+    )
+    shop.catch_up()
+    mails = order.mails.filter(milestone="kept").count()
+    assert (order.payments.get().excess_kept, mails, refunds_at(stripe)) in [
+        (True, 1, []),
+        (False, 0, [11_000]),
+    ]
+
+
 def test_a_double_click_on_a_refund_gets_one_answer_twice(shop, stripe, desk):
     form = confirmation(desk, shop.finish_by_code(shop.paid_order()), "1000")
     answers = at_once(lambda: form.send(follow=False), lambda: form.send(follow=False))

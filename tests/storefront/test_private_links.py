@@ -10,6 +10,7 @@ from storefront.models import Enquiry
 from tests.storefront.visitors import buy, filled, signed_in, words
 from tests.support.forms import form_on
 from tests.support.shop import NAME
+from tests.support.threads import at_once
 
 LINKS = "/admin/orders/privatelink/"
 AGREED = {"name": NAME, "agreed_price": "1 200,50", "currency": "EUR", "days": 7}
@@ -111,3 +112,19 @@ def test_a_lead_with_an_unpaid_order_at_another_price_is_told_and_can_change(sho
         ("cancelled", 200_000),
         ("awaiting_payment", 120_050),
     ]
+
+
+@pytest.mark.parametrize("paid_meanwhile", [True, False])
+def test_a_double_click_cancels_the_earlier_order_unless_it_was_paid(
+    shop, admin_client, buyer, link, paid_meanwhile
+):
+    dearer = admin_client.post(LINKS + "add/", AGREED | {"agreed_price": "2000"})
+    buy(buyer, re.search(r"/private/[\w-]+/", dearer.text)[0])
+    order = Order.objects.get()
+    form = form_on(buyer.get(link), order.number)
+    if paid_meanwhile:
+        shop.pay(order)
+    at_once(*[lambda: form.send(follow=False, cancel=order.number)] * 2)
+    shop.catch_up()
+    assert shop.state(order) == ("awaiting_fulfillment" if paid_meanwhile else "cancelled")
+    assert ("is cancelled" in words(buyer.get(link, follow=True))) == (not paid_meanwhile)

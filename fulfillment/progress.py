@@ -198,7 +198,7 @@ def progress_of(order: Order) -> Progress:
         situation,
         turn,
         " ".join([step, *notes]),
-        statement_of(order),
+        statement_of(order, all_books),
         min((books.payment.recorded_at for books in all_books if books.received), default=None),
     )
 

@@ -43,11 +43,16 @@ def all_books_of(about: Matter) -> list[Books]:
     return [Books.of(payment) for payment in found]
 
 
-def books_of(about: Matter) -> Books:
+def books_among(all_books: list[Books], about: Matter) -> Books | None:
     """Those of the payment that the matter is about, or else of its order's purchase."""
-    for books in all_books_of(about):
-        if books.payment.payment_id == about.payment_id or (books.payment.accepted and not about.payment_id):
-            return books
+    if about.payment_id:
+        return next((each for each in all_books if each.payment.payment_id == about.payment_id), None)
+    return next((each for each in all_books if each.payment.accepted), None)
+
+
+def books_of(about: Matter) -> Books:
+    if books := books_among(all_books_of(about), about):
+        return books
     raise Unfit
 
 

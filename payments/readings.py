@@ -92,9 +92,8 @@ def _store_refund(payment: Payment, record: RefundRecord, order: Order | None, c
     refund.failed_at = now if refund.has_failed else None
     refund.save()
     if refund.has_failed:
-        Payment.objects.filter(pk=payment.pk).update(
-            excess_kept=False
-        )  # It may be the excess that came back.
+        # It may be the excess that came back.
+        Payment.objects.filter(pk=payment.pk).update(excess_kept=False)
     change = f"{refund.id}:{refund.status}"
     if refund.is_pending:
         enqueue(

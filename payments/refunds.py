@@ -8,14 +8,14 @@ from django.utils.translation import gettext as _
 
 from orders import timeline
 from orders.cases import open_case
-from orders.errors import KeyReused
+from orders.errors import KeyReused, Refusal
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
 from orders.models import Order
 from orders.money import Money
 from orders.outbox.jobs import enqueue
 from orders.reasons import Reason
-from orders.resolution import Decision, Matter, require
+from orders.resolution import Decision, Matter, Unfit, require
 from orders.timeline import Cause
 from payments import gateway
 from payments.books import Books
@@ -37,9 +37,11 @@ _TIP = Tip(Payment.Source.STAFF, Cause.shop("following a refund"))
 def refundable_payments(about: Matter) -> list[Books]:
     """A case or a payment's page offers its own payment, and an order's page each of them."""
     concerned = [books_of(about)] if about.case or about.payment_id else all_books_of(about)
-    obstacles = [_obstacle_to_refund(books) for books in concerned if books.held.minor]
-    require("" in obstacles, next(iter(obstacles), ""))
-    return [books for books in concerned if books.held.minor and not _obstacle_to_refund(books)]
+    held = [books for books in concerned if books.held.minor]
+    refundable = [books for books in held if not _obstacle_to_refund(books)]
+    if not refundable:
+        raise Refusal(_obstacle_to_refund(held[0])) if held else Unfit()
+    return refundable
 
 
 def _obstacle_to_refund(books: Books) -> str:
@@ -49,11 +51,9 @@ def _obstacle_to_refund(books: Books) -> str:
         return _("The outcome of an earlier refund is unknown. Settle that case first.")
     if books.is_in_chargeback:
         return _("Stripe refunds nothing while a chargeback is open.")
-    return (
-        _("A refund of this payment is waiting to be sent. Wait for its outcome.")
-        if books.on_its_way_back
-        else ""
-    )
+    if books.on_its_way_back:
+        return _("A refund of this payment is waiting to be sent. Wait for its outcome.")
+    return ""
 
 
 def request_refund(decision: Decision, payment: Payment, amount: Money, intent_id: UUID) -> RefundIntent:

@@ -23,9 +23,9 @@ class Line:
     pending: bool = False
 
 
-def statement_of(order: Order) -> list[Line]:
+def statement_of(order: Order, all_books: list[Books]) -> list[Line]:
     lines = list(_unfinished_payments(order))
-    for books in map(Books.of, order.payments.all()):
+    for books in all_books:
         lines += [_payment(books), *_returns(books)]
     return sorted(lines, key=lambda line: line.at)
 

@@ -14,7 +14,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from orders import vault
 from orders.limits import hits
 from orders.limits.models import Limit
-from orders.people import network_of
+from storefront.views.limits import network_behind
 
 WITHOUT_PASSWORD = "signed_in_without_password"  # noqa: S105
 ENROLLED_HERE = "enrolled_authenticator"
@@ -33,7 +33,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:
         """Wrong passwords count for an address in one network, or a stranger's would lock its owner out."""
-        network = network_of(self.get_client_ip(request), whole_site=True)
+        network = network_behind(request)
         try:
             super().pre_authenticate(request, email=f"{credentials.get('email')} {network}")
         except ValidationError:

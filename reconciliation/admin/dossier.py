@@ -15,6 +15,7 @@ from orders.outbox.models import Job
 from orders.resolution import Matter
 from orders.submissions.seen import Facts
 from payments.books import Books
+from payments.decisions import all_books_of, books_among
 from payments.models import Dispute, Event, Payment, Refund, RefundIntent
 
 LONGEST_TIMELINE = 500
@@ -52,19 +53,13 @@ class Dossier(Matter):
 
     @cached_property
     def all_books(self) -> list[Books]:
-        found = (
-            self.order.payments.all() if self.order else Payment.objects.filter(payment_id=self.payment_id)
-        )
-        payments = sorted(found, key=lambda payment: (payment.payment_id != self.payment_id, payment.pk))
-        prefetch_related_objects(payments, "refunds", "disputes", "refund_intents__requested_by")
-        return [Books.of(payment) for payment in payments]
+        found = all_books_of(self)
+        prefetch_related_objects([intent for books in found for intent in books.intents], "requested_by")
+        return sorted(found, key=lambda each: (each.payment.payment_id != self.payment_id, each.payment.pk))
 
     @property
     def books(self) -> Books | None:
-        """Those of the payment that the page is about, or else of the order's purchase."""
-        if self.payment_id:
-            return next((each for each in self.all_books if each.payment.payment_id == self.payment_id), None)
-        return next((each for each in self.all_books if each.payment.accepted), None)
+        return books_among(self.all_books, self)
 
     @property
     def transfer(self) -> Transfer | None:

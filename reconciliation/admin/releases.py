@@ -33,7 +33,7 @@ class ShopAdmin(admin.ModelAdmin[Shop]):
             raise PermissionDenied
         list(Shop.objects.select_for_update(no_key=True))
         # Anybody may pull the brake. Only somebody who has seen the latest pause may let go of it.
-        if not paused and changed_since(request.POST.get("seen", ""), switch_facts()):
+        if not paused and changed_since(request.POST.get("seen", ""), switch_facts(latest_switches())):
             messages.error(request, _("The switch was used after you opened the page. Nothing was changed."))
         elif Shop.objects.exclude(releases_paused=paused).update(releases_paused=paused):
             self.log_change(
@@ -51,5 +51,5 @@ def latest_switches() -> list[LogEntry]:
     return list(entries.select_related("user").order_by("-id")[:3])
 
 
-def switch_facts() -> Facts:
-    return {"switches": [entry.pk for entry in latest_switches()]}
+def switch_facts(switches: list[LogEntry]) -> Facts:
+    return {"switches": [entry.pk for entry in switches]}

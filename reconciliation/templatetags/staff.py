@@ -78,12 +78,12 @@ def queue_summary() -> dict[str, object]:
 
 @register.simple_tag
 def shop_health() -> dict[str, object]:
-    ages = health.queue_ages().items()
+    ages, switches = health.queue_ages().items(), releases.latest_switches()
     return {
         "queues": [(queue, int(age.total_seconds()), age > health.OLD_WORK) for queue, age in ages],
         "last_sweep": health.last_good_sweep(),
         "runs": Run.objects.sweeps().order_by("-id")[:3],
         "shop": Shop.objects.first(),
-        "switches": releases.latest_switches(),
-        "switch_facts": releases.switch_facts(),
+        "switches": switches,
+        "switch_facts": releases.switch_facts(switches),
     }

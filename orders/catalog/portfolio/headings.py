@@ -7,7 +7,7 @@ from babel.numbers import is_currency as is_iso_code
 from django.utils.translation import gettext_lazy as _
 
 from orders.catalog.portfolio import words
-from orders.catalog.portfolio.words import plain, spellings
+from orders.catalog.portfolio.words import either, plain, spellings
 from orders.catalog.prices import is_currency
 
 IGNORE = "ignore"
@@ -34,18 +34,15 @@ FIELDS = {
 
 # Every such column is read, since any one of them can take a name off sale.
 SALE_HEADINGS = {
-    "status": frozenset(
-        spellings(
-            """status, domain status, domain status at nc, sale status, sales status, listing status,
-            availability, visibility, estado, estatus, estado del dominio, disponibilidad, Domainstatus,
-            Verfügbarkeit, statut, état, disponibilité, stato, situação, статус, статус домену, стан,
-            статус домена, состояние"""
-        )
+    "status": either(
+        """status, domain status, domain status at nc, sale status, sales status, listing status,
+        availability, visibility, estado, estatus, estado del dominio, disponibilidad, Domainstatus,
+        Verfügbarkeit, statut, état, disponibilité, stato, situação, статус, статус домену, стан,
+        статус домена, состояние"""
     ),
-    "for_sale": words.FOR_SALE | frozenset(spellings("on the market, on market, sell, to sell, offered")),
+    "for_sale": words.FOR_SALE | either("on the market, on market, sell, to sell, offered"),
     "active": words.ACTIVE,
-    "hidden": words.OFF_SALE
-    | frozenset(spellings("reserved, do not sell, sold date, date sold, sold on, sold at")),
+    "hidden": words.OFF_SALE | either("reserved, do not sell, sold date, date sold, sold on, sold at"),
     "sold": words.SOLD,
 }
 # Of these only the best is read, and the best comes first. A column that is named nowhere is not read unless

@@ -13,7 +13,7 @@ from orders.catalog.portfolio import words
 from orders.catalog.portfolio.columns import Column, Layout
 from orders.catalog.portfolio.headings import SALE_HEADINGS
 from orders.catalog.portfolio.tables import Cell
-from orders.catalog.portfolio.words import plain, spellings
+from orders.catalog.portfolio.words import either, plain, spellings
 
 LISTED, UNLISTED = Domain.Status.LISTED.value, Domain.Status.UNLISTED.value
 WITHHELD, SOLD = Domain.Status.WITHHELD.value, Domain.Status.SOLD.value
@@ -37,15 +37,13 @@ _YES_AND_NO = {
     "sold": (SOLD, UNCHANGED),
 }
 _MOST_WORDS, _LONGEST_WORD = 100, 300
-_NOT_FOR_SALE = words.OFF_SALE | frozenset(spellings("private, personal, reserved, in use, leased, rented"))
+_NOT_FOR_SALE = words.OFF_SALE | either("private, personal, reserved, in use, leased, rented")
 # Registrars and marketplaces use the status to say whether the seller still has the name.
-_IN_HAND = (words.FOR_SALE | words.ACTIVE | words.UNSOLD) | frozenset(
-    spellings(
-        """ok, registered, locked, unlocked, parked, portfolio, owned, premium, featured, standard, approved,
-        verified, buy now, bin, fixed price, make offer, renewed, expiring, expiring soon, add period,
-        renew period, transfer period, registrado, registriert, enregistré, зареєстровано, делеговано,
-        зарегистрирован, делегирован"""
-    )
+_IN_HAND = (words.FOR_SALE | words.ACTIVE | words.UNSOLD) | either(
+    """ok, registered, locked, unlocked, parked, portfolio, owned, premium, featured, standard, approved,
+    verified, buy now, bin, fixed price, make offer, renewed, expiring, expiring soon, add period,
+    renew period, transfer period, registrado, registriert, enregistré, зареєстровано, делеговано,
+    зарегистрирован, делегирован"""
 )
 _OUT_OF_HAND = re.compile(
     "|".join(

@@ -24,7 +24,7 @@ def spellings(listed: str) -> list[str]:
     return [plain(word) for word in listed.split(",")]
 
 
-def _either(listed: str) -> frozenset[str]:
+def either(listed: str) -> frozenset[str]:
     return frozenset(spellings(listed))
 
 
@@ -33,21 +33,21 @@ def _negated(words: frozenset[str]) -> frozenset[str]:
     return frozenset(no + word for no in nots for word in words)
 
 
-BLANKS = _either(", -, --, \u2013, \u2014, n/a, none, null, 0000-00-00")
-YES = _either(
+BLANKS = either(", -, --, \u2013, \u2014, n/a, none, null, 0000-00-00")
+YES = either(
     """y, yes, true, t, on, 1, 1.0, +, ✓, ✔, ✅, ☑, sí, s, verdadero, ja, j, wahr, oui, vrai, vero,
     sim, verdadeiro, waar, tak, prawda, так, істина, да, истина"""
 )
-NO = _either(
+NO = either(
     """n, no, false, f, off, 0, 0.0, ✗, ✘, ❌, ☐, falso, nein, falsch, non, faux,
     não, nee, onwaar, nie, fałsz, ні, хибність, нет, ложь"""
 )
-ON_REQUEST = _either(
+ON_REQUEST = either(
     """on request, price on request, make offer, poa, a consultar, consultar, auf Anfrage, Preis auf Anfrage,
     sur demande, prix sur demande, su richiesta, sob consulta, op aanvraag, na zapytanie,
     за запитом, договірна, по запросу, договорная"""
 )
-FOR_SALE = _either(
+FOR_SALE = either(
     """for sale, on sale, sale, sell, selling, sellable, to sell, available for sale, listed for sale, listed,
     published, publish, public, visible, show, shown, display, in shop, show in shop, show on site,
     en venta, a la venta, se vende, vender, publicado, zu verkaufen, zum Verkauf, verkäuflich, verkaufen,
@@ -57,12 +57,12 @@ FOR_SALE = _either(
     на продажу, в продаже, продается, для продажи, опубликован, опубликовано, видимый"""
 )
 # A registrar says these too, of any name that it holds.
-ACTIVE = _either(
+ACTIVE = either(
     """active, available, enabled, live, online, in stock, activo, activa, disponible, aktiv, verfügbar,
     actif, attivo, disponibile, ativo, disponível, actief, beschikbaar, aktywna, aktywny, dostępna,
     активний, активна, активно, доступний, доступно, в наявності, активный, активен, доступен, в наличии"""
 )
-OFF_SALE = _negated(FOR_SALE | ACTIVE) | _either(
+OFF_SALE = _negated(FOR_SALE | ACTIVE) | either(
     """hidden, hide, invisible, inactive, inactivo, inactiva, inaktiv, inactif, inativo, indisponible,
     indisponível,
     delisted, disabled, archived, draft, paused, offline, off market, off sale, nfs,
@@ -71,7 +71,7 @@ OFF_SALE = _negated(FOR_SALE | ACTIVE) | _either(
     hors vente, nascosto, ukryta, ukryty, приховано, прихований, чернетка, знято з продажу,
     скрыт, скрыто, скрытый, черновик, снят с продажи"""
 )
-SOLD = _either(
+SOLD = either(
     """sold, sold elsewhere, sold out, already sold, vendido, vendida, verkauft, vendu, vendue, venduto,
     verkocht, sprzedana, sprzedany, продано, проданий, продан"""
 )

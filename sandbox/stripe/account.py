@@ -110,6 +110,8 @@ class Account:
 
     def _expire(self, session: Json, at: int | None = None) -> Event:
         session.update(status="expired", url=None)
+        if intent := self.state.ledgers["payment_intent"].get(session["payment_intent"]):
+            intent.update(status="canceled", cancellation_reason="automatic")
         return self._emit("checkout.session.expired", session, at)
 
     def _add(self, record: Json) -> Json:

@@ -115,6 +115,16 @@ class Checkout(Reversals):
         return self._emit("checkout.session.completed", session)
 
     @atomic
+    def decline(self, session_id: str) -> Event:
+        """The bank refuses a card. The session stays open, and the next try uses the same PaymentIntent."""
+        session = self.sessions.find(session_id)
+        if session["status"] != "open":
+            raise StripeRefusal(f"This Checkout Session is {session['status']}.")
+        intent = self._start_payment(session, method="card", three_d_secure=None)
+        self._fail(intent, "card_declined", "Your card was declined.", decline_code="generic_decline")
+        return self._emit("payment_intent.payment_failed", intent)
+
+    @atomic
     def finish_delayed(self, session_id: str, succeed: bool = True) -> Event:
         session = self.sessions.find(session_id)
         intent = self.payment_intents.get(session["payment_intent"])
@@ -124,9 +134,7 @@ class Checkout(Reversals):
             session["payment_status"] = "paid"
             self._receive(intent)
             return self._emit("checkout.session.async_payment_succeeded", session)
-        declined = {"type": "card_error", "code": "insufficient_funds", "message": "The bank declined."}
-        intent.update(status="requires_payment_method", last_payment_error=declined)
-        self.charge_of(intent["id"]).update(status="failed", failure_code=declined["code"])
+        self._fail(intent, "insufficient_funds", "The bank declined.")
         return self._emit("checkout.session.async_payment_failed", session)
 
     def _amend(self, session: Json, amount: int | None, currency: str | None, metadata: Json | None) -> None:
@@ -143,10 +151,22 @@ class Checkout(Reversals):
 
     def _start_payment(self, session: Json, method: str, three_d_secure: str | None) -> Json:
         intent_data = self.state.session_params[session["id"]].get("payment_intent_data", {})
-        intent = self._add(objects.payment_intent(session, deepcopy(intent_data)))
+        fresh = objects.payment_intent(session, deepcopy(intent_data))
+        if intent := self.payment_intents.get(session["payment_intent"]):
+            intent.update(fresh, id=intent["id"], created=intent["created"])
+        else:
+            intent = self._add(fresh)
+            self.sessions.link(session, intent["id"])
         intent["latest_charge"] = self._add(objects.charge(intent, method, three_d_secure))["id"]
-        self.sessions.link(session, intent["id"])
         return intent
+
+    def _fail(self, intent: Json, code: str, message: str, **details: str) -> None:
+        charge = self.charge_of(intent["id"])
+        charge.update(
+            status="failed", captured=False, amount_captured=0, failure_code=code, failure_message=message
+        )
+        error = {"type": "card_error", "code": code, "message": message, "charge": charge["id"], **details}
+        intent.update(status="requires_payment_method", last_payment_error=error)
 
     def _receive(self, intent: Json) -> None:
         amount, charge = intent["amount"], self.charge_of(intent["id"])

@@ -33,6 +33,8 @@ class CheckoutPage:
             f"<span>{mishap.label}<small>{mishap.explanation}</small></span></label>"
             for name, mishap in MISHAPS.items()
         )
+        error = self._stripe.payment_intents.get(session["payment_intent"], {}).get("last_payment_error")
+        declined = f'<p role="alert"><strong>{escape(error["message"])}</strong></p>' if error else ""
         return page(
             TITLE,
             f"""<form class="checkout" method="post"><section class="card">
@@ -41,7 +43,7 @@ class CheckoutPage:
 <p>{escape(session["customer_email"] or "")}</p>
 <p class="muted">This page stands in for Stripe Checkout. It asks for no card and charges nothing.
 It is open until {moment(session["expires_at"])}.</p>
-<button class="pay">Pay</button>{_way_back(session)}</section>
+{declined}<button class="pay">Pay</button>{_way_back(session)}</section>
 <div class="card"><fieldset><legend>What goes wrong?</legend>
 <p class="muted">Pick a mishap before paying, and watch how the shop copes.</p>
 <div class="choices">{choices}</div></fieldset></div></form>""",
@@ -54,6 +56,8 @@ It is open until {moment(session["expires_at"])}.</p>
         if not (mishap := MISHAPS.get(request.form.get("mishap", "nothing"))):
             return page(TITLE, f'<p class="card">The mishap must be one of: {", ".join(MISHAPS)}.</p>', 400)
         mishap.play(self._stripe, id)
+        if session["status"] == "open":
+            return Response.redirect(session["url"])
         return Response.redirect((session["success_url"] or "/").replace("{CHECKOUT_SESSION_ID}", id))
 
 

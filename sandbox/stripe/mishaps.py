@@ -37,6 +37,9 @@ def _pay_twice(stripe: Stripe, session_id: str) -> None:
 
 MISHAPS = {
     "nothing": Mishap("Nothing", "A card payment with 3-D Secure.", lambda stripe, id: stripe.pay(id)),
+    "declined": Mishap(
+        "Card declined", "Nothing is paid, and you can try again.", lambda stripe, id: stripe.decline(id)
+    ),
     "duplicate_webhooks": Mishap("Duplicate webhooks", "Four deliveries of two events.", _duplicate),
     "lost_webhooks": Mishap(
         "Lost webhooks", "The shop is never told.", lambda stripe, id: stripe.lose(stripe.pay(id))

@@ -26,6 +26,14 @@ def test_a_bare_post_pays_once_and_returns_to_the_shop(stripe, sdk, web):
     assert len(stripe.payment_intents) == 1
 
 
+def test_a_declined_buyer_stays_on_the_checkout_page_and_can_pay(stripe, sdk, web):
+    id = new_session(sdk)
+    declined = web.post(f"/checkout/{id}", data={"mishap": "declined"}, follow_redirects=True)
+    assert "Your card was declined." in declined.text
+    web.post(f"/checkout/{id}")
+    assert stripe.sessions[id]["payment_status"] == "paid"
+
+
 @pytest.mark.parametrize(
     ("mishap", "received", "sent"),
     [

@@ -48,6 +48,22 @@ def test_a_bad_parameter_is_refused_and_makes_no_session(stripe, sdk, changes, c
     assert not stripe.sessions
 
 
+def test_a_declined_card_leaves_the_session_open_for_the_same_payment_intent(stripe, sdk):
+    id = new_session(sdk)
+    stripe.decline(id)
+
+    session = sdk.checkout.sessions.retrieve(id, {"expand": ["payment_intent"]})
+    intent = session.payment_intent
+    assert (session.status, session.payment_status) == ("open", "unpaid")
+    assert (intent.status, intent.last_payment_error.code) == ("requires_payment_method", "card_declined")
+    (failed,) = sdk.charges.list()
+    assert (failed.status, failed.paid, failed.metadata.to_dict()) == ("failed", False, {"order": "A"})
+
+    assert stripe.pay(id).payment_intent == intent.id
+    assert sdk.payment_intents.retrieve(intent.id).last_payment_error is None
+    assert [charge.status for charge in sdk.charges.list()] == ["succeeded", "failed"]
+
+
 def test_a_session_lives_from_half_an_hour_to_a_day(stripe, sdk, frozen):
     for life in (1799, 86_401):
         with pytest.raises(InvalidRequestError, match="expires_at"):

@@ -31,10 +31,15 @@ PROBE_SECONDS = 3
 START_WORKERS = "Start or restart `domainseal serve`, with its workers and beat."
 STRIPE_ERRORS = (gateway.StripeUnavailable, gateway.StripeRefused)
 
-LISTS_READ = (
-    *("checkout.sessions", "payment_intents", "refunds", "disputes"),
-    *("radar.early_fraud_warnings", "reviews", "events"),
-)
+LISTS_READ: dict[str, Callable[[], object]] = {
+    "checkout.sessions": lambda: gateway.SESSIONS.page({"limit": 1}),
+    "payment_intents": lambda: gateway.PAYMENT_INTENTS.page({"limit": 1}),
+    "refunds": lambda: gateway.REFUNDS.page({"limit": 1}),
+    "disputes": lambda: gateway.DISPUTES.page({"limit": 1}),
+    "radar.early_fraud_warnings": lambda: gateway.FRAUD_WARNINGS.page({"limit": 1}),
+    "reviews": lambda: gateway.REVIEWS.page({"limit": 1}),
+    "events": lambda: gateway.EVENTS.page({"limit": 1}),
+}
 
 
 class Level(StrEnum):
@@ -72,9 +77,9 @@ def permissions() -> Iterator[Finding]:
     if not settings.STRIPE_SECRET_KEY:
         return
     unreadable = []
-    for resource in LISTS_READ:
+    for resource, read in LISTS_READ.items():
         try:
-            gateway.page(resource, limit=1)
+            read()
         except STRIPE_ERRORS as error:
             unreadable.append(f"{resource}: {error}")
     if unreadable:

@@ -16,7 +16,7 @@ from orders.timeline import Cause
 from payments import attempts, gateway
 from payments.models import Attempt
 from payments.modes import current_shop
-from payments.records import Json, Mark, Session
+from payments.records import Mark, Session
 
 # An attempt with no session after this long has lost its caller.
 CALL_LIFETIME = timedelta(minutes=1)
@@ -125,17 +125,21 @@ def _finish(order: Order, attempt: Attempt, session: Session | None, problem: st
     return url
 
 
-def _params(order: Order, mark: Mark) -> Json:
+def _params(order: Order, mark: Mark) -> "gateway.SessionCreateParams":
     name = order.domain.display_name
     title = name if name == order.domain_name else f"{name} ({order.domain_name})"
-    price = {
-        "currency": order.currency.lower(),
-        "unit_amount": order.amount.stripe_amount,
-        "product_data": {"name": title[:250]},
-    }
     return {
         "mode": "payment",
-        "line_items": [{"quantity": 1, "price_data": price}],
+        "line_items": [
+            {
+                "quantity": 1,
+                "price_data": {
+                    "currency": order.currency.lower(),
+                    "unit_amount": order.amount.stripe_amount,
+                    "product_data": {"name": title[:250]},
+                },
+            }
+        ],
         "client_reference_id": order.number,
         "customer_email": order.buyer_email,
         "metadata": mark.as_metadata(),

@@ -1,19 +1,29 @@
 """The only module that talks to Stripe. The SDK retries nothing: callers decide what is safe to repeat."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from http import HTTPStatus
-from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Generic, NotRequired, Protocol, TypedDict, TypeVar
 
 import stripe
 from django.conf import settings
 
+from orders import bulkhead
 from orders.outbox.errors import Outage
 from payments.records import DisputeRecord, IntentRecord, Json, Reading, RefundRecord, Session, id_of
+
+if TYPE_CHECKING:  # The SDK loads a module only when it is first used, and these are large.
+    from stripe import params as sdk
+    from stripe._v1_services import V1Services
+    from stripe.params.checkout import SessionCreateParams as SessionCreateParams
+    from stripe.params.checkout import SessionListParams
+    from stripe.params.radar import EarlyFraudWarningListParams
 
 stripe.enable_telemetry = False
 
@@ -25,6 +35,10 @@ INTENT_PARTS = ["latest_charge.balance_transaction", "review"]
 
 class StripeUnavailable(Outage):
     """No usable answer. A write may or may not have taken effect."""
+
+
+class StripeNotCalled(StripeUnavailable, bulkhead.NotCalled):
+    """Too many calls are waiting for Stripe already. Nothing was sent."""
 
 
 class StripeBusy(StripeUnavailable):
@@ -58,9 +72,13 @@ def _client_for(key: str, address: str, timeout: float) -> stripe.StripeClient:
 
 
 @contextmanager
-def _stripe() -> Iterator[Any]:
+def _stripe() -> Iterator[V1Services]:
+    client = _client_for(settings.STRIPE_SECRET_KEY, settings.STRIPE_API_BASE, settings.STRIPE_TIMEOUT)
     try:
-        yield _client_for(settings.STRIPE_SECRET_KEY, settings.STRIPE_API_BASE, settings.STRIPE_TIMEOUT).v1
+        with bulkhead.calling("Stripe"):
+            yield client.v1
+    except bulkhead.NotCalled as error:
+        raise StripeNotCalled(str(error)) from None
     except stripe.StripeError as error:
         # Not chained: the SDK's text for a bad key quotes part of the key.
         raise _translated(error) from None
@@ -93,10 +111,10 @@ def is_signed(body: str, header: str, secret: str) -> bool:
 
 def account_id() -> str:
     with _stripe() as api:
-        return str(api.accounts.retrieve_current().id)
+        return api.accounts.retrieve_current().id
 
 
-def create_session(params: Json, idempotency_key: str) -> Session:
+def create_session(params: SessionCreateParams, idempotency_key: str) -> Session:
     with _stripe() as api:
         created = api.checkout.sessions.create(params, {"idempotency_key": idempotency_key})
     return Session.from_stripe(_plain(created))
@@ -122,7 +140,7 @@ def expire_session(session_id: str) -> Session:
 
 def session_of(payment_id: str) -> Session | None:
     try:
-        found = page("checkout.sessions", payment_intent=payment_id, expand=["data.payment_intent"]).items
+        found = SESSIONS.page({"payment_intent": payment_id, "expand": ["data.payment_intent"]}).items
     except StripeMissing:
         return None
     return Session.from_stripe(found[0]) if found else None
@@ -155,19 +173,22 @@ def read_payment(payment_id: str, began_at: datetime, known_review: str = "") ->
     if intent is None:
         return Reading(payment_id, began_at, None)
     # Each of these names its charge, but need not name the PaymentIntent.
-    of_it = {"charge": intent.charge_id} if intent.charge_id else {"payment_intent": payment_id}
+    charge = intent.charge_id
+    refunds = REFUNDS.every({"charge": charge} if charge else {"payment_intent": payment_id})
+    disputes = DISPUTES.every({"charge": charge} if charge else {"payment_intent": payment_id})
+    warnings = FRAUD_WARNINGS.every({"charge": charge} if charge else {"payment_intent": payment_id})
     return Reading(
         payment_id,
         began_at,
         intent,
-        refunds=tuple(map(RefundRecord.from_stripe, every("refunds", **of_it))),
-        disputes=tuple(map(DisputeRecord.from_stripe, every("disputes", **of_it))),
-        fraud_warnings=tuple(item["id"] for item in every("radar.early_fraud_warnings", **of_it)),
+        refunds=tuple(map(RefundRecord.from_stripe, refunds)),
+        disputes=tuple(map(DisputeRecord.from_stripe, disputes)),
+        fraud_warnings=tuple(item["id"] for item in warnings),
     )
 
 
 def create_refund(payment_id: str, stripe_amount: int, intent_id: str) -> None:
-    params = {
+    params: sdk.RefundCreateParams = {
         "payment_intent": payment_id,
         "amount": stripe_amount,
         "metadata": {"domainseal_refund": intent_id},
@@ -177,7 +198,7 @@ def create_refund(payment_id: str, stripe_amount: int, intent_id: str) -> None:
 
 
 def webhook_endpoints() -> list[Json]:
-    return list(every("webhook_endpoints"))
+    return list(WEBHOOK_ENDPOINTS.every({}))
 
 
 @dataclass(frozen=True)
@@ -186,19 +207,60 @@ class Page:
     has_more: bool
 
 
-def page(resource: str, after: str = "", **filters: object) -> Page:
-    """One call to a list, newest first. `resource` is the SDK's name for it, such as `checkout.sessions`."""
-    params = {"limit": PAGE_SIZE, **filters, **({"starting_after": after} if after else {})}
-    with _stripe() as api:
-        listed = _plain(attrgetter(resource)(api).list(params))
-    return Page(listed["data"], listed["has_more"] and bool(listed["data"]))
+class _Paging(TypedDict):
+    limit: NotRequired[int]
+    starting_after: NotRequired[str]
 
 
-def every(resource: str, **filters: object) -> Iterator[Json]:
-    after = ""
-    while True:
-        current = page(resource, after, **filters)
-        yield from current.items
-        if not current.has_more:
-            return
-        after = current.items[-1]["id"]
+Filters = TypeVar("Filters", bound=_Paging)
+_Filters_contra = TypeVar("_Filters_contra", contravariant=True)
+
+
+class _ListService(Protocol[_Filters_contra]):
+    def list(self, params: _Filters_contra) -> stripe.StripeObject: ...
+
+
+@dataclass(frozen=True)
+class Listing(Generic[Filters]):
+    """One of Stripe's lists, newest first, with the SDK's type for its filters."""
+
+    service: Callable[[V1Services], _ListService[Filters]]
+
+    def page(self, filters: Filters, after: str = "") -> Page:
+        params = copy(filters)
+        if "limit" not in params:
+            params["limit"] = PAGE_SIZE
+        if after:
+            params["starting_after"] = after
+        with _stripe() as api:
+            listed = _plain(self.service(api).list(params))
+        return Page(listed["data"], listed["has_more"] and bool(listed["data"]))
+
+    def every(self, filters: Filters) -> Iterator[Json]:
+        after = ""
+        while True:
+            current = self.page(filters, after)
+            yield from current.items
+            if not current.has_more:
+                return
+            after = current.items[-1]["id"]
+
+
+SESSIONS: Listing[SessionListParams] = Listing(lambda api: api.checkout.sessions)
+PAYMENT_INTENTS: Listing[sdk.PaymentIntentListParams] = Listing(lambda api: api.payment_intents)
+CHARGES: Listing[sdk.ChargeListParams] = Listing(lambda api: api.charges)
+REFUNDS: Listing[sdk.RefundListParams] = Listing(lambda api: api.refunds)
+DISPUTES: Listing[sdk.DisputeListParams] = Listing(lambda api: api.disputes)
+FRAUD_WARNINGS: Listing[EarlyFraudWarningListParams] = Listing(lambda api: api.radar.early_fraud_warnings)
+REVIEWS: Listing[sdk.ReviewListParams] = Listing(lambda api: api.reviews)
+EVENTS: Listing[sdk.EventListParams] = Listing(lambda api: api.events)
+WEBHOOK_ENDPOINTS: Listing[sdk.WebhookEndpointListParams] = Listing(lambda api: api.webhook_endpoints)
+
+
+class Window(TypedDict):
+    """The `created` filter, for which the SDK has a type of its own in each list."""
+
+    gt: NotRequired[int]
+    gte: NotRequired[int]
+    lt: NotRequired[int]
+    lte: NotRequired[int]

@@ -1,7 +1,7 @@
 """The stages of each kind of run. A stage takes one bounded step from the run's cursor, and can repeat it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
@@ -28,9 +28,9 @@ class Step:
 @dataclass(frozen=True)
 class StripeList:
     name: str
-    resource: str
+    # Given when the objects were made, and the id after which to go on.
+    read: Callable[[gateway.Window, str], gateway.Page]
     compare: Callable[[Run, Sequence[Json]], None]
-    filters: Mapping[str, object] = field(default_factory=dict)
 
     def step(self, run: Run) -> Step:
         page = self._page(run)
@@ -40,15 +40,15 @@ class StripeList:
         return Step(len(page.items), 1, page.items[-1]["id"], page.items[-1]["created"])
 
     def _page(self, run: Run) -> gateway.Page:
-        since = run.events_since if self.resource == "events" else run.objects_since
-        window = {"gte": int(since.timestamp()) if since else 0}
+        since = run.events_since if self is _EVENTS else run.objects_since
+        window: gateway.Window = {"gte": int(since.timestamp()) if since else 0}
         try:
-            return gateway.page(self.resource, run.cursor, created=window, **self.filters)
+            return self.read(window, run.cursor)
         except gateway.StripeRefused:
             if run.cursor_created is None:
                 raise
         # The cursor's object is gone, as an event is after 30 days. Go on from the second of its making.
-        return gateway.page(self.resource, "", created={**window, "lte": run.cursor_created}, **self.filters)
+        return self.read({**window, "lte": run.cursor_created}, "")
 
 
 @dataclass(frozen=True)
@@ -68,18 +68,33 @@ class OwnRecords:
 
 Stage = StripeList | OwnRecords
 
-_EVENTS = StripeList("events", "events", theirs.events, {"types": list(EVENT_TYPES)})
+_EVENTS = StripeList(
+    "events",
+    lambda created, after: gateway.EVENTS.page({"created": created, "types": list(EVENT_TYPES)}, after),
+    theirs.events,
+)
 _OBJECTS = (
     StripeList(
         "payments",
-        "payment_intents",
+        lambda created, after: gateway.PAYMENT_INTENTS.page(
+            {"created": created, "expand": [f"data.{part}" for part in gateway.INTENT_PARTS]}, after
+        ),
         theirs.payments,
-        {"expand": [f"data.{part}" for part in gateway.INTENT_PARTS]},
     ),
-    StripeList("refunds", "refunds", theirs.refunds),
-    StripeList("disputes", "disputes", theirs.disputes),
-    StripeList("fraud warnings", "radar.early_fraud_warnings", theirs.fraud_warnings),
-    StripeList("reviews", "reviews", theirs.reviews),
+    StripeList(
+        "refunds", lambda created, after: gateway.REFUNDS.page({"created": created}, after), theirs.refunds
+    ),
+    StripeList(
+        "disputes", lambda created, after: gateway.DISPUTES.page({"created": created}, after), theirs.disputes
+    ),
+    StripeList(
+        "fraud warnings",
+        lambda created, after: gateway.FRAUD_WARNINGS.page({"created": created}, after),
+        theirs.fraud_warnings,
+    ),
+    StripeList(
+        "reviews", lambda created, after: gateway.REVIEWS.page({"created": created}, after), theirs.reviews
+    ),
 )
 _EVERYTHING = (
     *_OBJECTS,
@@ -97,7 +112,9 @@ STAGES: dict[str, tuple[Stage, ...]] = {
     Run.Kind.RESTORE: (
         OwnRecords("stopping open orders", restore.open_orders, restore.stop),
         StripeList(
-            "open sessions", "checkout.sessions", restore.expire_forgotten_sessions, {"status": "open"}
+            "open sessions",
+            lambda created, after: gateway.SESSIONS.page({"created": created, "status": "open"}, after),
+            restore.expire_forgotten_sessions,
         ),
         *_EVERYTHING,
         OwnRecords("stopping closed orders", restore.reinstatable_orders, restore.stop),

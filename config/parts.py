@@ -14,12 +14,12 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
-from config import wsgi
+from config import lanes, wsgi
 from config.celery import app
 from config.local.processes import die_with_supervisor
+from orders import bulkhead
 
-WEB_THREADS = 8
-WORKER_THREADS = {"payments": 4, "fulfillment": 4, "notifications": 2, "reconciliation": 2}
+WORKER_THREADS = 4
 NAMES = ("web", *settings.QUEUES, "beat")
 
 
@@ -50,8 +50,7 @@ def _web(host: str, port: int, workers: int) -> None:
         http=HTTPModes.http1,
         websockets=False,
         workers=workers,
-        blocking_threads=WEB_THREADS,
-        blocking_threads_idle_timeout=600,  # each thread keeps a database connection
+        blocking_threads=lanes.THREADS,  # started only when needed
         respawn_failed_workers=True,
         workers_kill_timeout=12,
         log_level=LogLevels.error,
@@ -62,17 +61,19 @@ def _web(host: str, port: int, workers: int) -> None:
 
 def _application() -> WSGIApplication:
     die_with_supervisor()
-    return wsgi.application
+    bulkhead.share_out(lanes.WIDTH)
+    return lanes.Lanes(wsgi.application, urgent_paths=wsgi.BARE_VIEWS)
 
 
 def _worker(queue: str) -> None:
     # Its warning about root concerns pickled messages, and only JSON is accepted.
     warnings.simplefilter("ignore", SecurityWarning)
+    bulkhead.share_out(WORKER_THREADS)
     app.Worker(
         hostname=f"{queue}@{socket.gethostname()}",
         queues=[queue],
         pool_cls="threads",  # the work is waiting for other servers
-        concurrency=WORKER_THREADS[queue],
+        concurrency=WORKER_THREADS,
         without_gossip=True,
         without_heartbeat=True,
         without_mingle=True,

@@ -5,6 +5,7 @@ from config import health
 
 handler403 = "storefront.views.errors.forbidden"
 handler404 = "storefront.views.errors.not_found"
+handler500 = "storefront.views.errors.server_error"
 
 urlpatterns = [
     path("healthz", health.alive),

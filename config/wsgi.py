@@ -17,7 +17,7 @@ from django.urls import resolve
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 _site = get_wsgi_application()
-_BARE_VIEWS: dict[str, Callable[[WSGIRequest], Any]] = {
+BARE_VIEWS: dict[str, Callable[[WSGIRequest], Any]] = {
     path: convert_exception_to_response(resolve(path).func)
     for path in ("/webhooks/stripe/", "/healthz", "/readyz")
 }
@@ -28,7 +28,7 @@ _UNWANTED_PARAMETER = re.compile(r";(?! *boundary=)[^;]*", re.IGNORECASE)
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     if "CONTENT_TYPE" in environ:
         environ["CONTENT_TYPE"] = _UNWANTED_PARAMETER.sub("", environ["CONTENT_TYPE"])
-    view = _BARE_VIEWS.get(environ["PATH_INFO"])
+    view = BARE_VIEWS.get(environ["PATH_INFO"])
     if view is None:
         return _site(environ, start_response)
     if environ.get("HTTP_TRANSFER_ENCODING") == "chunked":

@@ -41,9 +41,13 @@ def respond(error: Exception, context: dict[str, Any]) -> JsonResponse:
             return _error(400, "invalid", _("The request is too large or malformed."))
         case OperationalError() | InterfaceError():
             log.error("api cannot reach the database", error=type(error).__name__)
-            return _error(503, "unavailable", _("The shop is briefly unavailable. Please try again."))
+            return unavailable()
     log.error("api request failed", exc_info=error)
     return _error(500, "server_error", _("Something went wrong on our side. It is safe to try again."))
+
+
+def unavailable() -> JsonResponse:
+    return _error(503, "unavailable", _("The shop is briefly unavailable. Please try again."))
 
 
 @csrf_exempt

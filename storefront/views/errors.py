@@ -1,9 +1,19 @@
 """Error pages. Staff who meet one in the admin stay in the admin."""
 
+import sys
+
 from django.contrib import admin
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.urls import reverse
+from django.views import defaults
+
+from orders.outbox.errors import Outage
+from storefront.api import errors as api_errors
+
+RETRY_AFTER_SECONDS = 30
 
 
 def _page(request: HttpRequest, template: str, status: int) -> HttpResponse:
@@ -29,3 +39,18 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 def bad_request(request: HttpRequest) -> HttpResponse:
     return _page(request, "400.html", 400)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """What will pass is no crash, to the visitor or to a search engine."""
+    if isinstance(sys.exception(), OperationalError | InterfaceError | Outage):
+        return unavailable(request.path)
+    return defaults.server_error(request)
+
+
+def unavailable(path: str) -> HttpResponse:
+    """Needs no database."""
+    is_api = path.startswith("/api/")
+    response = api_errors.unavailable() if is_api else HttpResponse(render_to_string("503.html"), status=503)
+    response["Retry-After"] = RETRY_AFTER_SECONDS
+    return response

@@ -1,0 +1,103 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from wsgiref.util import setup_testing_defaults
+
+import pytest
+from django.db import connection, connections
+from django.http import HttpResponse, StreamingHttpResponse
+
+from config.lanes import Lanes
+from tests.config.commands import eventually
+
+
+class Server:
+    """Lanes one place wide, around pages that end when the test says so."""
+
+    def __init__(self, pool):
+        self.pool, self.may_end, self.served, self.databases = pool, threading.Event(), [], set()
+        self.lanes = Lanes(self.application, {"/urgent"}, width=1, most_waiting=3)
+
+    def application(self, environ, start_response):
+        path = environ["PATH_INFO"]
+        self.served.append(path)
+        self.databases.add(connections["default"])
+        if path == "/slow":
+            assert self.may_end.wait(60)
+        if path == "/broken":
+            raise ZeroDivisionError
+        start_response("200 OK", [])
+        if path == "/download":
+            return StreamingHttpResponse(backend_id() for _ in range(2))
+        return HttpResponse(backend_id())
+
+    def begin(self, path):
+        environ, statuses = {"PATH_INFO": path}, []
+        setup_testing_defaults(environ)
+        body = self.lanes(environ, lambda status, headers: statuses.append(int(status[:3])))
+        return statuses[0], body
+
+    def get(self, path):
+        return self.pool.submit(self.begin, path)
+
+    def queue(self, path):
+        ahead = len(self.lanes.ordinary.waiting)
+        answer = self.get(path)
+        eventually(lambda: len(self.lanes.ordinary.waiting) > ahead)
+        return answer
+
+    def block(self):
+        self.get("/slow")
+        eventually(lambda: self.served)
+
+
+def backend_id():
+    with connection.cursor() as cursor:
+        return str(cursor.execute("SELECT pg_backend_pid()").fetchone())
+
+
+@pytest.fixture
+def server(db):
+    with ThreadPoolExecutor(8) as pool:
+        yield (server := Server(pool))
+        server.may_end.set()
+    for database in server.databases:
+        database.close()
+
+
+def test_a_webhook_passes_pages_that_wait_and_they_are_then_served_in_turn(server):
+    server.block()
+    pages = [server.queue(f"/{number}") for number in range(3)]
+    assert server.get("/urgent").result(60)[0] == 200
+    server.may_end.set()
+    assert [page.result(60)[0] for page in pages] == [200] * 3
+    assert server.served == ["/slow", "/urgent", "/0", "/1", "/2"]
+    assert len(server.databases) == 2
+
+
+@pytest.mark.parametrize(
+    ("path", "words"), [("/", b"<h1>The shop is"), ("/api/v1/orders/", b'"unavailable"')]
+)
+def test_a_page_for_which_there_is_no_room_to_wait_is_told_so_at_once(server, path, words):
+    server.block()
+    for _ in range(3):
+        server.queue("/")
+    status, body = server.get(path).result(60)
+    assert (status, words in b"".join(body)) == (503, True)
+    assert server.get("/urgent").result(60)[0] == 200
+
+
+def test_a_page_that_crashes_gives_its_place_back(server):
+    assert isinstance(server.get("/broken").exception(60), ZeroDivisionError)
+    assert server.get("/").result(60)[0] == 200
+
+
+def test_a_download_keeps_its_place_and_connection_until_it_is_closed(server):
+    def download():
+        _, body = server.begin("/download")
+        page = server.queue("/")
+        chunk = next(iter(body))
+        body.close()
+        return chunk, page
+
+    chunk, page = server.pool.submit(download).result(60)
+    assert page.result(60) == (200, [chunk])

@@ -18,7 +18,7 @@ groups:
         expr: domainseal_redis_up == 0
         for: 5m
         labels: {severity: page}
-        annotations: {summary: "Redis does not answer. Work is stored, but no worker is woken."}
+        annotations: {summary: "Redis is down or full. Work is stored, but no worker is woken."}
 
       - alert: DomainSealWebhooksNotStored
         expr: increase(domainseal_webhook_storage_failures_total[15m]) > 0

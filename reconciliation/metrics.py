@@ -50,8 +50,9 @@ class ShopCollector(Collector):
     """What cannot be read is left out: a zero would be taken for good news, or for a counter's reset."""
 
     def collect(self) -> Iterator[Metric]:
-        redis_is_up = bool(best_effort(lambda redis: redis.ping()))
-        yield _gauge("redis_up", "Whether Redis answers.", redis_is_up)
+        # A Redis that is full or read-only answers a ping, and yet carries no wake-up.
+        redis_is_up = bool(best_effort(lambda redis: redis.set("probe", 1, ex=1)))
+        yield _gauge("redis_up", "Whether Redis takes writes.", redis_is_up)
         if redis_is_up:
             for trouble, (name, meaning) in _COUNTERS.items():
                 yield CounterMetricFamily(f"domainseal_webhook_{name}", meaning, counters.total(trouble))

@@ -8,9 +8,11 @@ from django.contrib.sessions.models import Session
 from django.db import connection
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
+from redis import Redis
 
 from orders.cases import open_case
 from orders.models import ReviewCase, Shop
+from orders.outbox import broker
 from orders.people import user_for
 from orders.reasons import Reason
 from payments import counters, unpaid
@@ -85,6 +87,17 @@ def test_the_counters_are_still_served_when_the_database_is_down(shop, stripe, c
     assert (seen["domainseal_database_up"], seen["domainseal_webhook_storage_failures_total"]) == (0, 1)
     assert "domainseal_overdue_cases" not in seen
     assert alarms() == ["storage_failures"]
+
+
+def test_a_redis_that_is_full_counts_as_down(shop, client, settings, monkeypatch):
+    monkeypatch.setattr(broker, "PAUSE_AFTER_FAILURE", 0)
+    with Redis.from_url(settings.REDIS_URL) as redis:
+        redis.config_set("maxmemory", 1)
+        try:
+            assert (redis.ping(), scrape(client)["domainseal_redis_up"]) == (True, 0)
+        finally:
+            redis.config_set("maxmemory", 0)
+    assert scrape(client)["domainseal_redis_up"] == 1
 
 
 def test_the_example_alert_rules_name_only_metrics_that_exist(shop, client):

@@ -4,6 +4,10 @@ from io import StringIO
 from pathlib import Path
 
 from django.core.management import call_command
+from django.test import Client
+
+from storefront.api import document
+from tests.support.threads import at_once
 
 SCHEMATHESIS = [
     sys.executable,
@@ -60,3 +64,10 @@ def test_the_docs_work_in_a_browser_from_the_shops_own_files(shop, live_server, 
         page.locator(".live-responses-table").get_by_text("harbor.example").first.wait_for()
     assert complaints == []
     assert all(address.startswith((live_server.url, "data:", "blob:")) for address in addresses)
+
+
+def test_many_who_ask_for_the_schema_at_once_all_get_the_same(db):
+    document._document.cache_clear()
+    answers = at_once(*[lambda: Client().get("/api/v1/schema/")] * 20)
+    assert {(answer.status_code, answer.text) for answer in answers} == {(200, answers[0].text)}
+    assert "/api/v1/orders/{number}/pay/" in answers[0].text

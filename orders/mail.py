@@ -9,8 +9,8 @@ from django.conf import settings
 from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
+from orders import smtp
 from orders.models import Order
-from orders.outbox.errors import Outage
 from orders.outbox.jobs import enqueue
 
 
@@ -64,10 +64,9 @@ def send(template: str, context: Mapping[str, object], to: list[str], cause: str
     if not settings.LIVE:
         subject, body = f"[TEST] {subject}", f"TEST MODE: no real money or name changes hands.\n\n{body}"
     headers = {"Message-ID": message_id(cause), "Auto-Submitted": "auto-generated"}
-    try:
-        EmailMessage(subject, body, to=to, reply_to=[reply_to or settings.SHOP_EMAIL], headers=headers).send()
-    except OSError as error:
-        raise Outage(f"The mail server did not take the message ({type(error).__name__}).") from error
+    smtp.deliver(
+        EmailMessage(subject, body, to=to, reply_to=[reply_to or settings.SHOP_EMAIL], headers=headers)
+    )
     return subject
 
 

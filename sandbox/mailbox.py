@@ -10,6 +10,7 @@ import time
 from concurrent.futures import Future
 from dataclasses import dataclass
 from html import escape
+from typing import Literal
 
 from aiosmtpd.smtp import SMTP, Envelope, Session
 
@@ -43,6 +44,15 @@ class Mailbox:
 
     def reset(self) -> None:
         self.state: list[Mail] = []
+        self.refusals: dict[str, str] = {}
+        self.hangs = False
+        self.attempts = 0
+
+    def refuse(
+        self, command: Literal["MAIL", "RCPT", "DATA"], reply: str = "550 5.7.1 Not accepted."
+    ) -> None:
+        """Answer this command so, until `refusals` is cleared."""
+        self.refusals[command] = reply
 
     @property
     def messages(self) -> list[Mail]:
@@ -56,7 +66,26 @@ class Mailbox:
         self._stopped.set_result(None)
         self._thread.join()
 
+    async def handle_MAIL(
+        self, server: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]
+    ) -> str:
+        self.attempts += 1
+        while self.hangs:
+            await asyncio.sleep(0.1)
+        if "MAIL" not in self.refusals:
+            envelope.mail_from = address
+        return self.refusals.get("MAIL", "250 OK")
+
+    async def handle_RCPT(
+        self, server: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]
+    ) -> str:
+        if "RCPT" not in self.refusals:
+            envelope.rcpt_tos.append(address)
+        return self.refusals.get("RCPT", "250 OK")
+
     async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
+        if "DATA" in self.refusals:
+            return self.refusals["DATA"]
         raw = envelope.original_content or b""
         message = email.message_from_bytes(raw, policy=email.policy.default)
         part = message.get_body(("plain", "html"))

@@ -21,6 +21,7 @@ from orders.limits.models import Limit
 from orders.locks import lock_subject
 from orders.outbox.errors import Outage
 from orders.people import mailbox_of, user_for
+from orders.smtp import MailRefused
 from orders.submissions.seen import digest
 from storefront.models import SignInCode
 
@@ -68,7 +69,7 @@ def send(asker: Asker, network: str) -> bool:
         mail.send(
             "mail/login_code.txt", {"code": code, "shared": not ordinary}, [asker.address], str(uuid4())
         )
-    except Outage:
+    except (Outage, MailRefused):
         row.delete()
         raise
     return ordinary

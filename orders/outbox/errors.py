@@ -15,5 +15,9 @@ class Outage(Exception):
     """Something outside is down. The job is retried with backoff for days. The text is shown to staff."""
 
 
+class Hopeless(Exception):
+    """Trying again would change nothing, so the job is given up at once. The text is shown to staff."""
+
+
 class LeaseLost(Exception):
     """The worker outlived its lease, and the job now belongs to another."""

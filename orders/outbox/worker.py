@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from orders import sql
 from orders.outbox import broker, lease
-from orders.outbox.errors import Later, LeaseLost, Outage
+from orders.outbox.errors import Hopeless, Later, LeaseLost, Outage
 from orders.outbox.jobs import enqueue
 from orders.outbox.models import Job
 
@@ -77,6 +77,8 @@ def _run(job: Job) -> None:
         _reschedule(job, later.at)
     except LeaseLost:
         raise
+    except Hopeless as refusal:
+        _give_up(job, str(refusal))
     except (Outage, OperationalError, InterfaceError) as outage:
         log.warning("job postponed by an outage", error=str(outage))
         close_old_connections()

@@ -23,7 +23,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from psycopg.errors import LockNotAvailable
 
-from orders import sql
+from orders import bulkhead, sql
 from orders.submissions.models import Submission
 from orders.submissions.seen import digest
 
@@ -71,17 +71,26 @@ def answer_once(get_response: View) -> View:
 @contextmanager
 def _one_at_a_time(key: UUID) -> Iterator[None]:
     """The connection's lock, not a transaction's: views commit as they go, and a crash must let go of it."""
-    try:
-        sql.run("SELECT pg_advisory_lock(hashtextextended(%s, 0))", str(key))
-    except OperationalError as error:
-        if isinstance(error.__cause__, LockNotAvailable):
-            raise StillRunning from None
-        raise
+    if sql.rows("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", str(key)) != [(True,)]:
+        _wait_for_first_click(key)
     try:
         yield
     finally:
         with suppress(DatabaseError):
             sql.run("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", str(key))
+
+
+def _wait_for_first_click(key: UUID) -> None:
+    """That click may be waiting for a service that hangs, so waiting for it counts as such a call."""
+    try:
+        with bulkhead.calling("The first click"):
+            sql.run("SELECT pg_advisory_lock(hashtextextended(%s, 0))", str(key))
+    except bulkhead.NotCalled:
+        raise StillRunning from None
+    except OperationalError as error:
+        if isinstance(error.__cause__, LockNotAvailable):
+            raise StillRunning from None
+        raise
 
 
 def _remember(request: HttpRequest, key: UUID, sent: Submission, response: HttpResponse) -> None:

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 from standardwebhooks.webhooks import Webhook
 
+from orders import bulkhead
 from orders.money import Money
 from orders.outbox.errors import Outage
 from reconciliation.models.exports import Export
@@ -93,8 +94,13 @@ def _post(url: str, body: str, headers: dict[str, str]) -> None:
     """The errors quote neither the address nor the reply, since either can hold a secret."""
     headers = {"content-type": "application/json", **headers}
     try:
-        with httpx.stream("POST", url, content=body, headers=headers, timeout=TIMEOUT_SECONDS) as reply:
+        with (
+            bulkhead.calling("The analytics receiver"),
+            httpx.stream("POST", url, content=body, headers=headers, timeout=TIMEOUT_SECONDS) as reply,
+        ):
             status = reply.status_code
+    except bulkhead.NotCalled as error:
+        raise NotTaken(str(error)) from error
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
         raise NotTaken("The analytics receiver cannot be reached.") from error
     except httpx.HTTPError as error:

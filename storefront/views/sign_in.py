@@ -21,6 +21,7 @@ from orders.models import PrivateLink
 from orders.outbox.errors import Outage
 from orders.people import AddressField, mailbox_of
 from orders.sealing import buy_now_price
+from orders.smtp import MailRefused, RecipientRefused
 from storefront import sign_in_codes
 from storefront.sign_in_codes import Asker
 from storefront.views.catalogue import public_domain
@@ -54,6 +55,10 @@ def ask_for_code(request: HttpRequest) -> HttpResponse:
         asker = Asker(form.cleaned_data["email"], asked.get("browser") or uuid4().hex)
         try:
             ordinary = sign_in_codes.send(asker, network_behind(request))
+        except RecipientRefused:
+            form.add_error("email", gettext("Our mail server will not send to this address. Is it right?"))
+        except MailRefused:
+            form.add_error(None, gettext("The shop cannot send e-mail just now. Please contact the seller."))
         except Outage:
             form.add_error(None, gettext("We could not send the code just now. Please try again shortly."))
         else:

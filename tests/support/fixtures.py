@@ -3,6 +3,7 @@ import time_machine
 from django.test import Client
 from django.utils import timezone
 
+from orders import bulkhead
 from sandbox.server import Sandbox
 from tests.support.shop import Shop
 
@@ -37,6 +38,29 @@ def stripe(sandbox):
 @pytest.fixture
 def registry(sandbox):
     return sandbox.registry
+
+
+@pytest.fixture
+def analytics(sandbox, settings):
+    settings.ANALYTICS_ENABLED = True
+    settings.ANALYTICS_WEBHOOK_URL = sandbox.analytics.webhook_url
+    settings.ANALYTICS_WEBHOOK_SECRET = sandbox.analytics.secret
+    return sandbox.analytics
+
+
+@pytest.fixture
+def smtp(sandbox, settings):
+    """The sandbox's mail server, in place of Django's list of messages."""
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", sandbox.mailbox.port
+    return sandbox.mailbox
+
+
+@pytest.fixture
+def threads():
+    """Call it with a number, and calls to the outside are bounded as in a process with so many threads."""
+    yield bulkhead.share_out
+    bulkhead.share_out(None)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from fulfillment.registrars import ADAPTERS
-from fulfillment.registrars.base import RateLimited, Registrar, RegistrarError, Unauthorized
+from fulfillment.registrars.base import NotEligible, RateLimited, Registrar, RegistrarError, Unauthorized
 from orders.cases import close_all, close_cases, open_case
 from orders.catalog.models import RegistrarAccount
 from orders.models import ReviewCase
@@ -17,6 +17,7 @@ from orders.outbox.errors import Later
 from orders.reasons import Reason
 
 WAIT_FOR_A_NEW_KEY = timedelta(minutes=15)
+NOT_ELIGIBLE = "account_not_eligible"
 
 
 class WrongMode(RegistrarError):
@@ -50,7 +51,7 @@ def _address(account: RegistrarAccount, adapter: type[Registrar]) -> str:
 
 
 def check_connection(account: RegistrarAccount) -> None:
-    """Read the first page of names, changing nothing at the registrar. Raises `RegistrarError`."""
+    """Read the first page of names, changing nothing at the registrar. Raises as an adapter does."""
     next(connect(account).holdings(), None)
     close_key_case(account, "the connection test passed")
 
@@ -68,6 +69,8 @@ def using(account: RegistrarAccount, *, privileged: bool = False) -> Iterator[Re
         now = timezone.now()
         # With the day in it, a dismissed case comes back if the key is still refused tomorrow.
         evidence = {"registrar": account.registrar, "error": str(error), "day": now.date().isoformat()}
+        if isinstance(error, NotEligible):
+            evidence["status"] = NOT_ELIGIBLE
         if privileged:
             evidence["needs"] = "The right to lock, unlock, read codes and push."
         open_case(Reason.REGISTRAR_ACCOUNT, _subject(account), evidence=evidence)

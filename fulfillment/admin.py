@@ -23,9 +23,10 @@ from django.views.decorators.http import require_POST
 
 from fulfillment.accounts import check_connection, close_key_case
 from fulfillment.registrars import ADAPTERS
-from fulfillment.registrars.base import Registrar, RegistrarError
+from fulfillment.registrars.base import NotSent, RateLimited, Registrar, RegistrarError, Unknown
 from orders import vault
-from orders.catalog.models import RegistrarAccount
+from orders.bulkhead import NotCalled
+from orders.catalog.models import Domain, RegistrarAccount
 from orders.outbox.jobs import enqueue
 from orders.submissions.editing import CheckedAdmin
 
@@ -97,7 +98,7 @@ def form_for(adapter: type[Registrar]) -> type[AccountForm]:
 
 @admin.register(RegistrarAccount)
 class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
-    list_display = ("name", "company", "mode", "synced_at", "sync_error")
+    list_display = ("name", "company", "mode", "synced_at", "sync_error", "protected_names")
     actions = None
 
     def get_list_display(self, request: HttpRequest) -> Any:
@@ -110,6 +111,12 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
     @admin.display(description=_("mode"))
     def mode(self, account: RegistrarAccount) -> str:
         return gettext("Live") if account.live else gettext("Test")
+
+    @admin.display(description=_("transfer protection"))
+    def protected_names(self, account: RegistrarAccount) -> str:
+        count = Domain.objects.protected().filter(account=account).count()
+        context = {"account": account, "count": count}
+        return render_to_string("admin/fulfillment/protected_names.html", context) if count else "-"
 
     @admin.display(description=_("actions"))
     def buttons(self, account: RegistrarAccount) -> str:
@@ -172,6 +179,9 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
         account = self._changeable(request, pk)
         try:
             check_connection(account)
+        except (NotCalled, NotSent, RateLimited, Unknown) as error:
+            text = _("Account %(name)s could not be tested. %(why)s Try again in a few minutes.")
+            messages.warning(request, text % {"name": account, "why": error})
         except RegistrarError as error:
             messages.error(
                 request, _("Account %(name)s does not work. %(why)s") % {"name": account, "why": error}

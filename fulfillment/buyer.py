@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from fulfillment import preparing
+from fulfillment import polling, preparing
 from fulfillment.models import Transfer
 from fulfillment.plan import canonical, locked_until, way_between
 from fulfillment.registrars.base import RegistrarError
@@ -105,7 +105,15 @@ def _show(transfer: Transfer, cause: Cause) -> str:
         transfer.exposed_at = transfer.exposed_at or timezone.now()
         move(transfer, Stage.RELEASED, cause)
         resume(transfer.order, key=f"entry:{entry.pk}")
+    _note_action(transfer)
     return vault.decrypt(transfer.encrypted_code)
+
+
+def _note_action(transfer: Transfer) -> None:
+    """A buyer who is back may be moving the name, so the shop looks for proof promptly again."""
+    transfer.buyer_acted_at = timezone.now()
+    transfer.save()
+    polling.start(transfer)
 
 
 def confirm_received(order: Order) -> None:
@@ -114,9 +122,8 @@ def confirm_received(order: Order) -> None:
     with changing(order, cause) as order:
         transfer = in_stage(order, Stage.RELEASED)
         transfer.claimed_at, transfer.claim_doubted_at = timezone.now(), None
-        transfer.save()
-        entry = timeline.record(order, cause, "Buyer confirms having the name")
-        resume(order, key=f"entry:{entry.pk}")
+        timeline.record(order, cause, "Buyer confirms having the name")
+        _note_action(transfer)
 
 
 def report_problem(order: Order, problem: str) -> None:
@@ -128,3 +135,4 @@ def report_problem(order: Order, problem: str) -> None:
             problem = problem.replace(vault.decrypt(transfer.encrypted_code), "[code]")
         reported_at = timezone.now().isoformat(timespec="seconds")
         ask_staff(transfer, Reason.TRANSFER_PROBLEM, buyer_says=problem, reported_at=reported_at)
+        _note_action(transfer)

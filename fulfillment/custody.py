@@ -32,9 +32,10 @@ ACTOR = "custody sync"
 
 _WRITE = """
     UPDATE catalog_domain
-    SET account_id = new.account_id, expires_on = new.expires_on, transfer_locked_until = new.locked_until
-    FROM unnest(%s::bigint[], %s::bigint[], %s::date[], %s::date[])
-        AS new (id, account_id, expires_on, locked_until)
+    SET account_id = new.account_id, expires_on = new.expires_on, transfer_locked_until = new.locked_until,
+        transfer_protected = new.protected
+    FROM unnest(%s::bigint[], %s::bigint[], %s::date[], %s::date[], %s::boolean[])
+        AS new (id, account_id, expires_on, locked_until, protected)
     WHERE catalog_domain.id = new.id
 """
 
@@ -44,6 +45,7 @@ class Listing(NamedTuple):
     account_id: int | None
     expires_on: date | None
     transfer_locked_until: date | None
+    transfer_protected: bool
     name: str
     status: str
     status_reason: str
@@ -126,7 +128,7 @@ def _update(due: QuerySet[Domain], survey: Survey, started: datetime, report: Sy
         reviewed = ((old, review(old, survey, started.date())) for old in locked if old.id not in spared)
         changes = [(old, new) for old, new in reviewed if old != new]
         if changes:
-            sql.run(_WRITE, *map(list, zip(*(new[:4] for _, new in changes), strict=True)))
+            sql.run(_WRITE, *map(list, zip(*(new[:5] for _, new in changes), strict=True)))
         moved = [new for old, new in changes if new.status_reason != old.status_reason]
         for reason in {listing.status_reason for listing in moved}:
             names = Domain.objects.named(each.name for each in moved if each.status_reason == reason)
@@ -150,20 +152,25 @@ def _tell_staff(withheld: list[Listing], started: datetime) -> None:
 
 def review(listing: Listing, survey: Survey, today: date) -> Listing:
     """The listing with what the registrars said, and with the reason to withhold it that follows, if any."""
-    holders = [(account, held[listing.name]) for account, held in survey.held.items() if listing.name in held]
-    if holders:
+    entries = {account: held[listing.name] for account, held in survey.held.items() if listing.name in held}
+    own = entries.get(listing.account_id or 0)
+    own_is_silent = own.movable is None if own else listing.account_id not in (None, *survey.held)
+    # An expired entry may be left from long ago, so it does not speak for an account that cannot tell.
+    believed = (True,) if own_is_silent else (True, False)
+    if holders := [(account, entry) for account, entry in entries.items() if entry.movable in believed]:
         # Two accounts can both show a name that has just moved between them.
         account, holding = max(holders, key=lambda each: (each[1].movable, each[0] == listing.account_id))
         was_at = survey.registrars.get(listing.account_id or account)
         listing = listing._replace(
             account_id=account,
             expires_on=holding.expires_on or listing.expires_on,
+            transfer_protected=holding.transfer_protected,
             transfer_locked_until=_lock_end(
                 listing, holding, today, moved=was_at != survey.registrars[account]
             ),
         )
         return _with_obstacle(listing, _expiry(listing, today) if holding.movable else StatusReason.FROZEN)
-    if listing.account_id in survey.held:
+    if listing.account_id and not own_is_silent:
         return _with_obstacle(listing, StatusReason.NOT_IN_ACCOUNT)
     # Only the stored expiry is known. It can take any name off sale, but bring back only a manual one.
     if listing.status in Domain.ON_OFFER or (

@@ -1,11 +1,11 @@
 """The two jobs that carry a paid order to its end. Each looks at the stored facts and takes the next step,
 so it does not matter how often they run, or where the last one died."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.utils import timezone
 
-from fulfillment import preparing, proof, push, reminders, withdrawal
+from fulfillment import polling, preparing, proof, push, reminders, withdrawal
 from fulfillment.models import Transfer
 from fulfillment.plan import holder_of
 from fulfillment.release_gate import Gate, at_gate, money_is_in_doubt
@@ -16,8 +16,6 @@ from orders.models import Order
 from orders.reasons import Reason
 from orders.states import State, TransferStatus
 from orders.timeline import Cause
-
-SHORTEST_POLL, LONGEST_POLL = timedelta(seconds=15), timedelta(hours=1)
 
 _GATE = Cause.shop("release gate")
 
@@ -52,34 +50,19 @@ def transfer_domain(order_id: int) -> datetime | None:
         return withdrawal.restart(transfer)
     if transfer.stage != Stage.WITHDRAWING and money_is_in_doubt(transfer.order):
         transfer = withdrawal.begin(transfer)
+    polling.start(transfer)
     if transfer.stage == Stage.WITHDRAWING:
-        return withdrawal.secure(transfer) or _watch_recall(transfer)
+        return withdrawal.secure(transfer) or _restart_if_safe(transfer)
     if transfer.stage == Stage.PUSHING:
         return push.follow(transfer)
-    if transfer.exposed_at:
-        transfer = proof.seek(transfer)
-    return _go_forward(transfer)
-
-
-def _go_forward(transfer: Transfer) -> datetime | None:
-    if transfer.stage == Stage.COMPLETE:
+    if transfer.stage != Stage.PREPARING:
+        return reminders.chase(transfer)
+    # The earlier code may have worked after all, and the name would then pass for lost.
+    if transfer.exposed_at and (transfer := proof.seek(transfer)).stage == Stage.COMPLETE:
         return None
-    if transfer.stage == Stage.PREPARING:
-        return preparing.prepare(transfer)
-    next_reminder = reminders.chase(transfer)
-    return min(next_reminder, _next_poll(transfer)) if transfer.exposed_at else next_reminder
+    return preparing.prepare(transfer)
 
 
-def _watch_recall(seen: Transfer) -> datetime | None:
-    """While staff take an exposed name back, the buyer may yet move it. If so, that is a fact to record."""
+def _restart_if_safe(seen: Transfer) -> datetime | None:
     transfer = transfer_of(seen.order)
-    if transfer is None or transfer.stage != Stage.WITHDRAWING:
-        return timezone.now()
-    if transfer.exposed_at is None:
-        return None
-    return _next_poll(proof.seek(transfer))
-
-
-def _next_poll(transfer: Transfer) -> datetime:
-    now = timezone.now()
-    return now + min(max((now - transfer.stage_since) / 10, SHORTEST_POLL), LONGEST_POLL)
+    return None if transfer and transfer.stage == Stage.WITHDRAWING else timezone.now()

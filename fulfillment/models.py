@@ -60,6 +60,10 @@ class Transfer(models.Model):
     move_pending = models.BooleanField(default=False)
     # Since when the registry, or a registrar that refuses our key, has left us unable to tell.
     unanswered_since = models.DateTimeField(null=True)
+    # Since when, in this stage, the registrar has said that the name may be busy with another change.
+    busy_since = models.DateTimeField(null=True)
+    # The shop looks for proof less and less often after this, or after the stage began.
+    buyer_acted_at = models.DateTimeField(null=True)
     claimed_at = models.DateTimeField(null=True)
     claim_doubted_at = models.DateTimeField(null=True)
 

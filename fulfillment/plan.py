@@ -20,14 +20,18 @@ class Plan:
     automatic_push: bool
     # Until then the name cannot leave its registrar, though a push still works.
     locked_until: date | None
+    # The seller must lift a protection at the registrar before a code works.
+    is_protected: bool
 
 
 def plan_for(domain: Domain) -> Plan:
+    is_protected = domain.transfer_protected and domain.account is not None
     return Plan(
         holder=label_of(holder_of(domain)),
-        automatic_code=is_automatic(domain.account, Transfer.Way.CODE),
+        automatic_code=is_automatic(domain.account, Transfer.Way.CODE) and not is_protected,
         automatic_push=is_automatic(domain.account, Transfer.Way.PUSH),
         locked_until=locked_until(domain),
+        is_protected=is_protected,
     )
 
 

@@ -1,24 +1,24 @@
 """Getting a name ready: check that we still have it, note the registry's record, then unlock or push."""
 
+from contextlib import suppress
 from dataclasses import asdict
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from fulfillment import push, rdap, recalled_codes, steps
 from fulfillment.accounts import WrongMode
 from fulfillment.models import Step, Transfer
+from fulfillment.obstacles import PROTECTED, stop_if_unavailable
 from fulfillment.plan import canonical, is_automatic, locked_until, way_between
-from fulfillment.registrars.base import AuthCode, Holding, Refused
+from fulfillment.registrars.base import AuthCode, Holding, NoCode, Refused
 from fulfillment.registrars.directory import by_iana_id
 from fulfillment.release_gate import money_is_in_doubt
-from fulfillment.stages import HAND_OVER, Stage, ask_staff, move, updating, withhold_name_of
+from fulfillment.stages import HAND_OVER, Stage, ask_staff, move, updating
 from orders import vault
 from orders.cases import close_all
-from orders.catalog.models import Domain
-from orders.lifecycle import resume
 from orders.mail import Milestone, notify
-from orders.models import Order, ReviewCase
+from orders.models import Order
 from orders.models.case import CaseQuerySet
 from orders.outbox.errors import Later
 from orders.reasons import Reason
@@ -34,24 +34,53 @@ SAME_CODE = (
 
 
 def prepare(transfer: Transfer) -> datetime | None:
-    if _is_stopped(transfer):
-        return _look_again_at(transfer)
-    if transfer.snapshot is None and transfer.exposed_at is None:
-        transfer = take_snapshot(transfer)
-        if transfer.stage != Stage.PREPARING:
-            return timezone.now()
-    try:
-        holding = steps.holding_of(transfer) if transfer.account else None
-        if stop_if_unavailable(transfer, holding):
-            return _look_again_at(transfer)
-        if holding is None or not is_automatic(transfer.account, transfer.way):
-            _leave_to_staff(transfer)
-            return None
-        return push.send(transfer) if transfer.way == Transfer.Way.PUSH else _fetch_code(transfer, holding)
-    except (Refused, WrongMode) as refusal:
-        with updating(transfer) as transfer:
-            ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, problem=str(refusal))
+    if not _is_stopped(transfer):
+        try:
+            if again := _advance(transfer):
+                return again
+        except NoCode as silence:
+            _leave_to_staff(transfer, problem=str(silence))
+        except (Refused, WrongMode) as refusal:
+            with updating(transfer) as transfer:
+                ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, problem=str(refusal))
+    _undo_unlock(transfer)
+    return timezone.now() + LOCK_POLL if lock_cases(transfer.order).exists() else None
+
+
+def _advance(transfer: Transfer) -> datetime | None:
+    """Gives None when it is now up to staff."""
+    registration = rdap.look_up(transfer.order.domain_name)
+    transfer = _keep_snapshot(transfer, registration)
+    if transfer.stage != Stage.PREPARING:
+        return timezone.now()
+    holding = steps.holding_of(transfer) if transfer.account else None
+    if stop_if_unavailable(transfer, holding, registration):
         return None
+    if holding is None or not is_automatic(transfer.account, transfer.way):
+        _leave_to_staff(transfer)
+    elif transfer.way == Transfer.Way.PUSH:
+        return push.send(transfer)
+    elif holding.transfer_protected:
+        _leave_to_staff(transfer, problem=PROTECTED)
+    elif not transfer.order.cases.open().filter(reason=Reason.MANUAL_TRANSFER).exists():
+        return _fetch_code(transfer, holding)
+    return None
+
+
+def _undo_unlock(seen: Transfer) -> None:
+    """Staff may take days, and a name that we unlocked for nothing should not wait for them unlocked."""
+    tried = seen.steps.filter(revision=seen.revision).exclude(outcome=Step.Outcome.NOT_DONE)
+    unlock = tried.filter(action=Step.Action.UNLOCK).exclude(outcome=Step.Outcome.REFUSED).last()
+    locks = tried.filter(action=Step.Action.LOCK, outcome__in=[Step.Outcome.DONE, Step.Outcome.REFUSED])
+    if unlock and not locks.filter(pk__gt=unlock.pk).exists():
+        with suppress(WrongMode):
+            _lock(seen)
+
+
+def _lock(seen: Transfer) -> None:
+    with updating(seen) as transfer:
+        step = steps.intend(transfer, Step.Action.LOCK)
+    steps.carry_out(step)
 
 
 def _is_stopped(seen: Transfer) -> bool:
@@ -66,14 +95,9 @@ def lock_cases(order: Order) -> CaseQuerySet:
     return order.cases.open().filter(reason=Reason.NAME_UNAVAILABLE, evidence__has_key="locked_until")
 
 
-def _look_again_at(transfer: Transfer) -> datetime | None:
-    return timezone.now() + LOCK_POLL if lock_cases(transfer.order).exists() else None
-
-
-def take_snapshot(seen: Transfer) -> Transfer:
+def _keep_snapshot(seen: Transfer, registration: rdap.Registration | None) -> Transfer:
     """The registry's record before release. It may also be the first we hear of who holds a manual name."""
-    registration = rdap.look_up(seen.order.domain_name)
-    if registration is None:
+    if registration is None or seen.snapshot is not None or seen.exposed_at:
         return seen
     with updating(seen) as transfer:
         transfer.snapshot = asdict(registration)
@@ -95,57 +119,22 @@ def ask_for_destination(transfer: Transfer, cause: Cause = HAND_OVER) -> None:
 def look_before_release(seen: Transfer) -> None:
     """A prepared name may have waited for days, and other marketplaces can move it meanwhile."""
     if seen.exposed_at is None:
-        if seen.snapshot is None:
-            take_snapshot(seen)
-        stop_if_unavailable(seen, steps.holding_of(seen) if seen.account else None)
+        registration = rdap.look_up(seen.order.domain_name)
+        _keep_snapshot(seen, registration)
+        stop_if_unavailable(seen, steps.holding_of(seen) if seen.account else None, registration)
 
 
-def stop_if_unavailable(seen: Transfer, holding: Holding | None) -> bool:
-    """Open a case if the name cannot be handed over. `holding` is the registrar's word, if it has an API."""
-    domain, today = Domain.objects.get(pk=seen.order.domain_id), timezone.localdate()
-    lost = _why_lost(domain, holding, today, has_account=seen.account is not None)
-    until = (holding and holding.transfer_locked_until) or domain.transfer_locked_until
-    lock = {}
-    if lost:
-        problem = lost
-    elif ReviewCase.objects.open().filter(reason=Reason.UNKNOWN_ORDER, evidence__name=domain.name).exists():
-        problem = "A payment without an order is for this name too. Settle its case first."
-    elif seen.way == Transfer.Way.CODE and until and until > today:
-        problem, lock = "The name cannot leave its registrar yet.", {"locked_until": until.isoformat()}
-    else:
-        return False
-    with updating(seen) as transfer:
-        ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, problem=problem, **lock)
-        if lock:
-            if transfer.stage == Stage.READY:
-                move(transfer, Stage.PREPARING)
-                resume(transfer.order, key=f"locked:{transfer.revision}")
-            Domain.objects.filter(pk=domain.pk).update(transfer_locked_until=until)
-            notify(transfer.order, Milestone.UPDATE, key=f"locked:{transfer.revision}")
-        if lost:
-            withhold_name_of(transfer)
-    return True
-
-
-def _why_lost(domain: Domain, holding: Holding | None, today: date, *, has_account: bool) -> str:
-    if domain.status == Domain.Status.SOLD:
-        return "The name is marked as sold elsewhere."
-    if has_account and holding is None:
-        return "The name is no longer in the registrar account."
-    expires_on = holding.expires_on if holding else domain.expires_on
-    if (holding and not holding.movable) or (expires_on and expires_on < today):
-        return "The name has expired, or the registrar has frozen it."
-    return ""
-
-
-def _leave_to_staff(seen: Transfer) -> None:
+def _leave_to_staff(seen: Transfer, problem: str = "") -> None:
+    why = {"problem": problem} if problem else {}
     with updating(seen) as transfer:
         ask_staff(
             transfer,
             Reason.MANUAL_TRANSFER,
+            blocking=False,
             way=transfer.way,
             destination=transfer.destination_label,
             recipient=transfer.recipient,
+            **why,
         )
 
 
@@ -162,9 +151,7 @@ def _fetch_code(transfer: Transfer, holding: Holding) -> datetime:
     with steps.registrar_of(transfer, privileged=True) as registrar:
         code = registrar.auth_code(transfer.order.domain_name)
     if recalled_codes.is_among(code.value, recalled):
-        with updating(transfer) as transfer:
-            lock = steps.intend(transfer, Step.Action.LOCK)
-        steps.carry_out(lock)
+        _lock(transfer)
         raise Refused(SAME_CODE)
     with updating(transfer) as transfer:
         store_code(transfer, code)

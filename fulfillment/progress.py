@@ -87,6 +87,14 @@ WORDS: dict[Situation, tuple[Turn, StrOrPromise]] = {
             "refund you if it is not. %(news)s"
         ),
     ),
+    Situation.BARRED: (
+        Turn.WAIT,
+        _(
+            "Your payment is in, but the registry, which keeps the record of all names with this ending, "
+            "does not let this one move at present. A person is checking, and will refund you if that "
+            "cannot be mended. %(news)s"
+        ),
+    ),
     Situation.PAUSED: (
         Turn.WAIT,
         _("The seller has paused all transfers for now. Your order stands, and goes on when the pause ends."),

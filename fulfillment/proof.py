@@ -1,5 +1,6 @@
 """A transfer is complete only on recorded proof."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
 
@@ -34,7 +35,9 @@ from payments.refunds import send_waiting_refunds
 Proof = Transfer.Proof
 
 CODE_LIFETIME = timedelta(days=14)
-PATIENCE = timedelta(days=1)
+# How long a record that is out of reach holds up somebody's word: staff's that a name is safe, on which
+# money goes back, and the buyer's that it has arrived, which may be a slip of the finger.
+PATIENCE, CLAIM_PATIENCE = timedelta(days=1), timedelta(hours=1)
 _ASTRAY = {
     Move.ELSEWHERE: "The name is now at another registrar than the buyer named.",
     Move.DROPPED: "The name has a new registration date: it dropped and was registered again.",
@@ -51,7 +54,10 @@ def seek(seen: Transfer) -> Transfer:
     shown = _move_to(registration, seen) if registration else Move.UNCLEAR
     detail = {"before": seen.snapshot, "now": registration and asdict(registration)}
     push = seen.steps.filter(action=Step.Action.PUSH).last() if seen.account else None
-    only_a_claim = seen.claimed_at and (shown == Move.UNCLEAR or seen.way == Transfer.Way.PUSH)
+    registry_denies = registration is not None and _denies_arrival(registration, shown, seen)
+    only_a_claim = seen.claimed_at and (
+        seen.way == Transfer.Way.PUSH or (shown in (Move.UNCLEAR, Move.NOT_MOVED) and not registry_denies)
+    )
     asks_registrar = seen.account and (push or only_a_claim)
     still_ours = _is_still_ours(seen) if asks_registrar else None
 
@@ -64,7 +70,7 @@ def seek(seen: Transfer) -> Transfer:
             transfer.move_pending = by_code and shown == Move.PENDING
         unanswered = registry_is_silent or (asks_registrar and still_ours is None)
         transfer.unanswered_since = (transfer.unanswered_since or timezone.now()) if unanswered else None
-        contradicted = still_ours or (by_code and shown in (Move.NOT_MOVED, Move.PENDING))
+        can_go_by_claim = still_ours is False or not unanswered
         if shown != Move.UNCLEAR:
             _tell_those_recalling(transfer, shown)
         if shown in _ASTRAY:
@@ -78,14 +84,19 @@ def seek(seen: Transfer) -> Transfer:
         elif push and push.outcome == Step.Outcome.DONE and still_ours is False and not registry_may_differ:
             # Leaving the account proves nothing by itself: it must follow a push that the registrar took.
             complete(transfer, Proof.REGISTRAR, {"push": push.detail, "recipient": transfer.recipient})
-        elif seen.claimed_at and contradicted:
+        elif seen.claimed_at and (still_ours or registry_denies):
             transfer.claimed_at, transfer.claim_doubted_at = None, timezone.now()
             timeline.record(
                 transfer.order, HAND_OVER, "The name has not moved yet, so the transfer stays open"
             )
-        elif seen.claimed_at and not awaits_an_answer(transfer):
+        elif seen.claimed_at and (can_go_by_claim or timezone.now() >= seen.claimed_at + CLAIM_PATIENCE):
             complete(transfer, Proof.BUYER, {"confirmed_at": seen.claimed_at.isoformat(), **detail})
     return transfer
+
+
+def _denies_arrival(now: Registration, shown: Move, transfer: Transfer) -> bool:
+    has_stayed = shown == Move.NOT_MOVED and rdap.would_show_arrival(now, transfer.destination)
+    return transfer.way == Transfer.Way.CODE and (has_stayed or shown == Move.PENDING)
 
 
 def awaits_an_answer(transfer: Transfer) -> bool:
@@ -97,8 +108,10 @@ def has_left(seen: Transfer) -> bool:
     """Whether the name is known to be with somebody else, whoever that is."""
     if seen.account:
         return _is_still_ours(seen) is False
-    now = rdap.look_up(seen.order.domain_name) if seen.snapshot else None
-    return bool(now and seen.snapshot and _changed_registrar(Registration(**seen.snapshot), now))
+    with suppress(rdap.Unanswered):
+        if seen.snapshot and (now := rdap.ask(seen.order.domain_name)):
+            return _changed_registrar(Registration(**seen.snapshot), now)
+    return False
 
 
 def _changed_registrar(before: Registration, now: Registration) -> bool:
@@ -107,9 +120,10 @@ def _changed_registrar(before: Registration, now: Registration) -> bool:
 
 def _is_still_ours(transfer: Transfer) -> bool | None:
     try:
-        return steps.holding_of(transfer) is not None
+        holding = steps.holding_of(transfer)
     except KeyRefused:
         return None
+    return None if holding and holding.movable is None else holding is not None
 
 
 def _tell_those_recalling(transfer: Transfer, shown: Move) -> None:

@@ -4,9 +4,11 @@ RDAP shows the registrar. It shows neither the owner nor a push between accounts
 """
 
 import threading
+from contextlib import nullcontext
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 import structlog
@@ -18,11 +20,16 @@ from whoisit.query import Query
 
 from fulfillment.registrars import wire
 from fulfillment.registrars.directory import KNOWN, KnownRegistrar, by_iana_id, by_name, plain
+from orders.bulkhead import NotCalled, calling
 
 log = structlog.get_logger(__name__)
 
 BOOTSTRAP_DAYS = 7
+TIMEOUT_SECONDS = 5.0  # A buyer may be waiting for the code.
 RESERVED_IDS = range(9994, 10000)  # Placeholders, which a registry may show for many registrars.
+# With these statuses a name can go nowhere. With the other, it can still be pushed within its registrar.
+LAPSED = ("redemption period", "pending restore", "pending delete")
+TRANSFER_PROHIBITED = "server transfer prohibited"
 
 _bootstrapping = threading.Lock()
 
@@ -35,6 +42,7 @@ class Registration:
     registrar_name: str
     registered_on: str  # ISO date, in UTC
     transfer_pending: bool
+    barred_by: str = ""  # The gravest status that keeps any code from working.
 
 
 class Move(Enum):
@@ -51,15 +59,18 @@ class Unanswered(Exception):
 
 
 def ask(name: str) -> Registration | None:
-    """None if the ending has no server, or that has no record. It never means that the name is gone."""
+    """None if the ending has no server, or that has no record. It never means that the name is gone.
+
+    Raises `Unanswered`, or `NotCalled` if the registry was not even asked.
+    """
     try:
         url = address_of(name)
         if url is None:
             return None
         # One query, to the registry alone: a "related" link would lay the registrar's account over it.
         # A plain session, because whoisit's own sleeps and retries on 429.
-        with requests.Session() as session:
-            return read(Query(session, "GET", url).request(), name)
+        with calling(urlsplit(url).hostname or "RDAP"), requests.Session() as session:
+            return read(Query(session, "GET", url).request(timeout=TIMEOUT_SECONDS), name)
     except (UnsupportedError, ResourceDoesNotExist):
         return None
     except (WhoisItError, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -71,19 +82,24 @@ def look_up(name: str) -> Registration | None:
     """For where it does not matter why RDAP cannot tell."""
     try:
         return ask(name)
-    except Unanswered:
+    except (Unanswered, NotCalled):
         return None
 
 
 def address_of(name: str) -> str | None:
     if not settings.LIVE:
         return f"{settings.STAND_IN_URL}/rdap/domain/{wire.segment(name)}" if settings.STAND_IN_URL else None
-    with _bootstrapping:
-        if not whoisit.is_bootstrapped() or whoisit.bootstrap_is_older_than(BOOTSTRAP_DAYS):
+    # Waiting for another thread's download takes a thread too. whoisit gives each request ten seconds.
+    with calling("IANA") if _lacks_server_list() else nullcontext(), _bootstrapping:
+        if _lacks_server_list():
             whoisit.clear_bootstrapping()
             whoisit.bootstrap(overrides=True)  # IANA's list lacks .io, .co, .me, .de, .us and others.
         _method, url, _exact = whoisit.build_query(query_type="domain", query_value=name)
     return str(url)
+
+
+def _lacks_server_list() -> bool:
+    return not whoisit.is_bootstrapped() or whoisit.bootstrap_is_older_than(BOOTSTRAP_DAYS)
 
 
 def read(reply: dict[str, Any], name: str) -> Registration:
@@ -93,11 +109,13 @@ def read(reply: dict[str, Any], name: str) -> Registration:
     registrar: dict[str, Any] = next((each for each in entities if "registrar" in each.get("roles", [])), {})
     card = parse_vcard(registrar.get("vcardArray")) or {}
     dates = {event["eventAction"]: event.get("eventDate") for event in reply.get("events") or []}
+    statuses = {plain(status) for status in reply.get("status") or []}
     return Registration(
         registrar_id=_iana_id(registrar),
         registrar_name=card.get("name") or str(registrar.get("handle") or ""),
         registered_on=str(wire.day(dates.get("registration")) or ""),
-        transfer_pending=any(plain(status) == "pendingtransfer" for status in reply.get("status") or []),
+        transfer_pending="pendingtransfer" in statuses,
+        barred_by=next((each for each in (*LAPSED, TRANSFER_PROHIBITED) if plain(each) in statuses), ""),
     )
 
 
@@ -141,6 +159,12 @@ def without_snapshot(now: Registration, holder: str) -> Move:
         return Move.PENDING
     brand = _brand(now)
     return Move.NOT_MOVED if brand and brand.key == holder else Move.UNCLEAR
+
+
+def would_show_arrival(now: Registration, destination: str) -> bool:
+    """A reseller shows as its back end, so a move to one, or from one to its back end, may change nothing."""
+    wanted = KNOWN.get(destination) or by_name(destination)
+    return bool(wanted and wanted.iana_ids and wanted != _brand(now))
 
 
 def _arrival(now: Registration, destination: str) -> Move:

@@ -28,6 +28,7 @@ class Situation(StrEnum):
 
     CHECKING_ORDER = auto()
     NAME_IN_DOUBT = auto()
+    BARRED = auto()
     PAUSED = auto()
     AT_THE_GATE = auto()
     TO_CHOOSE = auto()
@@ -102,6 +103,8 @@ def _unpaid(order: Order, all_books: list[Books]) -> Situation:
 def _paid(order: Order, cases: list[ReviewCase], *, paused: bool) -> Situation:
     transfer: Transfer | None = getattr(order, "transfer", None)
     waits = [case for case in cases if case.blocking or case.reason == Reason.RELEASE_APPROVAL]
+    if any("registry_status" in case.evidence for case in waits):
+        return Situation.BARRED
     if any(case.reason == Reason.NAME_GONE for case in waits):
         return Situation.NAME_IN_DOUBT
     if (

@@ -83,7 +83,7 @@ def move(transfer: Transfer, stage: Transfer.Stage, cause: Cause = HAND_OVER, **
     if stage not in NEXT[transfer.stage]:
         raise ValueError(f"A transfer cannot go from {transfer.stage} to {stage}.")
     order = transfer.order
-    transfer.stage, transfer.stage_since = stage, timezone.now()
+    transfer.stage, transfer.stage_since, transfer.busy_since = stage, timezone.now(), None
     transfer.revision += 1
     transfer.save()
     order.transfer_status = _STATUS.get(stage, TransferStatus.IN_PROGRESS)

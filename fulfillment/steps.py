@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from django.db.models import Q
 from django.utils import timezone
 
 from fulfillment.accounts import WrongMode, using
 from fulfillment.models import Step, Transfer
-from fulfillment.registrars.base import Holding, NotSent, Refused, Registrar, RegistrarError, Unknown
-from fulfillment.stages import HAND_OVER
+from fulfillment.registrars.base import Busy, Holding, NotSent, Refused, Registrar, RegistrarError, Unknown
+from fulfillment.stages import HAND_OVER, updating
 from orders import timeline
 from orders.lifecycle import changing
 from orders.outbox import lease
 from orders.outbox.errors import Later, Outage
+
+BUSY_PAUSE, BUSY_PATIENCE = timedelta(minutes=1), timedelta(minutes=15)
 
 
 @contextmanager
@@ -26,6 +29,13 @@ def registrar_of(transfer: Transfer, *, privileged: bool = False) -> Iterator[Re
             yield registrar
     except (NotSent, Unknown) as error:
         raise Outage(f"{transfer.account}: {error}") from None
+    except Busy:
+        # Only time tells a passing refusal from a lasting one.
+        with updating(transfer) as current:
+            since = current.busy_since = current.busy_since or timezone.now()
+        if timezone.now() < since + BUSY_PATIENCE:
+            raise Later(timezone.now() + BUSY_PAUSE) from None
+        raise
 
 
 def holding_of(transfer: Transfer) -> Holding | None:
@@ -58,17 +68,24 @@ def carry_out(step: Step) -> Step.Outcome:
         with registrar_of(transfer, privileged=True) as registrar:
             try:
                 outcome, detail = Step.Outcome.DONE, _call(registrar, step)
-            except Refused as refusal:
-                outcome, detail = Step.Outcome.REFUSED, str(refusal)
-            except RegistrarError as error:
-                outcome = Step.Outcome.UNKNOWN if isinstance(error, Unknown) else Step.Outcome.NOT_DONE
-                detail = str(error)
-                raise
+            except (RegistrarError, Outage) as error:
+                outcome, detail = _outcome_of(error, step), str(error)
+                if outcome != Step.Outcome.REFUSED:
+                    raise
+    except Busy:
+        outcome = Step.Outcome.REFUSED
     except (Later, Outage):
         _record(step, outcome, detail)
         raise
     _record(step, outcome, detail)
     return outcome
+
+
+def _outcome_of(error: Exception, step: Step) -> Step.Outcome:
+    if isinstance(error, Unknown):
+        return Step.Outcome.UNKNOWN
+    may_pass = isinstance(error, Busy) and step.action != Step.Action.PUSH
+    return Step.Outcome.REFUSED if isinstance(error, Refused) and not may_pass else Step.Outcome.NOT_DONE
 
 
 def _call(registrar: Registrar, step: Step) -> str:

@@ -16,7 +16,15 @@ class Holding:
     expires_on: date | None
     transfer_locked_until: date | None
     registered_on: date | None
-    movable: bool  # False when expired, in redemption or frozen by the registrar.
+    # False when expired, in redemption or frozen. None when its status is not one that we know, and so
+    # does not even show that the account holds it.
+    movable: bool | None
+    transfer_protected: bool = False  # No code works until the seller lifts this, which the API cannot.
+
+    @property
+    def rank(self) -> tuple[bool, bool, date]:
+        """Of several entries for one name, the highest is the one to believe."""
+        return bool(self.movable), self.movable is not None, self.expires_on or date.min
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,10 @@ class RegistrarError(Exception):
 
 class Unauthorized(RegistrarError):
     """Not done: the key is wrong, revoked or lacks a permission."""
+
+
+class NotEligible(Unauthorized):
+    """Not done: the registrar knows the key, but does not open its API to the account."""
 
 
 class RateLimited(RegistrarError):
@@ -52,12 +64,23 @@ class Refused(RegistrarError):
     """Not done: a definite no."""
 
 
+class Busy(Refused):
+    """Not done: a no that may only mean that another change to the name is under way."""
+
+
+class NoCode(Refused):
+    """The registrar answered about the name, and left its code out."""
+
+
 class Unknown(RegistrarError):
     """It may have taken effect: a timeout, a dropped or unreadable reply, or a server error."""
 
 
 class Registrar(ABC):
-    """An adapter only translates. It sends each request once; what follows a failure is decided above it."""
+    """An adapter only translates. It sends each request once; what follows a failure is decided above it.
+
+    Besides the errors here, any call may raise the bulkhead's `NotCalled`.
+    """
 
     key: ClassVar[str]
     label: ClassVar[str]

@@ -14,6 +14,9 @@ from urllib3.exceptions import ConnectTimeoutError
 
 from fulfillment.registrars import wire
 from fulfillment.registrars.base import Holding, Registrar
+from orders.bulkhead import calling
+
+MOVABLE = {"registered": True, "expired": False}
 
 
 class _Once(requests.Session):
@@ -78,7 +81,8 @@ class DNSimple(Registrar):
     def _send(self, verb: str, path: str, **options: Any) -> wire.Reply:
         account = wire.segment(self._credentials["account_id"])
         try:
-            response = getattr(self._client, verb)(f"/{account}{path}", **options)
+            with calling(self.label):
+                response = getattr(self._client, verb)(f"/{account}{path}", **options)
         except requests.RequestException as error:
             # urllib3 reports a refused connection and an unknown host as kinds of ConnectTimeoutError.
             if any(isinstance(getattr(cause, "reason", None), ConnectTimeoutError) for cause in error.args):
@@ -103,5 +107,5 @@ def _holding(domain: dict[str, Any], locked: bool | None = None) -> Holding:
         expires_on=wire.day(domain["expires_at"]),
         transfer_locked_until=None,
         registered_on=None,  # `created_at` is when the name was added to DNSimple.
-        movable=domain["state"] == "registered",
+        movable=MOVABLE.get(domain["state"]),
     )

@@ -1,15 +1,16 @@
 """GoDaddy's Domains API, version 1. Every reply about one name holds its auth code."""
 
 from collections.abc import Iterator
+from http import HTTPStatus
 from typing import Any
 
-from fulfillment.registrars import wire
-from fulfillment.registrars.base import AuthCode, Holding, Refused, Registrar, Unknown
+from fulfillment.registrars import godaddy_statuses, wire
+from fulfillment.registrars.base import AuthCode, Holding, NotEligible, Refused, Registrar, Unknown
 
-# GoDaddy goes on showing names that have left the account. These are beginnings of `status`.
-GONE = ("TRANSFERRED", "UPDATED_OWNERSHIP", "CONFISCATED", "EXPIRED_REASSIGNED")
-# Of some two hundred statuses, only these say that nothing stands in a transfer's way.
-MOVABLE = ("ACTIVE", "PENDING_DNS", "PENDING_UPDATE_API", "PENDING_UPDATE_DNS", "PENDING_UPDATE_AUTH")
+SMALL_ACCOUNT = (
+    "GoDaddy knows the key, but denies it access (403). It is reported to open its API only to accounts with "
+    "ten or more names, or with a Discount Domain Club plan. For a smaller account, a new key will not help."
+)
 
 
 class GoDaddy(Registrar):
@@ -27,52 +28,72 @@ class GoDaddy(Registrar):
         if reply.not_found("code", "NOT_FOUND"):
             return None
         with reply.reading() as domain:
-            return None if _is_gone(domain) else _holding(domain)
+            return _holding(domain)
 
     def holdings(self) -> Iterator[Holding]:
+        """A name can be listed once for each time that it was in the account. Its best entry counts."""
+        given: set[str] = set()
+        doubtful: dict[str, Holding] = {}
+        for page in self._pages():
+            best = {each.name: each for each in sorted(page, key=lambda each: (each.name, each.rank))}
+            yield from (each for name, each in best.items() if each.movable and name not in given)
+            given.update(name for name, each in best.items() if each.movable)
+            doubtful.update((name, each) for name, each in best.items() if not each.movable)
+        yield from (each for name, each in doubtful.items() if name not in given)
+
+    def _pages(self) -> Iterator[list[Holding]]:
         # There is no total to check against, so only an empty page ends the list; a short one does not.
         params: dict[str, int | str] = {"limit": self.page_size}
-        seen: set[str] = set()
         markers = set()
         while True:
             with self._send("GET", "", params=params).reading() as domains:
                 if not wire.rows(domains):
                     return
-                found = [_holding(domain) for domain in domains if not _is_gone(domain)]
-                params["marker"] = wire.text(domains[-1]["domain"])
+                found = [_holding(domain) for domain in domains]
+                names = list(dict.fromkeys(domain["domain"] for domain in domains))
+            # The next page starts after the marker, and would skip a better entry for the last name.
+            is_settled = (found[-1] and found[-1].movable) or len(names) == 1
+            params["marker"] = names[-1 if is_settled else -2]
             if params["marker"] in markers:
                 raise Unknown("The registrar's pages do not advance.")
             markers.add(params["marker"])
-            wire.note_new(found, seen)
-            yield from found
+            yield [holding for holding in found if holding]
 
     def set_locked(self, name: str, locked: bool) -> None:
         self._send("PATCH", f"/{wire.segment(name)}", json={"locked": locked}).check()
 
     def auth_code(self, name: str) -> AuthCode:
         with self._send("GET", f"/{wire.segment(name)}").reading() as domain:
-            if _is_gone(domain) or domain["authCode"] == "":
-                raise Refused("GoDaddy has no code for this name.")
-            return AuthCode(wire.text(domain["authCode"]))
+            if _holding(domain) is None:
+                raise Refused("GoDaddy does not hold this name.")
+            return AuthCode(wire.code(domain, *domain))
 
     def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
         key, secret = self._credentials["api_key"], self._credentials["api_secret"]
         headers = {"Authorization": f"sso-key {key}:{secret}" if secret else f"Bearer {key}"}
-        return wire.send(
-            method, f"{self.base_url}/v1/domains{path}", self._credentials, headers=headers, **options
-        )
+        url = f"{self.base_url}/v1/domains{path}"
+        reply = wire.send(self.label, method, url, self._credentials, headers=headers, **options)
+        if reply.status == HTTPStatus.FORBIDDEN:
+            raise NotEligible(SMALL_ACCOUNT + reply.reason())
+        return reply
 
 
-def _is_gone(domain: dict[str, Any]) -> bool:
-    return wire.text(domain["status"]).startswith(GONE)
-
-
-def _holding(domain: dict[str, Any]) -> Holding:
+def _holding(domain: dict[str, Any]) -> Holding | None:
+    """Replies leave out fields that the specification requires, so only the name is."""
+    name, status, locked = (
+        wire.text(domain["domain"]).lower(),
+        domain.get("status") or "",
+        domain.get("locked"),
+    )
+    if godaddy_statuses.is_not_held(status):
+        return None
+    is_usable = not (domain.get("holdRegistrar") or wire.is_past(domain.get("expires")))
     return Holding(
-        name=wire.text(domain["domain"]).lower(),
-        locked=wire.flag(domain["locked"]),
+        name=name,
+        locked=None if locked is None else wire.flag(locked),
         expires_on=wire.day(domain.get("expires")),
         transfer_locked_until=wire.first_free_day(domain.get("transferAwayEligibleAt")),
-        registered_on=wire.day(domain["createdAt"]),
-        movable=domain["status"].startswith(MOVABLE) and not wire.is_past(domain.get("expires")),
+        registered_on=wire.day(domain.get("createdAt")),
+        movable=godaddy_statuses.is_movable(status) and is_usable,
+        transfer_protected=bool(domain.get("transferProtected")),
     )

@@ -1,4 +1,4 @@
-"""Name.com's Core API."""
+"""Name.com's Core API. It gives a name no status, so only the expiry says whether it can move."""
 
 from collections.abc import Iterator
 from http import HTTPStatus
@@ -35,7 +35,7 @@ class NameCom(Registrar):
 
     def auth_code(self, name: str) -> AuthCode:
         with self._send("GET", f"/{wire.segment(name)}:getAuthCode").reading() as body:
-            return AuthCode(wire.text(body["authCode"]))
+            return AuthCode(wire.code(body))
 
     def _page(self, number: int) -> tuple[list[Holding], int]:
         with self._send("GET", "", params={"page": number, "perPage": self.page_size}).reading() as body:
@@ -44,7 +44,12 @@ class NameCom(Registrar):
     def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
         auth = (self._credentials["username"], self._credentials["token"])
         return wire.send(
-            method, f"{self.base_url}/core/v1/domains{path}", self._credentials, auth=auth, **options
+            self.label,
+            method,
+            f"{self.base_url}/core/v1/domains{path}",
+            self._credentials,
+            auth=auth,
+            **options,
         )
 
 

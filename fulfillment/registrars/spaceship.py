@@ -6,6 +6,11 @@ from typing import Any
 from fulfillment.registrars import wire
 from fulfillment.registrars.base import AuthCode, Holding, Registrar
 
+NOT_HELD = "creating"  # The registry has yet to take the order.
+MOVABLE = {"registered": True, "grace1": False, "grace2": False, "redemption": False}
+# A name that needs no check of its owner's address has None.
+MOVABLE_WHEN_VERIFICATION_IS = {None: True, "success": True, "verification": True, "failed": False}
+
 
 class Spaceship(Registrar):
     key = "spaceship"
@@ -20,27 +25,38 @@ class Spaceship(Registrar):
         if reply.not_found("detail"):
             return None
         with reply.reading() as domain:
-            return _holding(domain)
+            return None if domain["lifecycleStatus"] == NOT_HELD else _holding(domain)
 
     def holdings(self) -> Iterator[Holding]:
-        return wire.counted_pages(self._page)
+        not_held: set[str] = set()
+
+        def page(number: int) -> tuple[list[Holding], int]:
+            params = {"take": self.page_size, "skip": (number - 1) * self.page_size, "orderBy": "name"}
+            with self._send("GET", "", params=params).reading() as body:
+                domains = wire.rows(body["items"])
+                not_held.update(
+                    each["name"].lower() for each in domains if each["lifecycleStatus"] == NOT_HELD
+                )
+                return [_holding(each) for each in domains], int(body["total"])
+
+        return (holding for holding in wire.counted_pages(page) if holding.name not in not_held)
 
     def set_locked(self, name: str, locked: bool) -> None:
         self._send("PUT", f"/{wire.segment(name)}/transfer/lock", json={"isLocked": locked}).check()
 
     def auth_code(self, name: str) -> AuthCode:
         with self._send("GET", f"/{wire.segment(name)}/transfer/auth-code").reading() as body:
-            return AuthCode(wire.text(body["authCode"]), wire.moment(body.get("expires")))
-
-    def _page(self, number: int) -> tuple[list[Holding], int]:
-        params = {"take": self.page_size, "skip": (number - 1) * self.page_size, "orderBy": "name"}
-        with self._send("GET", "", params=params).reading() as body:
-            return [_holding(domain) for domain in wire.rows(body["items"])], int(body["total"])
+            return AuthCode(wire.code(body, "expires"), wire.moment(body.get("expires")))
 
     def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
         headers = {"X-API-Key": self._credentials["api_key"], "X-API-Secret": self._credentials["api_secret"]}
         return wire.send(
-            method, f"{self.base_url}/v1/domains{path}", self._credentials, headers=headers, **options
+            self.label,
+            method,
+            f"{self.base_url}/v1/domains{path}",
+            self._credentials,
+            headers=headers,
+            **options,
         )
 
 
@@ -51,5 +67,13 @@ def _holding(domain: dict[str, Any]) -> Holding:
         expires_on=wire.day(domain["expirationDate"]),
         transfer_locked_until=None,
         registered_on=wire.day(domain["registrationDate"]),
-        movable=domain["lifecycleStatus"] == "registered" and not domain["suspensions"],
+        movable=_is_movable(domain),
+    )
+
+
+def _is_movable(domain: dict[str, Any]) -> bool | None:
+    return (
+        not domain["suspensions"]
+        and MOVABLE.get(domain["lifecycleStatus"])
+        and MOVABLE_WHEN_VERIFICATION_IS.get(domain.get("verificationStatus"))
     )

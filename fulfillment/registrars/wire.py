@@ -14,8 +14,18 @@ from urllib.parse import quote
 
 import httpx
 
-from fulfillment.registrars.base import Holding, NotSent, RateLimited, Refused, Unauthorized, Unknown
+from fulfillment.registrars.base import (
+    Busy,
+    Holding,
+    NoCode,
+    NotSent,
+    RateLimited,
+    Refused,
+    Unauthorized,
+    Unknown,
+)
 from fulfillment.registrars.reasons import reason_in
+from orders.bulkhead import calling
 
 TIMEOUT_SECONDS = 15.0
 DEFAULT_WAIT_SECONDS = 60
@@ -38,6 +48,8 @@ class Reply:
             raise Unauthorized(f"{answered} The key is wrong, revoked or lacks a permission.{self.reason()}")
         if self.status == HTTPStatus.TOO_MANY_REQUESTS:
             raise RateLimited(self._wait())
+        if self.status == HTTPStatus.UNPROCESSABLE_ENTITY:
+            raise Busy(answered + self.reason())
         if httpx.codes.is_client_error(self.status) and self.status != HTTPStatus.REQUEST_TIMEOUT:
             raise Refused(answered + self.reason())
         if not httpx.codes.is_success(self.status):
@@ -89,12 +101,13 @@ class Reply:
         return timedelta(seconds=DEFAULT_WAIT_SECONDS)
 
 
-def send(method: str, url: str, credentials: Mapping[str, str], **options: Any) -> Reply:
+def send(service: str, method: str, url: str, credentials: Mapping[str, str], **options: Any) -> Reply:
     """Send once, on a connection of its own, so that a failure to connect is told from a lost reply."""
     try:
-        response = httpx.request(
-            method, url, timeout=TIMEOUT_SECONDS, follow_redirects=False, verify=_tls_context(), **options
-        )
+        with calling(service):
+            response = httpx.request(
+                method, url, timeout=TIMEOUT_SECONDS, follow_redirects=False, verify=_tls_context(), **options
+            )
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
         raise not_sent(error) from None
     except httpx.RequestError as error:
@@ -120,7 +133,7 @@ def counted_pages(page: Callable[[int], tuple[list[Holding], int]]) -> Iterator[
     for number in count(1):
         found, total = page(number)
         totals.add(total)
-        note_new(found, seen)
+        _note_new(found, seen)
         if len(totals) > 1 or len(seen) > total or (not found and len(seen) < total):
             raise Unknown("The registrar's pages do not add up to its total.")
         yield from found
@@ -128,7 +141,7 @@ def counted_pages(page: Callable[[int], tuple[list[Holding], int]]) -> Iterator[
             return
 
 
-def note_new(found: list[Holding], seen: set[str]) -> None:
+def _note_new(found: list[Holding], seen: set[str]) -> None:
     for holding in found:
         if holding.name in seen:
             raise Unknown("The registrar listed a name twice.")
@@ -143,6 +156,13 @@ def text(value: object) -> str:
     if not isinstance(value, str) or not value:
         raise TypeError
     return value
+
+
+def code(body: dict[str, Any], *beside: str) -> str:
+    """The auth code. A reply with other keys than `beside` is something else's, and is unreadable."""
+    if not body.get("authCode") and body.keys() <= {"authCode", *beside}:
+        raise NoCode("The registrar's reply holds no code.")
+    return text(body["authCode"])
 
 
 def flag(value: object) -> bool:

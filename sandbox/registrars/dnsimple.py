@@ -96,7 +96,7 @@ def _shown(record: Name) -> Json:
         "registrant_id": 1,
         "name": record.name,
         "unicode_name": record.name,
-        "state": "expired" if record.expired else "registered",
+        "state": record.status or ("expired" if record.expired else "registered"),
         "auto_renew": False,
         "private_whois": True,
         "trustee": False,

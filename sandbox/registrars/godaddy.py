@@ -1,6 +1,7 @@
 from http import HTTPStatus
+from operator import attrgetter
 
-from sandbox.http import Json, Request, Response, Route
+from sandbox.http import Json, Refusal, Request, Response, Route
 from sandbox.registrars.api import Api
 from sandbox.registrars.records import Name, stamp
 from sandbox.registrars.world import number_of
@@ -43,21 +44,43 @@ class GoDaddy(Api):
     def too_many(self, seconds: int, until: int) -> Response:
         return Response.json({"code": "TOO_MANY_REQUESTS", "retryAfterSec": seconds}, 429)
 
+    def account(self, request: Request) -> str:
+        account = super().account(request)
+        if account in self.world.state.small_accounts:
+            denial = {"code": "ACCESS_DENIED", "message": "Authenticated user is not allowed access"}
+            raise Refusal(Response.json(denial, 403))
+        return account
+
+    def leftovers(self, request: Request) -> list[Name]:
+        account = self.account(request)
+        return [each for each in self.world.state.leftovers if each.account == account]
+
     def index(self, request: Request) -> Response:
-        names = [each for each in self.portfolio(request) if each.name > request.query.get("marker", "")]
+        entries = sorted(self.leftovers(request) + self.portfolio(request), key=attrgetter("name"))
+        names = [each for each in entries if each.name > request.query.get("marker", "")]
         return Response.json(
             [_shown(each) for each in names[: self.number(request, "limit", 100, range(1, 1001))]]
         )
 
     def detail(self, request: Request, name: str) -> Response:
-        record = self.owned(request, name, may_be_stale=True)
+        try:
+            record = self.owned(request, name, may_be_stale=True)
+        except Refusal:
+            if not (old := [each for each in self.leftovers(request) if each.name == name]):
+                raise
+            record = old[-1]
         self.world.books(name).code_reads += 1
         contacts = dict.fromkeys(("contactAdmin", "contactBilling", "contactTech"), CONTACT)
-        return Response.json(_shown(record) | contacts | {"authCode": record.code, "nameServers": []})
+        code = {"authCode": record.code} if record.shows_code else {}
+        return Response.json(_shown(record) | contacts | code | {"nameServers": []})
 
     def update(self, request: Request, name: str) -> Response:
-        if self.owned(request, name).expired:
+        record = self.owned(request, name)
+        if record.expired:
             return self.error(422, "The domain has expired")
+        if record.busy_for:
+            record.busy_for -= 1
+            return self.error(422, "Another change to the domain is under way")
         self.world.set_locked(name, self.switch(request, "locked"))
         return Response()
 
@@ -68,13 +91,12 @@ def _shown(record: Name) -> Json:
     return {
         "domain": record.name,
         "domainId": number_of(record.name),
-        "status": "PARKED_EXPIRED" if record.expired else status,
+        "status": record.status or ("PARKED_EXPIRED" if record.expired else status),
         "createdAt": stamp(record.registered_on),
         "expires": stamp(record.expires_on),
         "renewDeadline": stamp(record.expires_on),
         "locked": record.locked,
+        "transferProtected": record.transfer_protected,
         "contactRegistrant": CONTACT,
-        **dict.fromkeys(
-            ("expirationProtected", "holdRegistrar", "privacy", "renewAuto", "transferProtected"), False
-        ),
+        **dict.fromkeys(("expirationProtected", "holdRegistrar", "privacy", "renewAuto"), False),
     } | ({"transferAwayEligibleAt": stamp(lock)} if lock else {})

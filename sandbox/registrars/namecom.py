@@ -53,7 +53,7 @@ class NameCom(Api):
 
     def code(self, request: Request, name: str) -> Response:
         self.owned(request, name)
-        return Response.json({"authCode": self.world.read_code(name)})
+        return Response.json(self.world.read_code(name))
 
 
 def _shown(record: Name) -> Json:

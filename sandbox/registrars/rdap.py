@@ -10,8 +10,10 @@ def look_up(world: World, request: Request, name: str) -> Response:
     if record is None or name in world.state.rdap_failures:
         status = world.state.rdap_failures.get(name, 404)
         return Response.json({"errorCode": status}, status, CONTENT_TYPE)
-    iana_id, company = REGISTRARS.get(record.registrar, ("", record.registrar))
+    sponsor = record.back_end or record.registrar
+    iana_id, company = REGISTRARS.get(sponsor, ("", sponsor))
     statuses = {"client transfer prohibited": record.locked, "pending transfer": record.pending_transfer}
+    statuses[record.registry_status] = bool(record.registry_status)
     registrar = {
         "objectClassName": "entity",
         "roles": ["registrar"],

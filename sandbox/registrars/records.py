@@ -48,6 +48,12 @@ class Name:
     code: str = field(default_factory=new_code, repr=False)
     pending_transfer: tuple[str, str] | None = None  # The gaining registrar and account.
     pending_push: str | None = None  # The recipient.
+    status: str = ""  # The registrar's own word for it, in place of the usual one.
+    registry_status: str = ""  # As RDAP spells it. Any one bars a transfer.
+    back_end: str = ""  # The registrar that RDAP shows, where the name is at a reseller.
+    transfer_protected: bool = False  # Only GoDaddy has this.
+    shows_code: bool = True
+    busy_for: int = 0  # So many changes of its lock are refused with 422. Only GoDaddy does this.
 
     @property
     def expired(self) -> bool:
@@ -69,6 +75,8 @@ class Books:
 class State:
     names: dict[str, Name] = field(default_factory=dict)
     books: dict[str, Books] = field(default_factory=dict)
+    leftovers: tuple[Name, ...] = ()  # Entries that GoDaddy lists, whoever has those names now.
+    small_accounts: frozenset[str] = frozenset()  # GoDaddy denies them its API.
     stale: dict[str, Name] = field(default_factory=dict)
     stale_reads_left: Counter[str] = field(default_factory=Counter)
     revoked: set[tuple[str, str]] = field(default_factory=set)

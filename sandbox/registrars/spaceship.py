@@ -47,9 +47,7 @@ class Spaceship(Api):
 
     def code(self, request: Request, name: str) -> Response:
         self.owned(request, name)
-        return Response.json(
-            {"authCode": self.world.read_code(name), "expires": stamp(today() + timedelta(days=30))}
-        )
+        return Response.json(self.world.read_code(name) | {"expires": stamp(today() + timedelta(days=30))})
 
 
 def _shown(record: Name) -> Json:
@@ -60,7 +58,7 @@ def _shown(record: Name) -> Json:
         "autoRenew": False,
         "registrationDate": stamp(record.registered_on),
         "expirationDate": stamp(record.expires_on),
-        "lifecycleStatus": "grace1" if record.expired else "registered",
+        "lifecycleStatus": record.status or ("grace1" if record.expired else "registered"),
         "verificationStatus": "success",
         "eppStatuses": ["clientTransferProhibited"] if record.locked else [],
         "suspensions": [],

@@ -74,9 +74,10 @@ class World:
         self.books(name).locks += locked
         self.books(name).unlocks += not locked
 
-    def read_code(self, name: str) -> str:
+    def read_code(self, name: str) -> dict[str, str]:
+        """The part of a reply that holds the code."""
         self.books(name).code_reads += 1
-        return self[name].code
+        return {"authCode": self[name].code} if self[name].shows_code else {}
 
     def change_code(self, name: str) -> str:
         self[name].code = new_code()
@@ -104,6 +105,8 @@ class World:
         for stands_in_the_way, why in (
             (code != record.code and not rehearsed, "The code is wrong."),
             (record.locked and not rehearsed, "The name is locked."),
+            (record.transfer_protected, "The name has transfer protection."),
+            (record.registry_status, f"The registry shows “{record.registry_status}”."),
             (record.expired, "The name has expired."),
             (today() < free_from, f"The name cannot change registrar until {free_from}."),
             (record.pending_transfer, "A transfer is already pending."),
@@ -136,6 +139,7 @@ class World:
             record.expires_on += YEAR
         record.registrar, record.account, record.locked, record.code = registrar, account, True, new_code()
         record.pending_transfer = record.pending_push = None
+        record.status, record.transfer_protected = "", False
         self.books(name).moves.append((registrar, account))
 
     def lose(self, name: str, to_registrar: str = "dynadot") -> None:
@@ -147,6 +151,15 @@ class World:
         del self.state.names[self[name].name]
         if caught_by:
             self.register(name, caught_by, "stranger", registered_on=today())
+
+    def leave_entry(self, name: str, status: str, account: str = "seller") -> None:
+        """GoDaddy lists the name with this status and old dates, although it is not registered there."""
+        entry = Name(name, "godaddy", account, today() - 9 * YEAR, today() - 5 * YEAR, status=status)
+        self.state.leftovers += (entry,)
+
+    def close_api(self, account: str = "seller") -> None:
+        """GoDaddy answers 403, as it is reported to for an account with fewer than ten names."""
+        self.state.small_accounts |= {account}
 
     def serve_stale(self, name: str, reads: int = 3) -> None:
         """The registrar's next reads of this one name show it as it is now, whatever happens to it."""
@@ -165,4 +178,4 @@ class World:
 
     def mend(self) -> None:
         """End all stale reads, revocations, throttling and RDAP failures."""
-        self.state = State(self.state.names, self.state.books)
+        self.state = State(self.state.names, self.state.books, self.state.leftovers)

@@ -22,6 +22,11 @@ def at(iana_id, name, registered_on="2020-01-01", pending=False):
 BEFORE = at("625", "Name.com, Inc.")
 PORKBUN = at("1861", "Porkbun LLC")
 
+REGISTRY_LOCKED = {
+    "icann-rdap/fr-registry-transfer-event",
+    "whodap/com-registrar-google",
+    "whoisit/com-registry-google",
+}
 REAL = {
     "icann-rdap/click-handle-only": ("microsoft.click", at("", "MarkMonitor Inc.", "2014-11-12")),
     "icann-rdap/fr-registry-transfer-event": ("lemonde.fr", at("1251", "NAMESHIELD", "2005-08-02")),
@@ -44,7 +49,9 @@ def test_real_replies_are_read_with_one_request(file, reference_dir, outside, an
     name, expected = REAL[file]
     answer(Response(200, (reference_dir / "rdap" / f"{file}.json").read_bytes()))
     found = look_up(name)
-    assert found == expected
+    assert found == replace(
+        expected, barred_by="server transfer prohibited" if file in REGISTRY_LOCKED else ""
+    )
     assert len(outside.requests) == 1
     assert compare(found, found, found.registrar_name) is Move.NOT_MOVED
     assert (

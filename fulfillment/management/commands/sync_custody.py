@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from fulfillment.custody import sync_custody
+from orders.catalog.models import Domain
 
 
 class Command(BaseCommand):
@@ -13,6 +14,10 @@ class Command(BaseCommand):
         self.stdout.write(
             f"Updated {report.updated}: withheld {report.withheld}, relisted {report.relisted}."
         )
+        if count := Domain.objects.protected().count():
+            self.stdout.write(
+                f"Names that get no automatic code until you lift their transfer protection: {count}."
+            )
         if report.failures:
             raise CommandError(
                 " ".join(f"Could not read {name}: {why}" for name, why in report.failures.items())

@@ -65,7 +65,7 @@ class DomainAdmin(BoundedAdmin[Domain]):
     form = DomainForm
     actions = ACTIONS
     list_display = ("shown_name", "shown_price", "shown_status", "shown_hold", "delivery", "expires_on")
-    list_filter = ("status", PriceFilter, ExpiryFilter, "account", EndingFilter)
+    list_filter = ("status", PriceFilter, ExpiryFilter, "account", "transfer_protected", EndingFilter)
     list_per_page = 50
     list_select_related = ()
     search_fields = ("name",)
@@ -99,6 +99,11 @@ class DomainAdmin(BoundedAdmin[Domain]):
 
     @admin.display(description=_("delivery"))
     def delivery(self, domain: Domain) -> str:
+        if domain.account and domain.transfer_protected:
+            note = gettext(
+                "Transfer protection is on, so you give the code by hand. Lift it at the registrar."
+            )
+            return format_html("{}<br><small>{}</small>", domain.account, note)
         return str(domain.account or gettext("Manual"))
 
     def get_urls(self) -> list[URLPattern]:
@@ -135,15 +140,18 @@ class DomainAdmin(BoundedAdmin[Domain]):
                 status.append("stop_sale")
         if obj:
             status = ["shown_hold", *(["status_reason"] if obj.status_reason else []), *status]
+        hand_over = ["account", "registrar", "expires_on", "transfer_locked_until"]
+        if obj and obj.account and obj.transfer_protected:
+            hand_over.append("delivery")
         return [
             (None, {"fields": ["shown_name" if obj else "name", "price", "currency", "description"]}),
             (_("Availability"), {"fields": status}),
-            (_("Hand-over"), {"fields": ["account", "registrar", "expires_on", "transfer_locked_until"]}),
+            (_("Hand-over"), {"fields": hand_over}),
             *([(_("History"), {"fields": ["history"]})] if obj else []),
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Domain | None = None) -> list[str]:
-        return ["shown_name", "shown_hold", "status_reason", "history"] if obj else []
+        return ["shown_name", "shown_hold", "status_reason", "delivery", "history"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Domain, form: Any, change: bool) -> None:
         wanted, obj.status = obj.status, form.initial["status"] if change else Domain.Status.LISTED

@@ -82,6 +82,10 @@ class DomainQuerySet(models.QuerySet["Domain"]):
         hold = Case(When(_IS_PAID, then=Value(Hold.PAID.value)), default=Value(Hold.RESERVED.value))
         return self.annotate(hold=Subquery(unfinished.values(hold=hold)))
 
+    def protected(self) -> Self:
+        """Those on offer whose code the shop cannot fetch until the seller acts at the registrar."""
+        return self.filter(transfer_protected=True, account__isnull=False, status__in=Domain.ON_OFFER)
+
     def handed_over(self) -> Self:
         return self.filter(orders__fulfilled_at__isnull=False)
 
@@ -136,6 +140,10 @@ class Domain(models.Model):
     )
     expires_on = models.DateField(_("expires on"), null=True, blank=True)
     transfer_locked_until = models.DateField(_("transfer locked until"), null=True, blank=True)
+    # The registrar lets no code work until the seller lifts this there. The custody sync fills it in.
+    transfer_protected = models.BooleanField(
+        _("transfer protection"), default=False, db_default=False, editable=False
+    )
     created_at = models.DateTimeField(_("added"), default=timezone.now, editable=False)
     # For searching. Most names and descriptions need no folding, which would slow an import.
     folded_name = models.GeneratedField(

@@ -15,8 +15,6 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-from storefront.views.errors import unavailable
-
 WIDTH = 8
 MOST_WAITING = 240
 THREADS = 2 * (WIDTH + MOST_WAITING) + 1  # The last one turns requests away.
@@ -73,11 +71,12 @@ class Lanes:
     def __init__(
         self,
         application: WSGIApplication,
+        turn_away: WSGIApplication,
         urgent_paths: Collection[str],
         width: int = WIDTH,
         most_waiting: int = MOST_WAITING,
     ) -> None:
-        self._application, self._urgent_paths = application, urgent_paths
+        self._application, self._turn_away, self._urgent_paths = application, turn_away, urgent_paths
         self.urgent, self.ordinary = Lane(width, most_waiting), Lane(width, most_waiting)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -86,9 +85,7 @@ class Lanes:
             try:
                 leaving.enter_context(lane.place())
             except LaneFull:
-                refusal = unavailable(environ["PATH_INFO"])
-                start_response(f"{refusal.status_code} {refusal.reason_phrase}", list(refusal.items()))
-                return list(refusal)
+                return self._turn_away(environ, start_response)
             body = self._application(environ, start_response)
             if hasattr(body, "close"):
                 leaving.callback(body.close)

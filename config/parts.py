@@ -62,7 +62,7 @@ def _web(host: str, port: int, workers: int) -> None:
 def _application() -> WSGIApplication:
     die_with_supervisor()
     bulkhead.share_out(lanes.WIDTH)
-    return lanes.Lanes(wsgi.application, urgent_paths=wsgi.BARE_VIEWS)
+    return lanes.Lanes(wsgi.application, wsgi.turn_away, urgent_paths=wsgi.BARE_VIEWS)
 
 
 def _worker(queue: str) -> None:

@@ -12,11 +12,14 @@ from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIRequest
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
+from django.http import HttpResponse
 from django.urls import resolve
+from django.utils.module_loading import import_string
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 _site = get_wsgi_application()
+_unavailable = import_string("storefront.views.errors.unavailable")  # only once Django is set up
 BARE_VIEWS: dict[str, Callable[[WSGIRequest], Any]] = {
     path: convert_exception_to_response(resolve(path).func)
     for path in ("/webhooks/stripe/", "/healthz", "/readyz")
@@ -35,7 +38,14 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
         # Some proxies send a body so, and Django would read none of it. The view has its own limit.
         environ["CONTENT_LENGTH"] = str(sys.maxsize)
     _drop_broken_connection()
-    response = view(WSGIRequest(environ))
+    return _send(view(WSGIRequest(environ)), start_response)
+
+
+def turn_away(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    return _send(_unavailable(environ["PATH_INFO"]), start_response)
+
+
+def _send(response: HttpResponse, start_response: StartResponse) -> Iterable[bytes]:
     start_response(f"{response.status_code} {response.reason_phrase}", list(response.items()))
     return [response.getvalue()]
 

@@ -7,6 +7,7 @@ from django.db import connection, connections
 from django.http import HttpResponse, StreamingHttpResponse
 
 from config.lanes import Lanes
+from config.wsgi import turn_away
 from tests.config.commands import eventually
 
 
@@ -15,7 +16,7 @@ class Server:
 
     def __init__(self, pool):
         self.pool, self.may_end, self.served, self.databases = pool, threading.Event(), [], set()
-        self.lanes = Lanes(self.application, {"/urgent"}, width=1, most_waiting=3)
+        self.lanes = Lanes(self.application, turn_away, {"/urgent"}, width=1, most_waiting=3)
 
     def application(self, environ, start_response):
         path = environ["PATH_INFO"]

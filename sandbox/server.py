@@ -11,8 +11,7 @@ from sandbox.http import Request, Response, Router
 from sandbox.listener import Listener
 from sandbox.mailbox import Mailbox
 from sandbox.registrars import Registry
-from sandbox.stripe import Stripe
-from sandbox.stripe.api import Api
+from sandbox.stripe.cards import ApiWithCards, StripeWithCards
 from sandbox.stripe.checkout_page import CheckoutPage
 from sandbox.stripe.control_page import ControlPage
 
@@ -26,12 +25,12 @@ class Sandbox:
         self.url = self._listener.url
         self.faults = Faults()
         self.requests: list[Request] = []
-        self.stripe = Stripe(self.url, self.lock)
+        self.stripe = StripeWithCards(self.url, self.lock)
         self.registry = Registry()
         self.mailbox = Mailbox(smtp_port)
         self.analytics = Analytics(self.url)
         self._services: list[Any] = [self.stripe, self.registry, self.mailbox, self.analytics]
-        self._api = Api(self.stripe)
+        self._api = ApiWithCards(self.stripe)
         parts = self._api, CheckoutPage(self.stripe), ControlPage(self.stripe)
         self._router = Router(
             route for part in (*parts, self.registry, self.mailbox, self.analytics) for route in part.routes

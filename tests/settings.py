@@ -6,9 +6,12 @@ import shutil
 import tempfile
 
 _OURS = ("DOMAINSEAL_", "STRIPE_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "SITE_URL")
-for _name in list(os.environ):
-    if _name.startswith(_OURS) and _name != "DOMAINSEAL_REFERENCE_DIR":
-        del os.environ[_name]
+# Only `make test-services` looks at these again.
+callers_variables = {
+    name: os.environ.pop(name)
+    for name in list(os.environ)
+    if name.startswith(_OURS) and name != "DOMAINSEAL_REFERENCE_DIR"
+}
 
 _folder = tempfile.mkdtemp(prefix="domainseal-test-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)

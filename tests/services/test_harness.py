@@ -25,7 +25,8 @@ def outside():
 
 def run(values, *options):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("STRIPE_")}
-    command = [sys.executable, "-m", "pytest", "tests/services", "-p", "no:cacheprovider", *options]
+    quickly = ["-p", "no:cacheprovider", "--assert=plain"]
+    command = [sys.executable, "-m", "pytest", "tests/services", "--real-services", *quickly, *options]
     done = subprocess.run(
         command, cwd=ROOT, env=inherited | values, capture_output=True, text=True, timeout=120
     )
@@ -39,7 +40,7 @@ def test_with_every_key_only_spaceship_is_skipped_and_all_is_left_as_it_was(outs
     outside.registry.set_locked(values["DOMAINSEAL_TEST_GODADDY_DOMAIN"], False)
     locks = {name: record.locked for name, record in outside.registry.state.names.items()}
 
-    status, output = run(values, "--real-services")
+    status, output = run(values)
 
     assert status == 0, output
     assert set(re.findall(r"SKIPPED .*?: (.*)", output)) == {"Spaceship has no test service"}
@@ -52,7 +53,7 @@ def test_with_every_key_only_spaceship_is_skipped_and_all_is_left_as_it_was(outs
 
 
 def test_without_keys_every_test_skips_and_names_what_is_missing(outside):
-    status, output = run(dict.fromkeys(STAND_INS, outside.url), "--real-services")
+    status, output = run(dict.fromkeys(STAND_INS, outside.url))
     assert (status, outside.requests) == (0, [])
     assert re.search(r"= \d+ skipped in", output)
     for name in ("STRIPE_SECRET_KEY", "EMAIL_URL", "DOMAINSEAL_TEST_NAMECOM_TOKEN"):
@@ -60,7 +61,7 @@ def test_without_keys_every_test_skips_and_names_what_is_missing(outside):
 
 
 def test_a_live_key_stops_the_run_before_any_call(outside):
-    status, output = run(prepare(outside) | {"STRIPE_SECRET_KEY": "sk_live_hidden"}, "--real-services")
+    status, output = run(prepare(outside) | {"STRIPE_SECRET_KEY": "sk_live_hidden"})
     assert (status, outside.requests, outside.mailbox.messages) == (pytest.ExitCode.USAGE_ERROR, [], [])
     assert "must be a test key" in output
     assert "hidden" not in output
@@ -76,7 +77,7 @@ def test_a_failure_shows_no_secret_and_no_code(outside):
     values = prepare(outside) | {"STRIPE_SECRET_KEY": "sk_test_hidden"}
     outside.faults._add("POST", "/v1/payment_intents", lambda act: error(400, "Not sk_test_hidden"), {})
     outside.faults._add("GET", ":getAuthCode", lambda act: Response.json({"moved": "EPP-1"}), {})
-    status, output = run(values, "--real-services", "--showlocals", "--tb=long", "-k", "the_fee or the_code")
+    status, output = run(values, "--showlocals", "--tb=long", "--assert=rewrite", "-k", "the_fee or the_code")
     assert status == pytest.ExitCode.TESTS_FAILED
     assert "Not [secret]" in output
     assert not re.search("hidden|seller-secret|EPP-", output)

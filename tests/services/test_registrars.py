@@ -57,9 +57,11 @@ def set_lock(registrar, name):
         registrar.set_locked(name, locked)
         return eventually(lambda: registrar.holding(name), lambda holding: holding.locked is locked)
 
-    was_locked = registrar.holding(name).locked
+    before = registrar.holding(name)
+    if registrar.key == "namecom" and before.transfer_locked_until:
+        pytest.skip(f"Name.com will not unlock {name} until {before.transfer_locked_until}")
     yield set_lock
-    set_lock(was_locked)
+    set_lock(before.locked)
 
 
 @pytest.fixture
@@ -108,8 +110,7 @@ def test_unlocking_and_locking_are_safe_to_repeat(set_lock):
 
 
 @those_that("gives_code")
-def test_reading_the_code_again_does_not_change_it(registrar, name, set_lock):
-    set_lock(False)
+def test_reading_the_code_again_does_not_change_it(registrar, name):
     # Counted first, because a failed comparison would print the codes.
     different_codes = len({registrar.auth_code(name).value for _ in range(2)})
     assert different_codes == 1

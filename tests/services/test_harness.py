@@ -38,6 +38,7 @@ def test_with_every_key_only_spaceship_is_skipped_and_all_is_left_as_it_was(outs
     outside.stripe.pay(outside.stripe.foreign_session())
     theirs, (their_payment,) = outside.stripe.foreign_session(), outside.stripe.payment_intents
     outside.registry.set_locked(values["DOMAINSEAL_TEST_GODADDY_DOMAIN"], False)
+    outside.faults.answer("PATCH", "/godaddy/", 422)  # Another change is under way.
     locks = {name: record.locked for name, record in outside.registry.state.names.items()}
 
     status, output = run(values)

@@ -54,7 +54,7 @@ def set_lock(registrar, name):
     """Sets the lock and waits until reads show it. Afterwards the lock is put back as it was."""
 
     def set_lock(locked):
-        registrar.set_locked(name, locked)
+        eventually(lambda: registrar.set_locked(name, locked), lambda answer: answer is None)
         return eventually(lambda: registrar.holding(name), lambda holding: holding.locked is locked)
 
     before = registrar.holding(name)
@@ -70,11 +70,12 @@ def gift(registrar, key, variables):
     return variables.need(registrar_variable(key, "push_domain"), registrar_variable(key, "push_to"))
 
 
-def test_a_name_of_ours_is_read_with_its_lock_and_expiry(registrar, name):
+def test_a_name_of_ours_is_read_with_its_lock_expiry_and_a_status_that_we_know(registrar, name):
     holding = registrar.holding(name)
     assert holding.name == name
     assert holding.locked is not None
     assert holding.expires_on
+    assert holding.movable is not None
 
 
 def test_the_list_agrees_with_the_reading_of_one_name(registrar, name):

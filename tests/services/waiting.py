@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from fulfillment.registrars.base import Busy, RateLimited
+
 # Seconds between looks, five minutes in all. Spaced to stay under every service's rate limit.
 PAUSES = (1, 2, 4, 8, *[15] * 19)
 
@@ -13,6 +15,9 @@ def eventually(look, until=bool):
     __tracebackhide__ = True
     for pause in (0, *PAUSES):
         time.sleep(pause)
-        if until(seen := look()):
-            return seen
+        try:
+            if until(seen := look()):
+                return seen
+        except (Busy, RateLimited) as not_now:
+            seen = not_now
     pytest.fail(f"After {sum(PAUSES)} s the service still shows {seen!r}")

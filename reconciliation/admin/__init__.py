@@ -3,9 +3,9 @@
 from django.conf import settings
 from django.contrib import admin
 
-from reconciliation.admin import cases, orders, payments, releases, reports, runs
+from reconciliation.admin import cases, orders, payments, rehearsals, releases, reports, runs
 
-__all__ = ["cases", "orders", "payments", "releases", "reports", "runs"]
+__all__ = ["cases", "orders", "payments", "rehearsals", "releases", "reports", "runs"]
 
 admin.site.site_header = admin.site.site_title = settings.SHOP_NAME
 admin.site.enable_nav_sidebar = False

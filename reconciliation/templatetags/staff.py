@@ -30,7 +30,16 @@ MAIN_MENU = {
     "Enquiry": _("Enquiries"),
     "Report": _("Reports"),
 }
-FURTHER_MENU = ("PrivateLink", "DiscountCode", "RegistrarAccount", "Run", "User", "Group", "ApiToken")
+FURTHER_MENU = (
+    "Rehearsal",
+    "PrivateLink",
+    "DiscountCode",
+    "RegistrarAccount",
+    "Run",
+    "User",
+    "Group",
+    "ApiToken",
+)
 
 
 class MenuItem(NamedTuple):

@@ -16,8 +16,8 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=0, help="for HTTP, on loopback (default: any)")
     parser.add_argument("--smtp-port", type=int, default=0, help="for mail, on loopback (default: any)")
     parser.add_argument("--state", type=Path, required=True, help="the file that keeps it across restarts")
-    parser.add_argument("--webhook-url", required=True, help="where Stripe's events go")
-    parser.add_argument("--webhook-secret", required=True, help="what they are signed with")
+    parser.add_argument("--webhook-url", default="", help="an endpoint to begin with (default: none)")
+    parser.add_argument("--webhook-secret", default="whsec_sandbox", help="its signing secret")
     options = parser.parse_args()
 
     try:

@@ -62,8 +62,9 @@ class _Connection(BaseHTTPRequestHandler):
         if response is None:
             self.close_connection = True
             return
-        self.send_response(response.status)
-        for name, value in {**response.headers, "Content-Length": str(len(response.body))}.items():
+        self.send_response_only(response.status)
+        headers = {"Date": self.date_time_string(), **response.headers}
+        for name, value in {**headers, "Content-Length": str(len(response.body))}.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(response.body)

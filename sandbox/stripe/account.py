@@ -41,6 +41,16 @@ class Account:
         self.makes_events = True
         self.next_refund_status = "succeeded"  # For refunds made through the API, until it is changed.
         self.reads = 0
+        self.default_api_version = objects.API_VERSION  # For an endpoint that names none.
+        self.business_name = "Sandbox"
+        self.charges_enabled = True
+        self.methods_off: set[str] = set()  # Payment methods that the dashboard has not switched on.
+        self.withheld: set[str] = set()  # What the key may not do, like "refund:write" or "charge:read".
+        self.key_revoked = False
+        self.clock_ahead = 0  # Seconds. It shows in `Date`, in signatures and in the check of `expires_at`.
+
+    def now(self) -> int:
+        return objects.now() + self.clock_ahead
 
     @atomic
     def ledger(self, kind: str) -> Ledger:

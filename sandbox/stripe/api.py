@@ -1,6 +1,7 @@
 """The part of Stripe's HTTP API that a shop needs."""
 
 from collections.abc import Callable
+from email.utils import formatdate
 from functools import partial
 from itertools import islice
 
@@ -39,11 +40,14 @@ class Api:
         self._stripe = stripe
         self.keys = IdempotencyKeys(stripe)
         sessions, one_session = "/v1/checkout/sessions", "checkout.session"
+        endpoints, one_endpoint = "/v1/webhook_endpoints", "webhook_endpoint"
         self.routes = [
             self._route("GET", "/v1/account", "account", params.RETRIEVE, self._account),
-            self._route(
-                "GET", "/v1/webhook_endpoints", "list:webhook_endpoint", params.PAGE, self._endpoints
-            ),
+            self._route("GET", endpoints, f"list:{one_endpoint}", params.PAGE, self._endpoints),
+            self._route("POST", endpoints, one_endpoint, params.CREATE_ENDPOINT, stripe.create_endpoint),
+            self._route("GET", endpoints + "/{id}", one_endpoint, params.RETRIEVE, self._endpoint),
+            self._route("POST", endpoints + "/{id}", one_endpoint, params.UPDATE_ENDPOINT, self._update),
+            self._route("DELETE", endpoints + "/{id}", one_endpoint, {}, self._delete),
             self._route("POST", sessions, one_session, params.CREATE_SESSION, stripe.create_session),
             self._route("POST", sessions + "/{id}/expire", one_session, params.RETRIEVE, self._expire),
             self._route("POST", "/v1/refunds", "refund", params.CREATE_REFUND, self._refund),
@@ -56,19 +60,22 @@ class Api:
 
     def _route(self, method: str, path: str, kind: str, shape: Json, action: Callable[..., Json]) -> Route:
         def handler(request: Request, **ids: str) -> Response:
-            if not request.headers.get("Authorization", "").startswith(
-                ("Bearer sk_test_", "Bearer rk_test_")
-            ):
+            key = request.headers.get("Authorization", "").removeprefix("Bearer ")
+            if not key.startswith(("sk_test_", "rk_test_")):
                 raise StripeRefusal("Invalid API Key provided. The sandbox takes any test key.", 401)
+            self._require(key, kind.removeprefix("list:"), "read" if method == "GET" else "write")
             self._stripe.reads += method == "GET"
             given = params.parse(request.params, shape)
             expansions = [_expansion(kind, dotted) for dotted in given.pop("expand", [])]
+            for field in (field for fields in expansions for field in fields):
+                self._require(key, FIELD_KINDS.get(field, field), "read")
             # From here on the work has begun, so a refusal too is saved under the idempotency key.
             try:
                 result = action(given, **ids)
                 for fields in expansions:
                     result = self._expand(result, fields)
-                response = Response.json(result, headers={"Request-Id": objects.new_id("req")})
+                date = formatdate(self._stripe.now(), usegmt=True)
+                response = Response.json(result, headers={"Request-Id": objects.new_id("req"), "Date": date})
             except Refusal as refusal:
                 response = refusal.response
             self.keys.save(request, response)
@@ -76,12 +83,33 @@ class Api:
 
         return method, path, handler
 
+    def _require(self, key: str, kind: str, access: str) -> None:
+        """As at Stripe, a refusal quotes both ends of the key."""
+        quoted = f"{key[:8]}****{key[-4:]}"
+        if self._stripe.key_revoked:
+            raise StripeRefusal(f"Expired API Key provided: {quoted}", 401, code="api_key_expired")
+        if self._stripe.withheld & {f"{kind}:read", f"{kind}:{access}"}:
+            raise StripeRefusal(f"The key '{quoted}' lacks the permission to {access} {kind} objects.", 403)
+
     def _account(self, given: Json) -> Json:
-        return objects.account(self._stripe.account_id)
+        stripe = self._stripe
+        return objects.account(stripe.account_id, stripe.business_name, stripe.charges_enabled)
 
     def _endpoints(self, given: Json) -> Json:
-        url, events = self._stripe.webhook_url, self._stripe.enabled_events
-        return _page("/v1/webhook_endpoints", [objects.webhook_endpoint(url, events)] if url else [], False)
+        listed, limit = self._stripe.endpoints[::-1], given.get("limit", 10)
+        if after := given.get("starting_after"):
+            listed = listed[listed.index(self._stripe.find_endpoint(after)) + 1 :]
+        return _page("/v1/webhook_endpoints", [*map(_without_secret, listed[:limit])], len(listed) > limit)
+
+    def _endpoint(self, given: Json, id: str) -> Json:
+        return _without_secret(self._stripe.find_endpoint(id))
+
+    def _update(self, given: Json, id: str) -> Json:
+        return _without_secret(self._stripe.update_endpoint(id, given))
+
+    def _delete(self, given: Json, id: str) -> Json:
+        self._stripe.delete_endpoint(id)
+        return {"id": id, "object": "webhook_endpoint", "deleted": True}
 
     def _expire(self, given: Json, id: str) -> Json:
         return self._stripe.expire(id).subject
@@ -143,6 +171,10 @@ def _is_listed(record: Json, given: Json) -> bool:
         and all(record[name] == given[name] for name in ("status", "charge", "type") if name in given)
         and ("types" not in given or record["type"] in given["types"])
     )
+
+
+def _without_secret(endpoint: Json) -> Json:
+    return {name: value for name, value in endpoint.items() if name != "secret"}
 
 
 def _page(url: str, data: list[Json], has_more: bool) -> Json:

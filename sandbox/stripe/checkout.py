@@ -15,6 +15,7 @@ MAXIMUM_AMOUNT = 99_999_999
 MINIMUM_AMOUNTS = {"gbp": 30}
 USUAL_MINIMUM = 50
 SHORTEST_LIFE = 30 * 60
+ONLY_CURRENCY = {"sepa_debit": "eur", "us_bank_account": "usd", "bacs_debit": "gbp"}
 # Invented rates, in per cent. What matters is that the total is no longer the price.
 SURCHARGES = {"automatic_tax": 20, "managed_payments": 10, "adaptive_pricing": 4}
 
@@ -22,6 +23,12 @@ SURCHARGES = {"automatic_tax": 20, "managed_payments": 10, "adaptive_pricing": 4
 class Checkout(Reversals):
     @atomic
     def create_session(self, params: Json) -> Json:
+        if not self.business_name:
+            raise StripeRefusal(
+                "Checkout needs a business name. Set one at https://dashboard.stripe.com/account."
+            )
+        if not self.charges_enabled:
+            raise StripeRefusal("This account cannot make charges at present.")
         (item,) = params["line_items"]
         currency = item["price_data"]["currency"].lower()
         subtotal = item["price_data"]["unit_amount"] * item["quantity"]
@@ -29,16 +36,20 @@ class Checkout(Reversals):
             raise StripeRefusal(f"The total must be at least {minimum} minor units.", code="amount_too_small")
         if subtotal > MAXIMUM_AMOUNT:
             raise StripeRefusal(f"The total must be at most {MAXIMUM_AMOUNT}.", code="amount_too_large")
-        if (
-            "expires_at" in params
-            and not SHORTEST_LIFE <= params["expires_at"] - objects.now() <= objects.DAY
-        ):
+        if "expires_at" in params and not SHORTEST_LIFE <= params["expires_at"] - self.now() <= objects.DAY:
             raise StripeRefusal("`expires_at` must be 30 minutes to 24 hours ahead.", param="expires_at")
+        methods = [
+            method
+            for method in params.get("allowed_payment_method_types", ["card"])
+            if method not in self.methods_off and ONLY_CURRENCY.get(method, currency) == currency
+        ]
+        if not methods:
+            raise StripeRefusal("None of the allowed payment methods is available for this session.")
 
         features = {name: params.get(name) or {"enabled": name in self.defaults} for name in SURCHARGES}
         rate = sum(SURCHARGES[name] for name, feature in features.items() if feature["enabled"])
         session = self._add(objects.session(params, subtotal, subtotal * rate // 100, currency) | features)
-        session["url"] = f"{self.url}/checkout/{session['id']}"
+        session.update(url=f"{self.url}/checkout/{session['id']}", payment_method_types=methods)
         self.state.session_params[session["id"]] = deepcopy(params)
         heapq.heappush(self.state.expiries, (session["expires_at"], session["id"]))
         return session

@@ -58,7 +58,6 @@ def session(params: Json, subtotal: int, tax: int, currency: str) -> Json:
         expires_at=params.get("expires_at", now() + DAY),
         metadata=params.get("metadata", {}),
         allowed_payment_method_types=params.get("allowed_payment_method_types"),
-        payment_method_types=params.get("allowed_payment_method_types", ["card"]),
         payment_method_options=params.get("payment_method_options", {}),
         customer=None,
         customer_details=None,
@@ -200,7 +199,7 @@ def review(charge: Json) -> Json:
     )
 
 
-def account(id: str) -> Json:
+def account(id: str, business_name: str, charges_enabled: bool) -> Json:
     return {
         "id": id,
         "object": "account",
@@ -208,22 +207,21 @@ def account(id: str) -> Json:
         "country": "US",
         "default_currency": "usd",
         "email": "seller@example.com",
-        "business_profile": {"name": "Sandbox"},
-        "charges_enabled": True,
+        "business_profile": {"name": business_name or None},
+        "charges_enabled": charges_enabled,
         "details_submitted": True,
         "payouts_enabled": True,
     }
 
 
-def webhook_endpoint(url: str, enabled_events: list[str]) -> Json:
+def webhook_endpoint(params: Json) -> Json:
+    fields = {"api_version": None, "metadata": {}, **params}
     return _new(
         "webhook_endpoint",
         "we",
-        id="we_sandbox",
-        url=url,
-        enabled_events=enabled_events,
+        **fields,
         status="enabled",
-        api_version=API_VERSION,
+        secret=new_id("whsec"),
+        application=None,
         livemode=False,
-        metadata={},
     )

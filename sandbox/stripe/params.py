@@ -28,6 +28,14 @@ CREATE_REFUND = RETRIEVE | {
     "metadata": dict,
     "reason": "duplicate|fraudulent|requested_by_customer",
 }
+_ENDPOINT = RETRIEVE | {"description": TEXT, "metadata": dict}
+_EVENT_TYPES = [r"\*|[a-z_]+(\.[a-z_]+)+", 300]
+CREATE_ENDPOINT = _ENDPOINT | {
+    "url!": URL,
+    "enabled_events!": _EVENT_TYPES,
+    "api_version": r"\d{4}-\d\d-\d\d(\.[a-z]+)?",
+}
+UPDATE_ENDPOINT = _ENDPOINT | {"url": URL, "enabled_events": _EVENT_TYPES, "disabled": bool}
 PRICE = {
     "currency!": "[A-Za-z]{3}",
     "unit_amount!": int,

@@ -10,10 +10,12 @@ from itertools import islice
 
 import httpx
 
-from sandbox.stripe.account import Account, atomic
+from sandbox.http import Json
+from sandbox.stripe.account import atomic
 from sandbox.stripe.books import Delivery
+from sandbox.stripe.endpoints import Endpoints, is_loopback
 from sandbox.stripe.events import Event
-from sandbox.stripe.objects import DAY, now
+from sandbox.stripe.objects import API_VERSION, DAY, now
 
 Transport = Callable[[bytes, dict[str, str]], int]
 NO_ANSWER = 0
@@ -21,14 +23,11 @@ RETRY_PERIOD = 3 * DAY
 LONGEST_WAIT = 30  # Seconds. Stripe waits hours, which nobody watching a demo would.
 
 
-class Webhooks(Account):
-    """The endpoint's settings outlive `reset`."""
+class Webhooks(Endpoints):
+    """A replaced `transport` carries the events of every endpoint, and outlives `reset`."""
 
     def __init__(self, url: str, lock: AbstractContextManager[object]) -> None:
         super().__init__(url, lock)
-        self.webhook_url = ""
-        self.webhook_secret = "whsec_sandbox"  # noqa: S105
-        self.enabled_events = ["*"]  # What the list of endpoints reports.
         self.transport: Transport = self._post
         self._client = httpx.Client(timeout=10, trust_env=False)
         self._stopped = threading.Event()
@@ -36,7 +35,7 @@ class Webhooks(Account):
 
     def sign(self, body: bytes, secret: str | None = None, at: float | None = None) -> str:
         """The value of the Stripe-Signature header."""
-        timestamp = now() if at is None else int(at)
+        timestamp = self.now() if at is None else int(at)
         key = (self.webhook_secret if secret is None else secret).encode()
         return f"t={timestamp},v1={hmac.digest(key, b'%d.%b' % (timestamp, body), 'sha256').hex()}"
 
@@ -58,7 +57,7 @@ class Webhooks(Account):
             self.state.deliveries[event.id] = Delivery(event, due=time.time() + delay, copies=copies)
 
     def deliver(self, *events: Event) -> list[int]:
-        """Send each once, in this thread. Returns the statuses, with `NO_ANSWER` for a failed connection."""
+        """Send each once, in this thread. Returns each one's worst status, which may be `NO_ANSWER`."""
         statuses = []
         for event in events:
             statuses.append(self._send(event))
@@ -92,7 +91,7 @@ class Webhooks(Account):
         return list(islice((each for each in self.state.deliveries.values() if each.due <= moment), limit))
 
     def _attempt(self, delivery: Delivery) -> None:
-        if httpx.codes.is_success(self._send(delivery.event)):
+        if not self._subscribers(delivery.event) or httpx.codes.is_success(self._send(delivery.event)):
             delivery.copies -= 1
         else:
             delivery.due = time.time() + min(2**delivery.failures / 2, LONGEST_WAIT)
@@ -100,17 +99,32 @@ class Webhooks(Account):
         if not delivery.copies or now() - delivery.event.payload["created"] > RETRY_PERIOD:
             self.lose(delivery.event)
 
+    def _subscribers(self, event: Event) -> list[Json]:
+        return [
+            each
+            for each in self.endpoints or ([] if self.transport == self._post else [self.preset])
+            if each["status"] == "enabled"
+            and ("*" in each["enabled_events"] or event.type in each["enabled_events"])
+        ]
+
     def _send(self, event: Event) -> int:
+        statuses = [self._send_to(endpoint, event) for endpoint in self._subscribers(event)]
+        return min(statuses, key=httpx.codes.is_success, default=NO_ANSWER)
+
+    def _send_to(self, endpoint: Json, event: Event) -> int:
+        if (version := endpoint["api_version"] or self.default_api_version) != API_VERSION:
+            event = event.altered(api_version=version)
         headers = {
             "Content-Type": "application/json; charset=utf-8",
-            "Stripe-Signature": self.sign(event.body),
+            "Stripe-Signature": self.sign(event.body, endpoint["secret"]),
         }
-        return self.transport(event.body, headers)
+        if endpoint is self.preset or self.transport != self._post:
+            return self.transport(event.body, headers)
+        # Whoever calls the API chooses this address, and nothing may leave the machine on their word.
+        return self._post(event.body, headers, endpoint["url"]) if is_loopback(endpoint["url"]) else NO_ANSWER
 
-    def _post(self, body: bytes, headers: dict[str, str]) -> int:
-        if not self.webhook_url:
-            raise ValueError("Set webhook_url or transport before delivering events.")
+    def _post(self, body: bytes, headers: dict[str, str], url: str = "") -> int:
         try:
-            return self._client.post(self.webhook_url, content=body, headers=headers).status_code
+            return self._client.post(url or self.webhook_url, content=body, headers=headers).status_code
         except httpx.TransportError:
             return NO_ANSWER

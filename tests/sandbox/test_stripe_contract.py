@@ -50,6 +50,18 @@ def test_the_other_lists_take_only_filters_that_the_sdk_declares(kind, module, n
     assert COLLECTIONS[kind][1].keys() <= getattr(import_module(module), name).__annotations__.keys()
 
 
+@pytest.mark.parametrize(
+    ("shape", "name"),
+    [
+        (params.CREATE_ENDPOINT, "WebhookEndpointCreateParams"),
+        (params.UPDATE_ENDPOINT, "WebhookEndpointUpdateParams"),
+    ],
+)
+def test_endpoints_take_only_parameters_that_the_sdk_declares(shape, name):
+    declared = getattr(import_module("stripe.params"), name).__annotations__
+    assert {field.rstrip("!") for field in shape} <= declared.keys()
+
+
 def test_what_the_sdk_sends_is_read_back_exactly(contract, outside, sdk):
     new_session(sdk)
     assert params.parse(outside.requests[0].params, params.CREATE_SESSION) == session_params()
@@ -58,7 +70,7 @@ def test_what_the_sdk_sends_is_read_back_exactly(contract, outside, sdk):
 
 def test_every_object_and_event_has_stripes_shape(contract, stripe, sdk, web, monkeypatch):
     monkeypatch.setattr(stripe, "webhook_url", "http://shop.example/webhooks/stripe/")
-    new_session(sdk)
+    stripe.decline(new_session(sdk))
     stripe.expire(new_session(sdk))
     for succeed in (True, False):
         stripe.finish_delayed(stripe.pay(new_session(sdk), delayed=True).object_id, succeed)
@@ -78,7 +90,7 @@ def test_every_object_and_event_has_stripes_shape(contract, stripe, sdk, web, mo
     checked = contract.check_reply([web.get(path, headers=KEY).raise_for_status().json() for path in paths])
 
     assert checked == {*COLLECTIONS, "account", "webhook_endpoint"}
-    assert len({event.type for event in stripe.events}) == 17
+    assert len({event.type for event in stripe.events}) == 18
 
 
 def test_the_contract_notices_a_wrong_parameter_and_a_wrong_reply(contract, stripe):

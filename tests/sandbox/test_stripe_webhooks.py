@@ -1,5 +1,5 @@
 import pytest
-from stripe import SignatureVerificationError, WebhookSignature
+from stripe import InvalidRequestError, SignatureVerificationError, WebhookSignature
 
 from tests.sandbox.samples import new_payment
 
@@ -32,6 +32,32 @@ def test_an_event_is_undelivered_until_it_gets_a_2xx(stripe, endpoint, paid):
     assert stripe.undelivered() == [paid]
     stripe.deliver(paid)
     assert stripe.undelivered() == []
+
+
+def test_an_endpoint_gives_its_secret_once_and_keeps_its_version(sdk):
+    made = sdk.webhook_endpoints.create({"url": "https://shop.example/", "enabled_events": ["*"]})
+    assert made.secret.startswith("whsec_")
+    assert "secret" not in sdk.webhook_endpoints.retrieve(made.id)
+    assert ["secret" in each for each in sdk.webhook_endpoints.list()] == [False]
+    with pytest.raises(InvalidRequestError, match="api_version"):
+        sdk.webhook_endpoints.update(made.id, {"api_version": "2024-06-20"})
+
+
+def test_an_endpoint_gets_only_its_events_in_its_version_and_only_while_enabled(stripe, sdk, endpoint, paid):
+    stripe.webhook_url = ""
+    made = sdk.webhook_endpoints.create(
+        {"url": endpoint.url, "enabled_events": [paid.type], "api_version": "2024-06-20"}
+    )
+    assert stripe.deliver(paid, stripe.expire(stripe.foreign_session())) == [200, 0]
+    request = endpoint.received.get_nowait()
+    assert request.json()["api_version"] == "2024-06-20"
+    assert WebhookSignature.verify_header(
+        request.body.decode(), request.headers["Stripe-Signature"], made.secret
+    )
+
+    sdk.webhook_endpoints.update(made.id, {"disabled": True})
+    assert stripe.deliver(paid) == [0]
+    assert endpoint.received.empty()
 
 
 def test_the_transport_can_be_replaced(stripe, paid, monkeypatch):

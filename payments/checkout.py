@@ -1,6 +1,5 @@
 """Starting a payment. The address is given out only once its session id is committed on an open attempt."""
 
-import time
 from datetime import timedelta
 
 from django.conf import settings
@@ -11,16 +10,16 @@ from orders import timeline
 from orders.errors import Refusal
 from orders.lifecycle import changing
 from orders.models import Order, Shop
+from orders.money import Money
 from orders.outbox.jobs import enqueue
 from orders.timeline import Cause
-from payments import attempts, gateway
+from payments import attempts, gateway, refusals
 from payments.models import Attempt
 from payments.modes import current_shop
 from payments.records import Mark, Session
 
 # An attempt with no session after this long has lost its caller.
 CALL_LIFETIME = timedelta(minutes=1)
-BUSY_PAUSE = 0.2
 
 _PAYING = Cause.buyer("started to pay")
 
@@ -47,26 +46,45 @@ def pay(order: Order) -> str:
     """Give the address of the order's payable session, making one if there is none."""
     try:
         attempt = _commit_attempt(order, current_shop())
-    except gateway.StripeUnavailable as error:
-        raise _unavailable() from error
+    except (gateway.StripeUnavailable, gateway.StripeRefused) as error:
+        raise _explained(error) from error
     if attempt.checkout_url:
         return attempt.checkout_url
     try:
-        session = _create_session(attempt)
+        session = gateway.create_session(attempt.params, attempt.pk)
+    except (gateway.StripeNotCalled, gateway.StripeBusy) as error:
+        # The attempt stays open: an earlier click's call may yet bring its session, or the next click's will.
+        raise _explained(error) from error
     except (gateway.StripeUnavailable, gateway.StripeRefused) as error:
         if url := _finish(order, attempt, None, str(error)):
             return url
-        if isinstance(error, gateway.StripeRefused) and error.code in (
-            "amount_too_large",
-            "amount_too_small",
-        ):
-            raise CheckoutUnavailable(
-                _("Stripe cannot take this amount. Please contact the seller.")
-            ) from error
-        raise _unavailable() from error
+        raise _explained(error) from error
+    refusals.clear()
     if url := _finish(order, attempt, session):
         return url
     raise _unavailable()
+
+
+def _explained(error: gateway.StripeUnavailable | gateway.StripeRefused) -> Refusal:
+    """What the buyer is told. If no buyer can pay, the seller is told too."""
+    match error:
+        case gateway.StripeRefused() | gateway.StripeDenied():
+            if refusal := refusals.of_one_order(error):
+                return refusal
+            refusals.tell_seller(error)
+            text = _(
+                "This shop cannot take payments at the moment, and the seller is being told. Nothing was "
+                "charged. Paying will not work until they have put it right. You can write to them at %s."
+            )
+            return CheckoutUnavailable(text % settings.SHOP_EMAIL)
+        case gateway.StripeNotCalled() | gateway.StripeBusy():
+            return CheckoutUnavailable(
+                _(
+                    "Stripe, which takes the payment, is slow to answer just now. Nothing was charged, and "
+                    "your order stands. Please try again in a minute."
+                )
+            )
+    return _unavailable()
 
 
 def _unavailable() -> CheckoutUnavailable:
@@ -95,16 +113,6 @@ def _commit_attempt(order: Order, shop: Shop) -> Attempt:
         return attempt
 
 
-def _create_session(attempt: Attempt) -> Session:
-    """A double click sends one key twice. The second call waits for the first and gets the same session."""
-    for _try in range(int(settings.STRIPE_TIMEOUT / BUSY_PAUSE)):
-        try:
-            return gateway.create_session(attempt.params, attempt.pk)
-        except gateway.StripeBusy:
-            time.sleep(BUSY_PAUSE)
-    return gateway.create_session(attempt.params, attempt.pk)
-
-
 def _finish(order: Order, attempt: Attempt, session: Session | None, problem: str = "") -> str:
     with changing(order, _PAYING) as order:
         attempt = order.attempts.get(pk=attempt.pk)
@@ -128,24 +136,31 @@ def _finish(order: Order, attempt: Attempt, session: Session | None, problem: st
 def _params(order: Order, mark: Mark) -> "gateway.SessionCreateParams":
     name = order.domain.display_name
     title = name if name == order.domain_name else f"{name} ({order.domain_name})"
+    return session_params(mark, title, order.amount, order.buyer_email, order.url)
+
+
+def session_params(
+    mark: Mark, title: str, price: Money, email: str, page: str
+) -> "gateway.SessionCreateParams":
+    """`page` is where the buyer comes back to."""
     return {
         "mode": "payment",
         "line_items": [
             {
                 "quantity": 1,
                 "price_data": {
-                    "currency": order.currency.lower(),
-                    "unit_amount": order.amount.stripe_amount,
+                    "currency": price.currency.lower(),
+                    "unit_amount": price.stripe_amount,
                     "product_data": {"name": title[:250]},
                 },
             }
         ],
-        "client_reference_id": order.number,
-        "customer_email": order.buyer_email,
+        "client_reference_id": mark.order,
+        "customer_email": email,
         "metadata": mark.as_metadata(),
-        "payment_intent_data": {"metadata": mark.as_metadata(), "description": f"{order.number} {title}"},
-        "success_url": f"{order.url}return/",
-        "cancel_url": order.url,
+        "payment_intent_data": {"metadata": mark.as_metadata(), "description": f"{mark.order} {title}"},
+        "success_url": f"{page}return/",
+        "cancel_url": page,
         "expires_at": int((timezone.now() + timedelta(minutes=settings.CHECKOUT_MINUTES)).timestamp()),
         "allowed_payment_method_types": settings.PAYMENT_METHODS,
         "payment_method_options": {"card": {"request_three_d_secure": "any"}},

@@ -2,17 +2,18 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import Final, Self
 
 from payments.records import Json, id_of
 
-SESSION_EVENTS = (
+# Final, so that mypy checks each name against those that Stripe defines.
+SESSION_EVENTS: Final = (
     "checkout.session.completed",
     "checkout.session.async_payment_succeeded",
     "checkout.session.async_payment_failed",
     "checkout.session.expired",
 )
-HINT_EVENTS = (
+HINT_EVENTS: Final = (
     "refund.created",
     "refund.updated",
     "refund.failed",
@@ -29,7 +30,7 @@ HINT_EVENTS = (
 )
 """These can go back and forth, so they are only hints to read the payment as it is now."""
 
-EVENT_TYPES = SESSION_EVENTS + HINT_EVENTS
+EVENT_TYPES: Final = (*SESSION_EVENTS, *HINT_EVENTS)
 
 _IDENTIFIER = re.compile(r"[!-~]{1,255}")
 
@@ -46,6 +47,7 @@ class Envelope:
     is_thin: bool
     connected_account: str
     payment_id: str
+    api_version: str
 
     @classmethod
     def of(cls, event: Json) -> Self:
@@ -58,8 +60,14 @@ class Envelope:
                 is_thin=event.get("object") == "v2.core.event" or event["type"].startswith("v1."),
                 connected_account=event.get("account") or "",
                 payment_id=id_of(subject.get("payment_intent")),
+                api_version=event.get("api_version") or "",
             )
-            names = (envelope.id, envelope.type, envelope.payment_id or "none")
+            names = (
+                envelope.id,
+                envelope.type,
+                envelope.payment_id or "none",
+                envelope.api_version or "none",
+            )
             if all(_IDENTIFIER.fullmatch(name) for name in names):
                 return envelope
         except (AttributeError, KeyError, TypeError) as error:

@@ -2,21 +2,35 @@
 
 from __future__ import annotations
 
+import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
+from email.utils import parsedate_to_datetime
 from functools import cache
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Generic, NotRequired, Protocol, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NotRequired, Protocol, TypedDict, TypeVar, cast
 
 import stripe
 from django.conf import settings
 
 from orders import bulkhead
 from orders.outbox.errors import Outage
-from payments.records import DisputeRecord, IntentRecord, Json, Reading, RefundRecord, Session, id_of
+from payments.events import EVENT_TYPES
+from payments.records import (
+    Account,
+    DisputeRecord,
+    Endpoint,
+    IntentRecord,
+    Json,
+    Reading,
+    RefundRecord,
+    Session,
+    id_of,
+)
 
 if TYPE_CHECKING:  # The SDK loads a module only when it is first used, and these are large.
     from stripe import params as sdk
@@ -25,12 +39,17 @@ if TYPE_CHECKING:  # The SDK loads a module only when it is first used, and thes
     from stripe.params.checkout import SessionListParams
     from stripe.params.radar import EarlyFraudWarningListParams
 
+    EndpointChanges = sdk.WebhookEndpointUpdateParams
+
 stripe.enable_telemetry = False
 
 API_VERSION: str = stripe.api_version
 SIGNATURE_TOLERANCE = 300
 PAGE_SIZE = 100
 INTENT_PARTS = ["latest_charge.balance_transaction", "review"]
+BUSY_PAUSE = 0.2
+LONGEST_MESSAGE = 600
+_SECRET = re.compile(r"\b([prs]k_(?:test|live)_|whsec_)[\w*+/=-]+")
 
 
 class StripeUnavailable(Outage):
@@ -49,12 +68,16 @@ class StripeFailed(StripeUnavailable):
     """Stripe answered 500. The outcome is unknown, and the same key replays the 500 for a day."""
 
 
+class StripeDenied(StripeUnavailable):
+    """The key is revoked or lacks a permission. Nothing was done, and work waits until that is mended."""
+
+
 class StripeRefused(Exception):
     """A definite no. Nothing was done."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, param: str = "") -> None:
         super().__init__(message)
-        self.code = code
+        self.code, self.param = code, param
 
 
 class StripeMissing(StripeRefused):
@@ -87,13 +110,20 @@ def _stripe() -> Iterator[V1Services]:
 def _translated(error: stripe.StripeError) -> Exception:
     status, code = error.http_status, (error.error and error.error.code) or ""
     if status == HTTPStatus.NOT_FOUND and code == "resource_missing":
-        return StripeMissing(code, error.user_message or "")
+        return StripeMissing(code, _words(error))
     if isinstance(error, stripe.InvalidRequestError | stripe.CardError) and status != HTTPStatus.NOT_FOUND:
-        return StripeRefused(code, error.user_message or "")
+        return StripeRefused(code, _words(error), (error.error and error.error.param) or "")
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        return StripeDenied(f"Stripe answered {status}: {_words(error)}")
     if status is None:
         return StripeUnavailable("Stripe did not answer.")
     kinds = {HTTPStatus.CONFLICT.value: StripeBusy, HTTPStatus.INTERNAL_SERVER_ERROR.value: StripeFailed}
     return kinds.get(status, StripeUnavailable)(f"Stripe answered {status} ({code or type(error).__name__}).")
+
+
+def _words(error: stripe.StripeError) -> str:
+    """Stripe's own message, on one line and without the parts of a key that it quotes."""
+    return " ".join(_SECRET.sub(r"\1[hidden]", error.user_message or "").split())[:LONGEST_MESSAGE]
 
 
 def _plain(stripe_object: stripe.StripeObject) -> Json:
@@ -114,10 +144,28 @@ def account_id() -> str:
         return api.accounts.retrieve_current().id
 
 
-def create_session(params: SessionCreateParams, idempotency_key: str) -> Session:
+def read_account() -> Account:
     with _stripe() as api:
-        created = api.checkout.sessions.create(params, {"idempotency_key": idempotency_key})
-    return Session.from_stripe(_plain(created))
+        account = api.accounts.retrieve_current()
+    date = account.last_response and account.last_response.headers.get("Date")
+    return Account(getattr(account, "charges_enabled", None), parsedate_to_datetime(date) if date else None)
+
+
+def create_session(params: SessionCreateParams, idempotency_key: str) -> Session:
+    """A double click sends one key twice. The second call waits a moment for the first and gets its session.
+
+    It keeps its place in the bulkhead meanwhile, since waiting takes a thread too.
+    """
+    deadline = time.monotonic() + bulkhead.PATIENCE
+    with _stripe() as api:
+        while True:
+            try:
+                created = api.checkout.sessions.create(params, {"idempotency_key": idempotency_key})
+                return Session.from_stripe(_plain(created))
+            except stripe.APIError as error:
+                if error.http_status != HTTPStatus.CONFLICT or time.monotonic() >= deadline:
+                    raise
+            time.sleep(BUSY_PAUSE)
 
 
 def read_session(session_id: str) -> Session:
@@ -201,6 +249,30 @@ def webhook_endpoints() -> list[Json]:
     return list(WEBHOOK_ENDPOINTS.every({}))
 
 
+def create_endpoint(url: str, metadata: dict[str, str], idempotency_key: str) -> tuple[Endpoint, str]:
+    """Give the new endpoint and its signing secret, which no other call returns."""
+    params: sdk.WebhookEndpointCreateParams = {
+        "url": url,
+        "enabled_events": [*EVENT_TYPES],
+        "api_version": cast(Any, API_VERSION),  # The SDK lists the versions, but types its own as any text.
+        "description": "DomainSeal",
+        "metadata": metadata,
+    }
+    with _stripe() as api:
+        created = api.webhook_endpoints.create(params, {"idempotency_key": idempotency_key})
+    return Endpoint.from_stripe(_plain(created)), getattr(created, "secret", None) or ""
+
+
+def update_endpoint(endpoint_id: str, changes: EndpointChanges) -> None:
+    with _stripe() as api:
+        api.webhook_endpoints.update(endpoint_id, changes)
+
+
+def delete_endpoint(endpoint_id: str) -> None:
+    with _stripe() as api:
+        api.webhook_endpoints.delete(endpoint_id)
+
+
 @dataclass(frozen=True)
 class Page:
     items: list[Json]
@@ -249,6 +321,9 @@ class Listing(Generic[Filters]):
 SESSIONS: Listing[SessionListParams] = Listing(lambda api: api.checkout.sessions)
 PAYMENT_INTENTS: Listing[sdk.PaymentIntentListParams] = Listing(lambda api: api.payment_intents)
 CHARGES: Listing[sdk.ChargeListParams] = Listing(lambda api: api.charges)
+BALANCE_TRANSACTIONS: Listing[sdk.BalanceTransactionListParams] = Listing(
+    lambda api: api.balance_transactions
+)
 REFUNDS: Listing[sdk.RefundListParams] = Listing(lambda api: api.refunds)
 DISPUTES: Listing[sdk.DisputeListParams] = Listing(lambda api: api.disputes)
 FRAUD_WARNINGS: Listing[EarlyFraudWarningListParams] = Listing(lambda api: api.radar.early_fraud_warnings)

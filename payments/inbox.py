@@ -20,8 +20,8 @@ _STORE = f"""
         VALUES (%(id)s, %(type)s, %(payment_id)s, %(body)s, %(now)s, %(outcome)s)
         ON CONFLICT (id) DO NOTHING RETURNING id, outcome
     ), delivery AS (
-        INSERT INTO payments_delivery (event_id, request_id, received_at)
-        SELECT %(id)s, %(request_id)s::text, %(now)s WHERE %(request_id)s::text <> ''
+        INSERT INTO payments_delivery (event_id, request_id, api_version, received_at)
+        SELECT %(id)s, %(request_id)s::text, %(api_version)s::text, %(now)s WHERE %(request_id)s::text <> ''
     ), job AS (
         INSERT INTO outbox_job (key, kind, queue, args, created_at, due_at)
         SELECT '{PROCESS_EVENT}:' || id, '{PROCESS_EVENT}', 'payments', %(args)s, %(now)s, %(now)s
@@ -53,6 +53,7 @@ def store(envelope: Envelope, body: str, request_id: str = "") -> bool:
         "now": timezone.now(),
         "outcome": outcome.value,
         "request_id": request_id,
+        "api_version": envelope.api_version,
         "args": json.dumps({"event_id": envelope.id, "delivered": bool(request_id)}),
     }
     with sql.prepared_cursor() as cursor:

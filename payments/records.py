@@ -56,6 +56,8 @@ class Session:
     # Known only when we asked Stripe: the session itself has no word for a failed delayed payment.
     intent_status: str = ""
     url: str = ""
+    # Those that Stripe offers, of the payment methods that we allowed.
+    methods: tuple[str, ...] = ()
 
     @classmethod
     def from_stripe(cls, data: Json) -> Self:
@@ -69,6 +71,7 @@ class Session:
             payment_id=id_of(data.get("payment_intent")),
             intent_status=_expanded(data.get("payment_intent")).get("status", ""),
             url=data.get("url") or "",
+            methods=tuple(data.get("payment_method_types") or ()),
         )
 
     @property
@@ -176,6 +179,39 @@ class IntentRecord:
             else "",
             refunded_minor=Money.from_stripe(charge.get("amount_refunded") or 0, data["currency"]).minor,
             disputed=bool(charge.get("disputed")),
+        )
+
+
+@dataclass(frozen=True)
+class Account:
+    """Each is None if Stripe did not say."""
+
+    charges_enabled: bool | None
+    answered_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    id: str
+    url: str
+    events: tuple[str, ...]
+    is_enabled: bool
+    # Empty if it follows the account's default.
+    api_version: str
+    shop_mark: str
+    # Set if it belongs to a Connect application.
+    application: str
+
+    @classmethod
+    def from_stripe(cls, data: Json) -> Self:
+        return cls(
+            id=data["id"],
+            url=data["url"],
+            events=tuple(data["enabled_events"]),
+            is_enabled=data["status"] == "enabled",
+            api_version=data.get("api_version") or "",
+            shop_mark=Mark.on(data).shop,
+            application=data.get("application") or "",
         )
 
 

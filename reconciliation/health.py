@@ -12,9 +12,9 @@ from orders.limits.models import Hit, Limit
 from orders.models import Order, Shop
 from orders.outbox.models import Job
 from orders.outbox.worker import QUEUES
-from payments import counters
+from payments import counters, endpoint
 from payments.counters import Trouble
-from payments.models import Delivery, Payment
+from payments.models import Delivery, Payment, StripeStatus
 from reconciliation.models import Run
 
 OLD_WORK = timedelta(minutes=10)
@@ -33,10 +33,12 @@ class Alert:
     key: str
     title: str
     advice: str
+    # For trouble with a known beginning and end: if it comes back, that is news and is mailed at once.
+    began: datetime | None = None
 
 
 def alerts() -> list[Alert]:
-    return [*_about_webhooks(), *_about_work(), *_about_the_books(), *_about_limits()]
+    return [*_about_stripe(), *_about_webhooks(), *_about_work(), *_about_the_books(), *_about_limits()]
 
 
 def queue_ages() -> dict[str, timedelta]:
@@ -62,6 +64,32 @@ def unannounced_payments() -> int:
         .values_list("source", "announced")[:LATEST_PAYMENTS]
     )
     return sum(source != Payment.Source.WEBHOOK and not announced for source, announced in latest)
+
+
+def _about_stripe() -> Iterator[Alert]:
+    status = StripeStatus.current()
+    if status.refusing_since:
+        yield Alert(
+            "sessions_refused",
+            _("Buyers cannot pay: Stripe refuses to open its payment page"),
+            _("The reason given: “%s” Once you have put that right, run “domainseal doctor”.")
+            % status.refusal,
+            began=status.refusing_since,
+        )
+    if status.endpoint == StripeStatus.Endpoint.ENABLED:
+        if missing := endpoint.missing_events(status.endpoint_events):
+            yield Alert(
+                "endpoint_lacks_events",
+                _("Stripe does not send every event that this version of the shop needs"),
+                _("Run “domainseal connect”, which adds: %s.") % ", ".join(missing),
+            )
+    # A local address gets its events from `stripe listen`, which is not an endpoint.
+    elif status.endpoint != StripeStatus.Endpoint.UNKNOWN and not endpoint.is_local():
+        yield Alert(
+            "no_endpoint",
+            _("Stripe has no enabled webhook endpoint for this shop"),
+            _("Payments, refunds and disputes are noticed late without one. Run “domainseal connect”."),
+        )
 
 
 def _about_webhooks() -> Iterator[Alert]:

@@ -12,6 +12,7 @@ PERIODS = {
     "reconciliation.start_due_run": EVENTS_EVERY,
     "reconciliation.check_health": timedelta(minutes=5),
     "notifications.case_digest": timedelta(minutes=10),
+    "reconciliation.check_endpoint": timedelta(hours=6),
     "reconciliation.audit": timedelta(days=1),
     "reconciliation.sync_custody": timedelta(days=1),
     "reconciliation.tidy_up": timedelta(days=1),

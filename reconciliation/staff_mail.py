@@ -29,8 +29,8 @@ def queue_alert_mails() -> None:
     now = timezone.now()
     period = int(now.timestamp() // ALERT_EVERY.total_seconds())
     for alert in alerts():
-        key = f"{alert.key}:{period}"
-        last_period = f"{ALERT_MAIL}:{alert.key}:{period - 1}"
+        subject = f"{alert.key}:{alert.began.isoformat()}" if alert.began else alert.key
+        key, last_period = f"{subject}:{period}", f"{ALERT_MAIL}:{subject}:{period - 1}"
         if not Job.objects.filter(key=last_period, created_at__gt=now - ALERT_EVERY).exists():
             enqueue(ALERT_MAIL, key=key, cause=key, title=alert.title, advice=alert.advice)
 

@@ -1,5 +1,6 @@
 from payments.models.attempt import Attempt
 from payments.models.inbox import Delivery, Event
 from payments.models.payment import Dispute, Payment, Refund, RefundIntent
+from payments.models.stripe_status import StripeStatus
 
-__all__ = ["Attempt", "Delivery", "Dispute", "Event", "Payment", "Refund", "RefundIntent"]
+__all__ = ["Attempt", "Delivery", "Dispute", "Event", "Payment", "Refund", "RefundIntent", "StripeStatus"]

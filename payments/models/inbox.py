@@ -37,6 +37,8 @@ class Delivery(models.Model):
 
     event = models.ForeignKey(Event, models.PROTECT, related_name="deliveries", db_index=False)
     request_id = models.TextField()
+    # Its endpoint's. While one is being replaced, this tells the new one's deliveries from the old one's.
+    api_version = models.TextField(db_default="")
     received_at = models.DateTimeField()
 
     class Meta:

@@ -92,7 +92,10 @@ class Orders(ReadOnlyModelViewSet[Order]):
         request=None,
         responses={
             200: OrderSerializer,
-            409: _refusal("`not_payable`: the order is paid, being paid or closed."),
+            409: _refusal(
+                "`not_payable`: the order is paid, being paid or closed. "
+                "`checkout_refused`: Stripe will not take its amount or the buyer's address."
+            ),
             503: _refusal("`checkout_unavailable` or `unavailable`. It is safe to try again."),
         },
     )

@@ -146,6 +146,12 @@ def test_the_limit_on_unpaid_orders_holds(shop, buyer, settings):
     assert problem(buyer.order()) == (409, "too_many_orders")
 
 
+def test_a_refusal_that_no_retry_can_mend_is_not_a_503(shop, buyer, monkeypatch):
+    shop.list()
+    monkeypatch.setattr("sandbox.stripe.checkout.MAXIMUM_AMOUNT", 1000)
+    assert problem(buyer.post(f"orders/{buyer.order().json()['number']}/pay/")) == (409, "checkout_refused")
+
+
 def test_the_order_survives_stripe_failing_and_paying_again_gives_one_session(shop, sandbox, stripe, buyer):
     shop.list()
     sandbox.faults.answer("POST", SESSIONS, 500, times=None)

@@ -1,0 +1,89 @@
+"""A trial that costs nothing, in either mode: make a session, expire it, and wait for that event.
+
+The session belongs to no order and nobody is given its address, so its event is processed and ignored.
+"""
+
+import time
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import Enum, auto
+from uuid import uuid4
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from orders.money import Money
+from payments import counters, gateway, refusals
+from payments.checkout import session_params
+from payments.counters import Trouble
+from payments.models import Delivery, Event
+from payments.modes import current_shop
+from payments.records import Mark, Session
+
+EXPIRED = "checkout.session.expired"
+ANY_PRICE = Money(10_000, "USD")
+USUAL_WAIT = 30
+PAUSE = 0.2
+# The web server's clock and Stripe's need not agree with this host's.
+SLACK = timedelta(hours=1)
+
+
+class Link(Enum):
+    """What an event passes on its way, in order."""
+
+    STRIPE = auto()
+    DELIVERY = auto()
+    SIGNATURE = auto()
+    STORAGE = auto()
+    WORKER = auto()
+
+
+@dataclass(frozen=True)
+class RoundTrip:
+    session: Session
+    # The counts of trouble before it began.
+    bad_signatures: int
+    storage_failures: int
+
+    def deliveries(self) -> QuerySet[Delivery]:
+        """Only those that passed the signature check. An event that the sweep fetched has none."""
+        recent = Event.objects.filter(type=EXPIRED, received_at__gt=timezone.now() - SLACK)
+        return Delivery.objects.filter(event__in=recent.filter(body__contains=self.session.id))
+
+    def wait(self, seconds: float, api_version: str | None = None) -> bool:
+        """Whether the event came, from an endpoint of this version if one is named, and was processed."""
+        done = self.deliveries().exclude(event__outcome=Event.Outcome.WAITING)
+        done = done.filter(api_version=api_version) if api_version else done
+        deadline = time.monotonic() + seconds
+        while not done.exists():
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(PAUSE)
+        return True
+
+    def broken_link(self) -> Link:
+        """How far the event got, once waiting has been in vain."""
+        if self.deliveries().exists():
+            return Link.WORKER
+        if counters.total(Trouble.STORAGE_FAILURE) > self.storage_failures:
+            return Link.STORAGE
+        if counters.total(Trouble.BAD_SIGNATURE) > self.bad_signatures:
+            return Link.SIGNATURE
+        since = int((timezone.now() - SLACK).timestamp())
+        events = gateway.EVENTS.every({"type": EXPIRED, "created": {"gte": since}})
+        was_made = any(event["data"]["object"]["id"] == self.session.id for event in events)
+        return Link.DELIVERY if was_made else Link.STRIPE
+
+
+def start(price: Money = ANY_PRICE) -> RoundTrip:
+    key = f"trial_{uuid4().hex}"
+    mark = Mark(str(current_shop().mark), order="trial", attempt=key, domain="trial.invalid")
+    before = counters.total(Trouble.BAD_SIGNATURE), counters.total(Trouble.STORAGE_FAILURE)
+    params = session_params(
+        mark, "A trial of the set-up", price, settings.SHOP_EMAIL, f"{settings.SITE_URL}/"
+    )
+    session = gateway.create_session(params, key)
+    refusals.clear()
+    gateway.expire_session(session.id)
+    return RoundTrip(session, *before)

@@ -1,0 +1,100 @@
+"""Everything but Stripe: mail, workers, registrars and the owner."""
+
+import time
+from collections.abc import Iterator
+from datetime import timedelta
+from uuid import uuid4
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import Min
+from django.utils import timezone
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+
+from config.celery import app
+from config.doctor.findings import START_WORKERS, Finding, Level
+from fulfillment.accounts import check_connection
+from fulfillment.registrars.base import RegistrarError
+from orders import mail
+from orders.catalog.models import RegistrarAccount
+from orders.outbox.errors import Outage
+from orders.outbox.models import Job
+from orders.smtp import MailRefused
+
+LONGEST_WAIT = timedelta(minutes=2)
+PROBE_SECONDS = 3
+
+
+def mail_server() -> Iterator[Finding]:
+    """It sends a whole message, since some servers judge the sender only once they have it."""
+    remedy = "Set EMAIL_URL, like smtp+tls://user:password@host:587"
+    if ".smtp." not in settings.EMAIL_BACKEND:
+        yield Finding(Level.WARNING, "Mail is not sent to anyone.", remedy)
+        return
+    server, sender = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT}", settings.SHOP_EMAIL
+    try:
+        mail.send("mail/staff/trial.txt", {}, [sender], f"trial:{uuid4()}")
+    except MailRefused as refusal:
+        remedy = f"Have the server accept {sender}, or change DOMAINSEAL_SHOP_EMAIL."
+        yield Finding(Level.FAILED, f"{server}: {refusal}", remedy)
+    except Outage as outage:
+        yield Finding(Level.FAILED, f"{server}: {outage}", remedy)
+    else:
+        yield Finding(
+            Level.OK, f"{server} took a message from {sender} to that address. See that it arrives."
+        )
+
+
+def workers() -> Iterator[Finding]:
+    try:
+        unheard = _queues_without_a_worker()
+    except (RedisError, OperationalError) as error:
+        yield Finding(Level.FAILED, f"Redis failed: {error}", "Start Redis, or correct REDIS_URL.")
+        return
+    if unheard:
+        yield Finding(Level.FAILED, f"No worker takes messages for: {', '.join(unheard)}.", START_WORKERS)
+    else:
+        yield Finding(Level.OK, "Every queue has a worker.")
+
+
+def backlog() -> Iterator[Finding]:
+    oldest = Job.objects.due().aggregate(at=Min("due_at"))["at"]
+    waited = timezone.now() - oldest if oldest else timedelta()
+    if waited > LONGEST_WAIT:
+        yield Finding(
+            Level.FAILED, f"Work has been due for {waited // timedelta(minutes=1)} minutes.", START_WORKERS
+        )
+    else:
+        yield Finding(Level.OK, "No work is late.")
+
+
+def _queues_without_a_worker() -> list[str]:
+    for queue in settings.QUEUES:
+        app.send_task("outbox.wake_due", queue=queue, expires=PROBE_SECONDS)
+    deadline = time.monotonic() + PROBE_SECONDS
+    with Redis.from_url(settings.REDIS_URL, socket_timeout=PROBE_SECONDS) as redis:
+        while (unheard := list(filter(redis.llen, settings.QUEUES))) and time.monotonic() < deadline:
+            time.sleep(0.1)
+    return unheard
+
+
+def registrars() -> Iterator[Finding]:
+    accounts = RegistrarAccount.objects.all()
+    if not accounts:
+        yield Finding(Level.OK, "No account is connected, so staff hand every name over.")
+    for account in accounts:
+        try:
+            check_connection(account)
+        except RegistrarError as problem:
+            remedy = "Correct its credentials in the admin, under Registrar accounts."
+            yield Finding(Level.FAILED, f"{account}: {problem}", remedy)
+        else:
+            yield Finding(Level.OK, f"{account} answers.")
+
+
+def owner() -> Iterator[Finding]:
+    if User.objects.filter(is_superuser=True, is_active=True).exists():
+        yield Finding(Level.OK, "The shop has an owner.")
+    else:
+        yield Finding(Level.WARNING, "The shop has no owner yet.", "Run: domainseal create_owner YOUR_EMAIL")

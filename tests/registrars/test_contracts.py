@@ -110,8 +110,23 @@ SITUATIONS = {
 
 @pytest.mark.parametrize("situation", SITUATIONS)
 def test_requests_and_replies_fit_the_specification(adapter, outside, reference_dir, situation):
+    check_every_call(adapter, outside, reference_dir, *SITUATIONS[situation])
+
+
+@pytest.mark.parametrize(
+    ("arrange", "status"),
+    [
+        (lambda registry, key: registry.close_api(), 403),
+        (lambda registry, key: setattr(registry[NAME], "busy_for", 1), 422),
+    ],
+)
+def test_godaddys_own_refusals_fit_its_specification(adapter_for, outside, reference_dir, arrange, status):
+    outside.registry.register(NAME, "godaddy")
+    check_every_call(adapter_for("godaddy"), outside, reference_dir, arrange, {status})
+
+
+def check_every_call(adapter, outside, reference_dir, arrange, expected_statuses):
     spec, replies = Spec(reference_dir, adapter.key), []
-    arrange, expected_statuses = SITUATIONS[situation]
     arrange(outside.registry, adapter.key)
     outside.faults._add("*", "/", lambda act: replies.append(act()) or replies[-1], {"times": None})
     make_every_call(adapter)

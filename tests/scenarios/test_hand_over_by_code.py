@@ -204,7 +204,7 @@ def test_where_rdap_cannot_tell_the_buyers_word_completes_it(shop, registry, set
     shop.drain()
     if status == 429:
         assert shop.state(order) == "awaiting_fulfillment"
-        shop.wait(hours=25)
+        shop.wait(minutes=70)
     assert (shop.state(order), transfer(order).proof) == ("fulfilled", "buyer")
 
 

@@ -78,7 +78,7 @@ def test_received_does_not_complete_while_the_registrar_still_holds_the_name(sho
     assert shop.state(order) == "awaiting_fulfillment"
     registry.transfer(NAME, code, "porkbun")
     buyer.confirm_received(order)
-    shop.wait(hours=25)
+    shop.drain()
     assert Transfer.objects.get().proof == "buyer"
 
 

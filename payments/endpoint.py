@@ -47,6 +47,8 @@ def look() -> list[Endpoint]:
     mark = str(current_shop().mark)
     ours = [each for each in map(Endpoint.from_stripe, gateway.webhook_endpoints()) if _is_ours(each, mark)]
     here = [*filter(points_here, ours)]
+    if is_local() and not here:
+        return ours  # Perhaps a command that was run without SITE_URL, which says nothing of the shop.
     sending = [each for each in here if each.is_enabled]
     states = StripeStatus.Endpoint
     seen = {

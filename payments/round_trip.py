@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from orders.catalog.models import Domain
 from orders.money import Money
 from payments import counters, gateway, refusals
 from payments.checkout import session_params
@@ -76,7 +77,21 @@ class RoundTrip:
         return Link.DELIVERY if was_made else Link.STRIPE
 
 
-def start(price: Money = ANY_PRICE) -> RoundTrip:
+def usual_prices() -> list[Money]:
+    """The middle price in each of the catalogue's currencies. Which methods are offered depends on both."""
+    priced = Domain.objects.filter(status=Domain.Status.LISTED).exclude(price_minor=None)
+    usual = []
+    for currency in priced.order_by("currency").values_list("currency", flat=True).distinct():
+        amounts = (
+            priced.filter(currency=currency).order_by("price_minor").values_list("price_minor", flat=True)
+        )
+        prices = [price for minor in amounts if minor and (price := Money(minor, currency)).is_chargeable]
+        usual += prices[len(prices) // 2 :][:1]
+    return usual
+
+
+def start(price: Money | None = None) -> RoundTrip:
+    price = price or next(iter(usual_prices()), ANY_PRICE)
     key = f"trial_{uuid4().hex}"
     mark = Mark(str(current_shop().mark), order="trial", attempt=key, domain="trial.invalid")
     before = counters.total(Trouble.BAD_SIGNATURE), counters.total(Trouble.STORAGE_FAILURE)

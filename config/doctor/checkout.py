@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from config.doctor.findings import Finding, Level
-from orders.catalog.models import Domain
-from orders.money import Money
 from payments import gateway, round_trip
 
 METHODS_PAGE = "https://dashboard.stripe.com/settings/payment_methods"
 
 
 def sessions() -> Iterator[Finding]:
-    listed = _usual_prices()
+    listed = round_trip.usual_prices()
     offered: dict[str, tuple[str, ...]] = {}
     for price in listed or [round_trip.ANY_PRICE]:
         try:
@@ -37,16 +35,3 @@ def sessions() -> Iterator[Finding]:
                 f"{method} is in DOMAINSEAL_PAYMENT_METHODS, but is not offered in {', '.join(offered)}.",
                 f"The setting only filters. If it suits your prices, switch it on at {METHODS_PAGE}",
             )
-
-
-def _usual_prices() -> list[Money]:
-    """The middle price in each of the catalogue's currencies. Which methods are offered depends on both."""
-    priced = Domain.objects.filter(status=Domain.Status.LISTED).exclude(price_minor=None)
-    usual = []
-    for currency in priced.order_by("currency").values_list("currency", flat=True).distinct():
-        amounts = (
-            priced.filter(currency=currency).order_by("price_minor").values_list("price_minor", flat=True)
-        )
-        prices = [price for minor in amounts if minor and (price := Money(minor, currency)).is_chargeable]
-        usual += prices[len(prices) // 2 :][:1]
-    return usual

@@ -135,6 +135,20 @@ def test_a_local_shop_is_given_a_listen_line_with_its_events_and_can_pass(shop, 
     assert findings[-1].level is Level.OK
 
 
+def test_the_round_trip_is_made_in_a_currency_that_the_shop_sells_in(shop, settings):
+    settings.PAYMENT_METHODS = ["sepa_debit"]
+    shop.list(currency="EUR")
+    keep_running(shop)
+    assert {finding.level for finding in round_trip()} == {Level.OK}
+
+
+def test_a_run_without_site_url_raises_no_alert_in_the_shop(settings):
+    settings.SITE_URL = f"http://{LOOPBACK}:{require_free(LOOPBACK, 0)}"
+    assert "broke at the address" in failure(round_trip())
+    settings.SITE_URL = SITE
+    assert alerts() == []
+
+
 def test_an_endpoint_without_the_final_slash_does_not_count(stripe):
     stripe.webhook_url = ADDRESS.rstrip("/")
     assert failure(round_trip()) == f"Stripe has no endpoint at exactly {ADDRESS} Run: domainseal connect"

@@ -1,5 +1,6 @@
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
 
 from orders.timeline import Cause
 from payments import checkout, unpaid
@@ -38,6 +39,16 @@ def test_paying_again_after_a_failed_call_gives_one_payable_session(shop, sandbo
     shop.wait(hours=1)
     shop.catch_up()
     assert (shop.facts(order)[1], shop.reasons()) == ("confirmed", [])
+
+
+def test_a_declined_card_changes_nothing_and_the_next_card_pays(shop, stripe):
+    order = shop.order()
+    shop.deliver(stripe.decline(shop.session(order)))
+    shop.wait(minutes=5)
+    call_command("reconcile", verbosity=0)
+    assert (shop.facts(order)[:2], statuses(order)) == (("awaiting_payment", "unpaid"), ["open"])
+    shop.deliver(shop.pay(order))
+    assert (shop.facts(order)[:2], shop.reasons()) == (("awaiting_fulfillment", "confirmed"), [])
 
 
 def test_an_order_whose_session_was_never_made_expires(shop, sandbox):

@@ -49,6 +49,7 @@ def test_with_every_key_only_spaceship_is_skipped_and_all_is_left_as_it_was(outs
     assert [id for id, session in outside.stripe.sessions.items() if session["status"] == "open"] == [theirs]
     assert not any(each["status"].startswith("requires_") for each in outside.stripe.payment_intents.values())
     assert not any(each["status"].endswith("needs_response") for each in outside.stripe.disputes.values())
+    assert not outside.stripe.endpoints
     assert not outside.stripe.refunds.of(their_payment)
     assert [mail.to for mail in outside.mailbox.messages] == [["seller@example.com"]] * 5
 

@@ -7,8 +7,6 @@ import stripe
 from django.conf import settings
 from django.utils import timezone
 
-from orders.catalog.models import Domain
-from orders.models import Order
 from orders.money import Money
 from payments import checkout, gateway
 from payments.events import EVENT_TYPES
@@ -17,6 +15,7 @@ from tests.services.waiting import eventually
 
 PRICE = Money(150_000, "EUR")
 NAME = "xn--bcher-kva.example"
+TITLE = f"bücher.example ({NAME})"
 
 
 class Account:
@@ -31,15 +30,8 @@ class Account:
         ).v1
 
     def session_params(self, price=PRICE):
-        order = Order(
-            number=self.mark.order,
-            domain=Domain(name=NAME),
-            domain_name=NAME,
-            buyer_email="buyer@example.com",
-            amount_minor=price.minor,
-            currency=price.currency,
-        )
-        return checkout._params(order, self.mark)
+        page = f"{settings.SITE_URL}/orders/{self.mark.order}/"
+        return checkout.session_params(self.mark, TITLE, price, "buyer@example.com", page)
 
     def open_session(self, params=None, key=None):
         session = gateway.create_session(params or self.session_params(), key or str(uuid4()))

@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 from orders.money import CHECKOUT_CEILING, CURRENCIES, Money
-from payments import gateway
+from payments import gateway, refusals
 from payments.events import Envelope
 from payments.records import Session
 from tests.services.stripe.account import PRICE
@@ -18,6 +18,11 @@ def test_a_new_session_is_open_for_exactly_our_price_and_bears_our_mark(account)
     assert (session.amount, session.mark) == (PRICE, account.mark)
     assert session.url
     assert gateway.read_session(session.id) == session
+
+
+def test_a_session_offers_no_method_that_we_did_not_allow(account, settings):
+    settings.PAYMENT_METHODS = ["card"]
+    assert account.open_session().methods == ("card",)
 
 
 def test_a_repeated_key_gives_the_same_session(account):
@@ -71,6 +76,12 @@ def test_an_unknown_parameter_is_refused_and_not_ignored(account):
     with pytest.raises(gateway.StripeRefused) as refusal:
         account.open_session(account.session_params() | {"no_such_parameter": "1"})
     assert refusal.value.code == "parameter_unknown"
+
+
+def test_the_refusal_of_a_buyers_address_is_not_taken_for_the_sellers_trouble(account):
+    with pytest.raises(gateway.StripeRefused) as refusal:
+        account.open_session(account.session_params() | {"customer_email": "buyer@"})
+    assert refusals.of_one_order(refusal.value)
 
 
 @pytest.mark.parametrize("currency", CURRENCIES)

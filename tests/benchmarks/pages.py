@@ -34,8 +34,8 @@ class Browser:
             )
             self.headers = {
                 "visitor": {},
-                "buyer": _session_of(order.buyer),
-                "staff": _session_of(staff),
+                "buyer": session_of(order.buyer),
+                "staff": session_of(staff),
                 "token": {"Authorization": f"Token {ApiToken.issue(order.buyer)}"},
                 "staff token": {"Authorization": f"Token {ApiToken.issue(staff, staff=True)}"},
             }
@@ -70,7 +70,7 @@ class Browser:
             return len(captured)
 
 
-def _session_of(user):
+def session_of(user):
     client = Client()
     client.force_login(user)
     return {"Cookie": f"{settings.SESSION_COOKIE_NAME}={client.cookies[settings.SESSION_COOKIE_NAME].value}"}

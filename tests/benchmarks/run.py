@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack
 
 from config.local.services import LocalServices
-from tests.benchmarks import claiming, commands, databases, memory, pages, webhooks
+from tests.benchmarks import claiming, commands, databases, hanging, memory, pages, webhooks
 from tests.benchmarks.figures import say
 from tests.benchmarks.stand_in import stripe
 
@@ -21,6 +21,7 @@ PARTS = {
     "audit": commands.audit,
     "reconcile": commands.reconcile,
     "claim": claiming.claim,
+    "hanging": hanging.hanging,
 }
 
 

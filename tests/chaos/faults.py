@@ -2,19 +2,26 @@
 
 import asyncio
 import random
+import shutil
 import signal
+import sys
 from collections import Counter, defaultdict
+from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 from django.conf import settings
 
 from config.parts import answers
 from fulfillment.registrars.wire import TIMEOUT_SECONDS as REGISTRAR_TIMEOUT
 from tests.chaos.cluster import BEAT, LEASE_SECONDS, POSTGRES, REDIS, STRIPE_TIMEOUT, WEB, send, worker_of
+from tests.chaos.market import REGISTRARS
 from tests.chaos.waiting import until
 from tests.chaos.world import Trap
+from tests.support.caddy import caddy, stalled_uploads
 
 KINDS = {}
 SHORTEST_GAP = 1.2
+HANG_SECONDS, STALLED_UPLOADS = 12, 200
 UNLOCK_OR_PUSH = "(PATCH|PUT|POST|DELETE) /registrars/"
 
 
@@ -84,6 +91,13 @@ class Storm:
         rule = self.world.faults.stall("*", path, seconds, times=3)
         await until(lambda: rule.hits == rule.times)
         await asyncio.sleep(seconds)
+
+    async def hang(self, path):
+        """No call is answered for a while, however many there are."""
+        rule = self.world.faults.stall("*", path, HANG_SECONDS, times=None)
+        await until(lambda: rule.hits)
+        await asyncio.sleep(HANG_SECONDS)
+        rule.skip = sys.maxsize
 
 
 @fault
@@ -179,3 +193,43 @@ async def stripe_stalls(storm, dice):
 @fault
 async def registrar_fails(storm, dice):
     await storm.fail("^/(registrars|rdap)/", dice)
+
+
+@fault
+async def stripe_hangs(storm, dice):
+    await storm.hang("^/v1/")
+
+
+@fault
+async def registrar_hangs(storm, dice):
+    await storm.hang(f"^/registrars/{dice.choice(REGISTRARS)}/")
+
+
+@fault
+async def rdap_hangs(storm, dice):
+    await storm.hang("^/rdap/")
+
+
+@fault
+async def mail_server_hangs(storm, dice):
+    async with storm.turns["mail"]:
+        mailbox = storm.world.mailbox
+        mailbox.hangs, before = True, mailbox.attempts
+        await until(lambda: mailbox.attempts > before)
+        await asyncio.sleep(HANG_SECONDS)
+        mailbox.hangs = False
+
+
+async def uploads_stall(storm, dice):
+    """They stay until the web server behind the proxy has been seen to answer in spite of them."""
+    url = dice.choice(storm.cluster.urls)
+    async with storm.turns["proxy"]:
+        with ExitStack() as stack:
+            proxy = await asyncio.to_thread(stack.enter_context, caddy(urlsplit(url).netloc))
+            await asyncio.to_thread(stack.enter_context, stalled_uploads(proxy, STALLED_UPLOADS))
+            await asyncio.sleep(3)
+            await until(lambda: answers(f"{proxy.url}/readyz"), in_thread=True)
+
+
+if shutil.which("caddy"):
+    fault(uploads_stall)

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,6 +65,18 @@ def caddy(upstream, program="caddy", *, body_seconds=None):
         finally:
             process.kill()
             process.wait()
+
+
+@contextmanager
+def stalled_uploads(proxy, number):
+    """Small and large, with a length and in chunks, to the webhook and to a form."""
+    kinds = [(10, 1000), (900_000, 1_000_000), (10, None), (900_000, None)]
+    with ExitStack() as uploads:
+        for turn in range(number):
+            sent, length = kinds[turn % len(kinds)]
+            path = "/webhooks/stripe/" if turn % 3 else "/accounts/login/"
+            uploads.enter_context(proxy.stall(path, sent=sent, length=length))
+        yield
 
 
 def _on_loopback(program, env, port):

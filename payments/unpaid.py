@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.core.cache import cache
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -26,6 +27,9 @@ LONGEST_POLL = timedelta(hours=6)
 SLOWEST_PAYMENT = timedelta(days=21)
 RETURN_CHECKS, RETURN_CHECK_SECONDS, DAY_SECONDS = 3, 10, 24 * 3600
 
+came_back = Signal()
+"""Sent with `order` when its buyer returns from Checkout."""
+
 
 class NotCancellable(Refusal):
     code = "not_cancellable"
@@ -38,6 +42,7 @@ def watch_order(order_id: int) -> datetime | None:
 
 def buyer_returned(order: Order) -> None:
     """The browser proves nothing: its return is only a reason to ask Stripe now."""
+    came_back.send(Order, order=order)
     attempt = order.attempts.filter(status=Attempt.Status.OPEN).first()
     if attempt and attempt.session_id and _may_read_again(attempt):
         tip = Tip(Payment.Source.RETURN, Cause.buyer("came back from Checkout"))

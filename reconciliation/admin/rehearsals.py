@@ -3,7 +3,6 @@
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.core.signals import request_started
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -13,11 +12,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from payments import gateway
 from reconciliation.models import Rehearsal
-from reconciliation.rehearsal import evidence, returns, steps
+from reconciliation.rehearsal import evidence, steps
 
 PAGE = "reconciliation_rehearsal_changelist"
-
-request_started.connect(returns.note_return)
 
 
 @admin.register(Rehearsal)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from cryptography.fernet import InvalidToken
 from django.conf import settings
 from django.utils import timezone
 
 from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import NotEligible, RateLimited, Registrar, RegistrarError, Unauthorized
+from orders import vault
 from orders.cases import close_all, close_cases, open_case
 from orders.catalog.models import RegistrarAccount
 from orders.models import ReviewCase
@@ -33,7 +33,7 @@ def connect(account: RegistrarAccount) -> Registrar:
     address = _address(account, adapter)
     try:
         return adapter(account.credentials, address)
-    except InvalidToken:
+    except vault.Unreadable:
         raise Unauthorized("No configured encryption key can read the account's credentials.") from None
 
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any, ClassVar
 from uuid import uuid4
 
-from cryptography.fernet import InvalidToken
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
@@ -51,7 +50,7 @@ class AccountForm(forms.ModelForm[RegistrarAccount]):
         error_messages = {"name": {"invalid": _("Use only Latin letters, digits, spaces and hyphens.")}}
 
     def clean_carried(self) -> dict[str, str]:
-        with suppress(InvalidToken, ValueError):
+        with suppress(vault.Unreadable, ValueError):
             return dict(json.loads(vault.decrypt(self.cleaned_data["carried"])))
         return {}
 

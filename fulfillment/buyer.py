@@ -1,5 +1,6 @@
 """What the buyer can do during a hand-over. The caller has made sure that the order is theirs."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -87,6 +88,12 @@ def reveal_code(order: Order) -> str:
     seen = in_stage(order, Stage.READY, Stage.RELEASED)
     if not seen.encrypted_code:
         raise Refusal(_("This transfer has no code."))
+    if not vault.can_read(seen.encrypted_code):
+        with changing(order, cause) as order:
+            ask_staff(in_stage(order, Stage.READY, Stage.RELEASED), Reason.SECRETS_UNREADABLE)
+        raise Refusal(
+            _("A fault of ours keeps the code from you. The seller has been told, and your order stands.")
+        )
     with refusing_if_unreachable():
         preparing.look_before_release(seen)
         with at_gate(order, cause) as (order, gate):
@@ -106,6 +113,7 @@ def _show(transfer: Transfer, cause: Cause) -> str:
         move(transfer, Stage.RELEASED, cause)
         resume(transfer.order, key=f"entry:{entry.pk}")
     _note_action(transfer)
+    close_cases(Reason.SECRETS_UNREADABLE, transfer.order.number, "the code could be shown")
     return vault.decrypt(transfer.encrypted_code)
 
 
@@ -130,9 +138,22 @@ def report_problem(order: Order, problem: str) -> None:
     cause = Cause.buyer("reported a problem")
     with changing(order, cause) as order:
         transfer = in_stage(order, Stage.PREPARING, Stage.READY, Stage.PUSHING, Stage.RELEASED)
-        # Buyers paste the code when they say that it was rejected.
-        if transfer.encrypted_code:
-            problem = problem.replace(vault.decrypt(transfer.encrypted_code), "[code]")
+        problem = _without_code(problem, transfer)
         reported_at = timezone.now().isoformat(timespec="seconds")
         ask_staff(transfer, Reason.TRANSFER_PROBLEM, buyer_says=problem, reported_at=reported_at)
         _note_action(transfer)
+
+
+def _without_code(text: str, transfer: Transfer) -> str:
+    """Buyers paste the code when they say that it was rejected."""
+    if not transfer.encrypted_code:
+        return text
+    try:
+        return text.replace(vault.decrypt(transfer.encrypted_code), "[code]")
+    except vault.Unreadable:
+        return re.sub(r"\S{6,}", _unless_a_plain_word, text) if transfer.exposed_at else text
+
+
+def _unless_a_plain_word(found: re.Match[str]) -> str:
+    letters = re.sub(r"['’]|[.,:;!?]$", "", found[0])
+    return found[0] if letters.isalpha() and letters[1:].islower() else "[code?]"

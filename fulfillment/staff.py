@@ -171,7 +171,7 @@ def confirm_recall(decision: Decision) -> None:
 
 
 def may_issue_new_code(about: Matter) -> None:
-    case_for(about, Reason.TRANSFER_PROBLEM)
+    case_for(about, Reason.TRANSFER_PROBLEM, Reason.SECRETS_UNREADABLE)
     _transfer_in(about, Stage.READY, Stage.RELEASED, way=Way.CODE)
 
 

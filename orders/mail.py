@@ -1,7 +1,8 @@
 """E-mail about an order. A crash just after sending can repeat a message, with the same Message-ID."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from enum import StrEnum
 from urllib.parse import urlsplit
 
@@ -10,8 +11,10 @@ from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
 from orders import smtp
+from orders.cases import close_cases, open_case
 from orders.models import Order
 from orders.outbox.jobs import enqueue
+from orders.reasons import Reason
 
 
 class Milestone(StrEnum):
@@ -68,6 +71,19 @@ def send(template: str, context: Mapping[str, object], to: list[str], cause: str
         EmailMessage(subject, body, to=to, reply_to=[reply_to or settings.SHOP_EMAIL], headers=headers)
     )
     return subject
+
+
+@contextmanager
+def one_case_if_refused(subject: str, unless: tuple[type[Exception], ...] = ()) -> Iterator[None]:
+    """For mail that is never sent again, so that no failed job would tell staff."""
+    try:
+        yield
+    except unless:
+        raise
+    except (smtp.MailRefused, smtp.LoginRefused) as refusal:
+        open_case(Reason.MAIL_REFUSED, subject, evidence={"error": str(refusal)})
+        raise
+    close_cases(Reason.MAIL_REFUSED, subject, "the mail server took the next message")
 
 
 def message_id(cause: str) -> str:

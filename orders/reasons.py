@@ -39,6 +39,8 @@ class Reason(TextChoices):
     NAMES_WITHHELD = "names_withheld", _("Names taken off sale")
 
     JOB_FAILED = "job_failed", _("Background work failed")
+    MAIL_REFUSED = "mail_refused", _("The mail server refuses our mail")
+    SECRETS_UNREADABLE = "secrets_unreadable", _("Stored secrets cannot be decrypted")
     EXPORT_UNKNOWN = "export_unknown", _("Analytics outcome unknown")
     RESTORED = "restored", _("Restored from a backup")
     AUDIT = "audit", _("Audit found a broken rule")
@@ -83,6 +85,8 @@ NOTICES = frozenset(
         Reason.BUYER_SILENT,
         Reason.REGISTRAR_ACCOUNT,
         Reason.NAMES_WITHHELD,
+        Reason.MAIL_REFUSED,
+        Reason.SECRETS_UNREADABLE,
         Reason.EXPORT_UNKNOWN,
         Reason.AUDIT,
     }
@@ -97,6 +101,7 @@ _URGENT = {
     Reason.STRIPE_DISAGREES,
     Reason.WRONG_DESTINATION,
     Reason.UNKNOWN_ORDER,
+    Reason.SECRETS_UNREADABLE,
     Reason.RESTORED,
     Reason.AUDIT,
 }

@@ -1,5 +1,6 @@
 """Handing a message to the mail server, and telling a final refusal from trouble that passes."""
 
+import re
 import smtplib
 
 from django.conf import settings
@@ -12,6 +13,8 @@ from orders.outbox.errors import Hopeless, Outage
 LONGEST_REPLY = 300
 # Permanent by their number, but about our login and not the message, which goes once that is mended.
 ABOUT_THE_LOGIN = {530, 534, 535, 538}
+# RFC 3463: a bad destination, or trouble with its mailbox. Servers also refuse senders at this step.
+ABOUT_THE_RECIPIENT = re.compile(rb"5\.(1\.([0-6]|10)|2\.\d+)\b")
 
 
 class MailRefused(Hopeless):
@@ -19,6 +22,10 @@ class MailRefused(Hopeless):
 
 
 class RecipientRefused(MailRefused):
+    pass
+
+
+class LoginRefused(Outage):
     pass
 
 
@@ -30,13 +37,14 @@ def deliver(message: EmailMessage) -> None:
     except smtplib.SMTPRecipientsRefused as error:
         # The mildest answer decides: if one recipient may take it later, it is sent again.
         address, (code, reply) = min(error.recipients.items(), key=lambda refusal: refusal[1])
-        raise _failure(RecipientRefused, f"mail to {address}", code, reply) from None
+        kind = RecipientRefused if ABOUT_THE_RECIPIENT.match(reply) else MailRefused
+        raise _failure(kind, f"mail to {address}", code, reply) from None
     except smtplib.SMTPSenderRefused as error:
         raise _failure(MailRefused, f"mail from {error.sender}", error.smtp_code, error.smtp_error) from None
     except smtplib.SMTPDataError as error:
         raise _failure(MailRefused, "the message", error.smtp_code, error.smtp_error) from None
     except smtplib.SMTPResponseException as error:
-        raise _failure(Outage, "our connection", error.smtp_code, error.smtp_error) from None
+        raise _failure(LoginRefused, "our connection", error.smtp_code, error.smtp_error) from None
     except OSError as error:
         raise Outage(f"The mail server did not take the message ({type(error).__name__}).") from error
 
@@ -46,5 +54,5 @@ def _failure(if_permanent: type[Exception], what: str, code: int, reply: bytes |
     if settings.EMAIL_HOST_PASSWORD:
         words = words.replace(settings.EMAIL_HOST_PASSWORD, "[hidden]")
     words = Truncator(" ".join(words.replace("\0", "").split())).chars(LONGEST_REPLY)
-    kind = if_permanent if code >= 500 and code not in ABOUT_THE_LOGIN else Outage
+    kind = LoginRefused if code in ABOUT_THE_LOGIN else if_permanent if code >= 500 else Outage
     return kind(f"The mail server refused {what}: {code} {words}")

@@ -1,7 +1,13 @@
 """Encryption at rest for auth codes and registrar credentials. The first key encrypts; any key decrypts."""
 
-from cryptography.fernet import Fernet, MultiFernet
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
+
+from orders.outbox.errors import Outage
+
+
+class Unreadable(Outage):
+    """Nothing is lost while the old key can still be put back, so work waits for that."""
 
 
 def _keys() -> MultiFernet:
@@ -13,8 +19,19 @@ def encrypt(secret: str) -> str:
 
 
 def decrypt(token: str) -> str:
-    return _keys().decrypt(token).decode()
+    try:
+        return _keys().decrypt(token).decode()
+    except InvalidToken:
+        raise Unreadable("No key in DOMAINSEAL_ENCRYPTION_KEYS can decrypt a stored secret.") from None
+
+
+def can_read(token: str) -> bool:
+    try:
+        decrypt(token)
+    except Unreadable:
+        return False
+    return True
 
 
 def rotate(token: str) -> str:
-    return _keys().rotate(token).decode()
+    return encrypt(decrypt(token))

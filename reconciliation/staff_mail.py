@@ -12,6 +12,7 @@ from orders.models import ReviewCase
 from orders.outbox.jobs import enqueue
 from orders.outbox.lease import fenced
 from orders.outbox.models import Job
+from orders.smtp import MailRefused
 from reconciliation.health import alerts
 
 ALERT_MAIL = "notifications.alert_mail"
@@ -54,7 +55,11 @@ def send_case_digest() -> None:
         "new_count": len(new),
         "overdue_count": len(overdue),
     }
-    mail.send("mail/staff/digest.txt", context, recipients(), f"digest:{now.date()}:{new}:{overdue}")
+    try:
+        with mail.one_case_if_refused("mail to staff"):
+            mail.send("mail/staff/digest.txt", context, recipients(), f"digest:{now.date()}:{new}:{overdue}")
+    except MailRefused:
+        return  # As a failed job it would be a new case, and so call for the next digest, without end.
     with fenced():
         # Waiting for a case that somebody is changing could deadlock. At worst it is mentioned twice.
         free = queue.select_for_update(no_key=True, skip_locked=True).values("pk")

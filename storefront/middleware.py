@@ -16,12 +16,9 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.text import normalize_newlines
 
 from storefront.adapter import ENROLLED_HERE, WITHOUT_PASSWORD, proved_by
-from storefront.views.errors import bad_request
+from storefront.views.errors import FOR_STAFF, bad_request
 
 View = Callable[[HttpRequest], HttpResponse]
-
-# The authenticator's own pages too: they show the recovery codes that would open the rest.
-FOR_STAFF = ("/admin/", "/accounts/2fa/", "/metrics")
 
 
 def guard_admin(get_response: View) -> View:

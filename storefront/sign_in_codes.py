@@ -21,7 +21,7 @@ from orders.limits.models import Limit
 from orders.locks import lock_subject
 from orders.outbox.errors import Outage
 from orders.people import mailbox_of, user_for
-from orders.smtp import MailRefused
+from orders.smtp import MailRefused, RecipientRefused
 from orders.submissions.seen import digest
 from storefront.models import SignInCode
 
@@ -66,9 +66,9 @@ def send(asker: Asker, network: str) -> bool:
         )
     try:
         # Sent at once: somebody is waiting for it, and the outbox must not hold a code.
-        mail.send(
-            "mail/login_code.txt", {"code": code, "shared": not ordinary}, [asker.address], str(uuid4())
-        )
+        with mail.one_case_if_refused("sign-in codes", unless=(RecipientRefused,)):
+            context = {"code": code, "shared": not ordinary}
+            mail.send("mail/login_code.txt", context, [asker.address], str(uuid4()))
     except (Outage, MailRefused):
         row.delete()
         raise

@@ -20,6 +20,7 @@ def examine(wait: float) -> Iterator[tuple[str, Finding]]:
     yield from _about("Mail", services.mail_server())
     yield from _about("Workers", services.workers())
     yield from _about("Backlog", services.backlog())
+    yield from _about("Encryption", services.encryption_keys())
     yield from _about("Registrars", services.registrars())
     yield from _about("Owner", services.owner())
 

@@ -12,10 +12,11 @@ from django.utils import timezone
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
+from config import stored_secrets
 from config.celery import app
 from config.doctor.findings import START_WORKERS, Finding, Level
 from fulfillment.accounts import check_connection
-from fulfillment.registrars.base import RegistrarError
+from fulfillment.registrars.base import NotEligible, RegistrarError
 from orders import mail
 from orders.catalog.models import RegistrarAccount
 from orders.outbox.errors import Outage
@@ -79,6 +80,14 @@ def _queues_without_a_worker() -> list[str]:
     return unheard
 
 
+def encryption_keys() -> Iterator[Finding]:
+    if unreadable := stored_secrets.unreadable():
+        found = f"No key decrypts {len(unreadable)} stored secrets, such as that of {unreadable[0]}."
+        yield Finding(Level.FAILED, found, "Add the earlier key to the end of DOMAINSEAL_ENCRYPTION_KEYS.")
+    else:
+        yield Finding(Level.OK, "The keys decrypt every stored secret.")
+
+
 def registrars() -> Iterator[Finding]:
     accounts = RegistrarAccount.objects.all()
     if not accounts:
@@ -86,6 +95,9 @@ def registrars() -> Iterator[Finding]:
     for account in accounts:
         try:
             check_connection(account)
+        except NotEligible as problem:
+            remedy = "Ask the registrar for access to its API, or hand these names over by hand."
+            yield Finding(Level.FAILED, f"{account}: {problem}", remedy)
         except RegistrarError as problem:
             remedy = "Correct its credentials in the admin, under Registrar accounts."
             yield Finding(Level.FAILED, f"{account}: {problem}", remedy)

@@ -60,6 +60,8 @@ class Migration(migrations.Migration):
                     ("registrar_account", "Registrar refuses our key"),
                     ("names_withheld", "Names taken off sale"),
                     ("job_failed", "Background work failed"),
+                    ("mail_refused", "The mail server refuses our mail"),
+                    ("secrets_unreadable", "Stored secrets cannot be decrypted"),
                     ("export_unknown", "Analytics outcome unknown"),
                     ("restored", "Restored from a backup"),
                     ("audit", "Audit found a broken rule"),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from fulfillment.accounts import NOT_ELIGIBLE
 from fulfillment.models import Transfer
 from orders.reasons import Reason
 from reconciliation.admin.dossier import Dossier
@@ -32,6 +33,14 @@ def _review_is_open(dossier: Dossier) -> bool:
 
 def _is_locked(dossier: Dossier) -> bool:
     return dossier.case is not None and "locked_until" in dossier.case.evidence
+
+
+def _api_is_closed(dossier: Dossier) -> bool:
+    return dossier.case is not None and dossier.case.evidence.get("status") == NOT_ELIGIBLE
+
+
+def _is_protected(dossier: Dossier) -> bool:
+    return dossier.order is not None and dossier.order.domain.transfer_protected
 
 
 def _is_overpaid(dossier: Dossier) -> bool:
@@ -192,6 +201,10 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     Reason.MANUAL_TRANSFER: (
         _("The buyer has paid and said where the name should go. The shop cannot do this hand-over itself."),
         If(
+            _is_protected,
+            _("The name has transfer protection. Lift that first, at the registrar."),
+        ),
+        If(
             "supply_code",
             _("Unlock the name at your registrar and supply its code here. Never send it yourself."),
         ),
@@ -255,8 +268,12 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     ),
     Reason.REGISTRAR_ACCOUNT: (
         _("A registrar refuses the account's key. Hand-overs from that account are waiting."),
-        _("Make a new key at the registrar, and enter it under Registrar accounts."),
-        _("Use Test connection there. When it passes, this case closes by itself."),
+        If(_api_is_closed, _("The registrar has closed its API to this account. Ask it for access.")),
+        If(
+            lambda dossier: not _api_is_closed(dossier),
+            _("Make a new key at the registrar, and enter it under Registrar accounts."),
+        ),
+        _("Use Test connection under Registrar accounts. When it passes, this case closes by itself."),
         _("If you can get no key, open each order that waits and choose Go on by hand."),
     ),
     Reason.NAMES_WITHHELD: (
@@ -266,10 +283,21 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("Then dismiss the case."),
     ),
     Reason.JOB_FAILED: (
-        _("A piece of background work kept failing, and the shop has stopped trying."),
+        _("Background work was refused for good or kept failing, and the shop has stopped trying."),
         _("Mend the cause. The log has the details, under the job's key."),
         _("Then retry the job. Running it again is safe."),
         If("drop_job", _("An e-mail or an export that can never succeed may be dropped instead.")),
+    ),
+    Reason.MAIL_REFUSED: (
+        _("The mail server refuses the staff's own mail, or the codes that buyers need to sign in."),
+        _("Check EMAIL_URL, and that DOMAINSEAL_SHOP_EMAIL may send through that server."),
+        _("Run “domainseal doctor” to try it. The case closes when the next such message is taken."),
+    ),
+    Reason.SECRETS_UNREADABLE: (
+        _("No key in DOMAINSEAL_ENCRYPTION_KEYS reads these secrets. Until one does, no code is shown."),
+        _("Add the key that the shop had before to the end of that list, and restart every process."),
+        If("new_code", _("If that key is lost, issue a new code for this order.")),
+        _("If it is lost, also enter each registrar's credentials again, and reset staff's authenticators."),
     ),
     Reason.EXPORT_UNKNOWN: (
         _("An analytics event got no answer, and is now too old for the receiver to recognise a repeat."),

@@ -10,10 +10,13 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views import defaults
 
+from orders import vault
 from orders.outbox.errors import Outage
 from storefront.api import errors as api_errors
 
 RETRY_AFTER_SECONDS = 30
+# The authenticator's own pages too: they show the recovery codes that would open the rest.
+FOR_STAFF = ("/admin/", "/accounts/2fa/", "/metrics")
 
 
 def _page(request: HttpRequest, template: str, status: int) -> HttpResponse:
@@ -43,7 +46,10 @@ def bad_request(request: HttpRequest) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """What will pass is no crash, to the visitor or to a search engine."""
-    if isinstance(sys.exception(), OperationalError | InterfaceError | Outage):
+    error = sys.exception()
+    if isinstance(error, vault.Unreadable) and request.path.startswith(FOR_STAFF):
+        return HttpResponse(render_to_string("503.html", {"cause": error}), status=503)
+    if isinstance(error, OperationalError | InterfaceError | Outage):
         return unavailable(request.path)
     return defaults.server_error(request)
 

@@ -21,7 +21,7 @@ from orders.models import PrivateLink
 from orders.outbox.errors import Outage
 from orders.people import AddressField, mailbox_of
 from orders.sealing import buy_now_price
-from orders.smtp import MailRefused, RecipientRefused
+from orders.smtp import LoginRefused, MailRefused, RecipientRefused
 from storefront import sign_in_codes
 from storefront.sign_in_codes import Asker
 from storefront.views.catalogue import public_domain
@@ -57,8 +57,8 @@ def ask_for_code(request: HttpRequest) -> HttpResponse:
             ordinary = sign_in_codes.send(asker, network_behind(request))
         except RecipientRefused:
             form.add_error("email", gettext("Our mail server will not send to this address. Is it right?"))
-        except MailRefused:
-            form.add_error(None, gettext("The shop cannot send e-mail just now. Please contact the seller."))
+        except (MailRefused, LoginRefused):
+            form.add_error(None, gettext("Our mail server refused the code. The seller has been told."))
         except Outage:
             form.add_error(None, gettext("We could not send the code just now. Please try again shortly."))
         else:

@@ -5,11 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
+from cryptography.fernet import Fernet
 from django.core.management import CommandError, call_command
+from django.test import Client, override_settings
 
 from fulfillment import buyer
 from fulfillment.custody import sync_custody
 from orders.catalog.models import Domain
+from orders.errors import Refusal
 from orders.models import Order
 from payments import decisions
 from reconciliation import housekeeping
@@ -25,6 +28,7 @@ class Situation:
 
 
 SITUATIONS = {}
+SMTP = "django.core.mail.backends.smtp.EmailBackend"
 
 
 def case(reason, *clicks, ends_as):
@@ -320,6 +324,22 @@ def the_analytics_receiver_is_gone(shop):
     shop.sandbox.faults.answer("POST", "/analytics/", 401, times=None)
     shop.paid_order()
     shop.clock.shift(timedelta(days=4))
+
+
+@case("mail_refused", "Dismiss", ends_as="awaiting_payment")
+def sign_in_codes_are_refused(shop):
+    shop.order()
+    mailbox = shop.sandbox.mailbox
+    mailbox.refuse("MAIL")
+    with override_settings(EMAIL_BACKEND=SMTP, EMAIL_HOST="127.0.0.1", EMAIL_PORT=mailbox.port):
+        Client().post("/accounts/login/", {"email": "buyer@example.com"})
+
+
+@case("secrets_unreadable", "Issue a new code", ends_as="awaiting_fulfillment")
+def the_code_cannot_be_decrypted(shop):
+    shop.send_to(order := shop.paid_order())
+    with override_settings(ENCRYPTION_KEYS=[Fernet.generate_key()]), suppress(Refusal):
+        shop.reveal(order)
 
 
 @case("export_unknown", "Send the event again", ends_as="awaiting_fulfillment")

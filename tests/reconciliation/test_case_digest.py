@@ -88,3 +88,14 @@ def test_mail_goes_to_the_shop_and_to_active_staff_who_may_see_cases(shop):
     person("left", is_active=False)
     person("buyer", is_staff=False)
     assert recipients() == ["owner@example.com", "shop@example.com", "support@example.com"]
+
+
+def test_digests_that_are_refused_make_one_case_until_one_goes_out(shop, smtp, with_beat):
+    notice("patient")
+    smtp.refuse("RCPT", "550 5.1.1 No such mailbox")
+    with_beat(hours=1)
+    assert ReviewCase.objects.filter(reason__in=["mail_refused", "job_failed"]).count() == 1
+    smtp.refusals.clear()
+    with_beat(minutes=11)
+    assert "mail_refused" not in shop.reasons()
+    assert ReviewCase.objects.get(subject="patient").announced_at

@@ -103,6 +103,6 @@ def test_after_rotation_the_old_key_is_not_needed(account_at, order_for, setting
 def test_rotation_names_and_keeps_what_it_cannot_read(account_at, settings):
     account = account_at("namecom")
     settings.ENCRYPTION_KEYS = [Fernet.generate_key()]
-    with pytest.raises(CommandError, match=f"registrar account {account.pk}"):
+    with pytest.raises(CommandError, match=f"registrar account {account.name}"):
         call_command("rotate_keys", stdout=StringIO())
     assert RegistrarAccount.objects.get().encrypted_credentials == account.encrypted_credentials

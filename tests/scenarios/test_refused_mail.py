@@ -53,11 +53,31 @@ def test_the_servers_words_are_kept_short_and_without_our_password(shop, smtp, s
     assert "554 [hidden] is wrong." in error and len(error) < 400
 
 
+def ask_for_code(client):
+    return words(client.post("/accounts/login/", {"email": BUYER}, follow=True))
+
+
+def test_a_visitor_whose_address_does_not_exist_is_asked_to_check_it(shop, client, smtp):
+    smtp.refuse("RCPT", FINAL)
+    assert "will not send to this address" in ask_for_code(client)
+    assert (SignInCode.objects.exists(), shop.reasons()) == (False, [])
+
+
 @pytest.mark.parametrize(
-    ("command", "told"), [("RCPT", "will not send to this address"), ("MAIL", "Please contact the seller")]
+    ("command", "reply"),
+    [
+        ("MAIL", "550 Sender not verified"),
+        ("MAIL", "530 5.7.0 Sign in first"),
+        ("RCPT", "554 5.7.1 Relay access denied"),
+        ("RCPT", "553 5.1.8 Sender domain not found"),
+        ("DATA", "554 Looks like spam"),
+    ],
 )
-def test_somebody_whose_sign_in_code_is_refused_is_not_told_to_try_again(db, client, smtp, command, told):
-    smtp.refuse(command)
-    page = words(client.post("/accounts/login/", {"email": BUYER}))
-    assert told in page and "try again" not in page
-    assert not SignInCode.objects.exists()
+def test_sign_in_codes_that_are_refused_make_one_case_until_one_goes_out(shop, client, smtp, command, reply):
+    smtp.refuse(command, reply)
+    for _ in range(3):
+        assert "The seller has been told" in ask_for_code(client)
+    assert reply in ReviewCase.objects.get(reason="mail_refused").evidence["error"]
+    smtp.refusals.clear()
+    ask_for_code(client)
+    assert (len(smtp.messages), shop.reasons()) == (1, [])

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from config import database, parts
+from config import database, parts, stored_secrets
 from config.local.ports import LOOPBACK, add_port_option, require_free
 from config.supervisor import Supervisor
 from payments.modes import stamp_database
@@ -41,6 +41,12 @@ class Command(BaseCommand):
         self.stdout.write(f"Serving {settings.SITE_URL} in {mode} mode.")
         if not User.objects.filter(is_superuser=True, is_active=True).exists():
             self.stdout.write("The shop has no owner yet. Run: domainseal create_owner YOUR_EMAIL")
+        if unreadable := stored_secrets.report_unreadable():
+            # It serves all the same: payments must still be recorded, and a lost key is mended in the admin.
+            self.stdout.write(
+                f"DOMAINSEAL_ENCRYPTION_KEYS cannot decrypt {len(unreadable)} stored secrets, such as that "
+                f"of {unreadable[0]}. Add the earlier key to that list, and restart."
+            )
         self.stdout.flush()
         with Supervisor() as supervisor:
             for name, run in parts.load(host, port, web_workers).items():

@@ -1,0 +1,82 @@
+"""Everything that is encrypted in the database: checking that the keys read it, and changing its key."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import structlog
+from allauth.mfa.models import Authenticator
+from django.db.models import Model
+
+from fulfillment.models import Transfer
+from orders import vault
+from orders.cases import close_all, open_case
+from orders.catalog.models import RegistrarAccount
+from orders.models import ReviewCase
+from orders.reasons import Reason
+
+log = structlog.get_logger(__name__)
+
+EXAMPLES = 20
+# Each with the field that tells staff whose secret it is.
+COLUMNS: tuple[tuple[type[Model], str, str], ...] = (
+    (RegistrarAccount, "encrypted_credentials", "name"),
+    (Transfer, "encrypted_code", "order__number"),
+    (Transfer, "recalled_code", "order__number"),
+    (Authenticator, "data", "user__username"),
+)
+
+
+@dataclass(frozen=True)
+class Secret:
+    model: type[Model]
+    column: str
+    pk: int
+    value: str | dict[str, Any]
+    owner: str
+
+    def __str__(self) -> str:
+        return f"{self.model._meta.verbose_name} {self.owner}"
+
+    @property
+    def is_readable(self) -> bool:
+        tokens = [self.value] if isinstance(self.value, str) else _inside(self.value).values()
+        return all(map(vault.can_read, tokens))
+
+    def rotate(self) -> bool:
+        """Matching the old value leaves alone a secret that the running shop has just replaced."""
+        value = self.value
+        rotated = (
+            vault.rotate(value)
+            if isinstance(value, str)
+            else value | {key: vault.rotate(token) for key, token in _inside(value).items()}
+        )
+        row = self.model._default_manager.filter(pk=self.pk, **{self.column: value})
+        return bool(row.update(**{self.column: rotated}))
+
+
+def _inside(data: dict[str, Any]) -> dict[str, str]:
+    """allauth keeps a TOTP secret, or the seed of the recovery codes, inside a JSON object."""
+    return {key: data[key] for key in ("secret", "seed") if key in data}
+
+
+def every() -> Iterator[Secret]:
+    for model, column, owner in COLUMNS:
+        for row in model._default_manager.exclude(**{column: ""}).values_list("pk", column, owner):
+            yield Secret(model, column, *row)
+
+
+def unreadable() -> list[str]:
+    return sorted({str(secret) for secret in every() if not secret.is_readable})
+
+
+def report_unreadable() -> list[str]:
+    """Open the case, or close it once the keys read everything again."""
+    if found := unreadable():
+        log.error("stored secrets cannot be decrypted", count=len(found))
+        evidence = {"count": len(found), "examples": found[:EXAMPLES]}
+        open_case(Reason.SECRETS_UNREADABLE, "encryption keys", evidence=evidence)
+    else:
+        cases = ReviewCase.objects.filter(reason=Reason.SECRETS_UNREADABLE, order=None)
+        close_all(cases, "the keys read every secret again")
+    return found

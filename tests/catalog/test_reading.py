@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orders.catalog.models import Domain
-from orders.catalog.portfolio import tables
+from orders.catalog.portfolio import tables, xlsx_reader
 from orders.catalog.portfolio.entries import Options
 from orders.catalog.portfolio.plan import make_plan
 from orders.catalog.portfolio.tables import FileError
@@ -75,6 +75,47 @@ def test_an_untidy_file_gives_the_same_result_as_a_clean_one(content):
 def test_a_bare_list_of_names_needs_no_header():
     imported("harbor.example\nquay.example\n")
     assert prices() == {"harbor.example": None, "quay.example": None}
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        ("müller.example\n", "cp1252"),
+        ("domain\nпример.example\n", "cp1251"),
+        ("domain\nquay.example\n", "ascii"),
+        *(
+            ("domain\nłódź.example\n", encoding)
+            for encoding in ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+        ),
+    ],
+    ids=ascii,
+)
+def test_a_short_file_keeps_its_letters_and_only_a_code_page_earns_a_warning(content, encoding):
+    plan = imported(content.encode(encoding))
+    assert list(prices()) == [content.split()[-1]]
+    assert any("not UTF-8" in note for note in plan.notes) == encoding.startswith("cp")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_of_a_long_file_can_be_in_its_last_row(encoding):
+    filler = f"harbor.example,{'x' * 1000}\n" * 1000
+    plan = plan_for(f"domain,notes\n{filler}müller.example,\n".encode(encoding))
+    assert plan.lines[-1].name.unicode == "müller.example"
+
+
+@pytest.mark.parametrize(
+    ("reason", "status"), [("", "listed"), ("sold_in_test", "listed"), ("sold_here", "sold")]
+)
+def test_the_note_of_a_test_sale_counts_only_in_an_export_without_reasons(settings, reason, status):
+    settings.LIVE = True
+    content = f"domain,status,status_note,status_reason\nharbor.com,sold,Sold in test mode,{reason}"
+    assert plan_for(content).lines[0].after.status == status
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "no-such-encoding"])
+def test_a_stated_encoding_that_does_not_fit_is_refused(encoding):
+    with pytest.raises(FileError, match="cannot be read as text"):
+        plan_for("domain\nmüller.example\n".encode("cp1252"), encoding=encoding)
 
 
 def test_a_guessed_encoding_is_reported_and_can_be_overruled():
@@ -185,6 +226,7 @@ def test_spreadsheet_cells_keep_their_type_and_their_row_number():
         ("domain,price\n", "no names"),
         ('domain,description\na.example,"open\nb.example,x\n', "Line 2 cannot be read"),
         ("domain,price usd,price eur\na.example,1,2", "several currencies"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
         (b"PK\x03\x04 cut short", "not a readable XLSX"),
         (b"\xd0\xcf\x11\xe0", "old or password-protected"),
         ("domain\n" + "," * 200_000, "longer than"),
@@ -209,7 +251,7 @@ def test_a_workbook_that_unpacks_too_far_is_refused_unpacked():
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr("xl/workbook.xml", "")
-        archive.getinfo("xl/workbook.xml").file_size = tables.MAX_UNPACKED_BYTES + 1
+        archive.getinfo("xl/workbook.xml").file_size = xlsx_reader.MAX_UNPACKED_BYTES + 1
     with pytest.raises(FileError, match="unpacks to more than"):
         plan_for(content.getvalue())
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from orders.catalog.models import MAX_DESCRIPTION, MAX_REGISTRAR, REHEARSED, StatusReason
+from orders.catalog.models import MAX_DESCRIPTION, MAX_REGISTRAR, StatusReason
 from orders.catalog.names import Name, parse_name
 from orders.catalog.portfolio.alignment import why_misaligned
 from orders.catalog.portfolio.cell_formats import signs_of
@@ -22,6 +22,8 @@ from orders.catalog.prices import PriceError
 
 _TEXT_LIMITS = {"description": MAX_DESCRIPTION, "status_note": MAX_DESCRIPTION, "registrar": MAX_REGISTRAR}
 _BUY_NOW = re.compile(r"buynow|fixed|festpreis|sofortkauf")
+# The export format of 0.1.0 has no `status_reason` column, and marks a test sale with this untranslated note.
+_TEST_SALE_IN_OLD_EXPORT = "Sold in test mode"
 
 
 class RowError(ValueError):
@@ -92,11 +94,9 @@ class EntryReader:
             if account not in self.accounts:
                 raise RowError(_("There is no registrar account named “%s”. Add it first.") % account[:50])
             stated["account"] = account
-        if why := text.get("status_reason"):
+        if why := text.get("status_reason") or _reason_in_old_export(text):
             stated["status_reason"] = why
-        # A file of 0.1.0 says so only in its note.
-        is_rehearsed = why == StatusReason.SOLD_IN_TEST or stated.get("status_note", "").startswith(REHEARSED)
-        if self.live and stated.get("status") == "sold" and is_rehearsed:
+        if self.live and stated.get("status") == "sold" and why == StatusReason.SOLD_IN_TEST:
             # The export of a shop in test mode. No name really left it.
             stated |= {"status": "unlisted" if stated.pop("hidden", False) else "listed", "status_note": ""}
         return name, stated
@@ -143,3 +143,8 @@ class EntryReader:
 
 def _folded(cell: Cell) -> list[str]:
     return [*str(cell).lower().split(), *signs_of(cell)]
+
+
+def _reason_in_old_export(text: dict[str, str]) -> str:
+    is_test_sale = text.get("status_note", "").startswith(_TEST_SALE_IN_OLD_EXPORT)
+    return StatusReason.SOLD_IN_TEST.value if is_test_sale else ""

@@ -16,9 +16,10 @@ from orders.catalog.models import Domain, DomainQuerySet, Hold, RegistrarAccount
 from orders.catalog.names import Name
 from orders.catalog.portfolio.columns import Column
 from orders.catalog.portfolio.entries import EntryReader, Options
+from orders.catalog.portfolio.file_types import read_tables
 from orders.catalog.portfolio.header import find_portfolio
 from orders.catalog.portfolio.statuses import IF_NEW, Word
-from orders.catalog.portfolio.tables import FileError, read_tables
+from orders.catalog.portfolio.tables import FileError
 from orders.money import Money
 
 BATCH = 5000

@@ -70,6 +70,14 @@ def unreadable() -> list[str]:
     return sorted({str(secret) for secret in every() if not secret.is_readable})
 
 
+def forget_unreadable_recalled_codes() -> list[str]:
+    """Such a code is kept only to be compared, so nothing replaces it. Gives the names whose code it was."""
+    lost = [each.pk for each in every() if each.column == "recalled_code" and not each.is_readable]
+    transfers = Transfer.objects.filter(pk__in=lost)
+    transfers.update(recalled_code="")
+    return sorted(set(transfers.values_list("order__domain_name", flat=True)))
+
+
 def report_unreadable() -> list[str]:
     """Open the case, or close it once the keys read everything again."""
     if found := unreadable():

@@ -36,6 +36,8 @@ def refusing_if_unreachable() -> Iterator[None]:
     """A job would wait for Stripe or the registrar. A person is told to come back."""
     try:
         yield
+    except vault.Unreadable as error:
+        raise Refusal(str(error)) from None
     except (Outage, Later, RegistrarError):
         text = _("We could not complete a routine check just now. Please try again in a few minutes.")
         raise Refusal(text) from None

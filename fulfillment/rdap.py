@@ -20,7 +20,7 @@ from whoisit.query import Query
 
 from fulfillment.registrars import wire
 from fulfillment.registrars.directory import KNOWN, KnownRegistrar, by_iana_id, by_name, plain
-from orders.bulkhead import NotCalled, calling
+from orders.bulkhead import TooSlow, calling
 
 log = structlog.get_logger(__name__)
 
@@ -79,10 +79,10 @@ def ask(name: str) -> Registration | None:
 
 
 def look_up(name: str) -> Registration | None:
-    """For where it does not matter why RDAP cannot tell."""
+    """For where it does not matter why RDAP cannot tell. One that others kept from being asked may yet."""
     try:
         return ask(name)
-    except (Unanswered, NotCalled):
+    except (Unanswered, TooSlow):
         return None
 
 

@@ -13,7 +13,11 @@ PATIENCE = 2
 
 
 class NotCalled(Outage):
-    """Too many calls are waiting for the service already. Nothing was sent."""
+    """Too many calls are waiting already. Nothing was sent."""
+
+
+class TooSlow(NotCalled):
+    """Those calls wait for this very service."""
 
 
 class _Share:
@@ -22,11 +26,11 @@ class _Share:
         self._is_slow = False
 
     @contextmanager
-    def taken(self, service: str) -> Iterator[None]:
+    def taken(self, otherwise: NotCalled) -> Iterator[None]:
         # Waiting takes a thread too, so nobody waits behind calls that are known to be slow.
         if not self._free.acquire(timeout=0 if self._is_slow else PATIENCE):
             self._is_slow = True
-            raise NotCalled(f"{service} is too slow to be asked just now.")
+            raise otherwise
         began = time.monotonic()
         try:
             yield
@@ -36,10 +40,9 @@ class _Share:
 
 
 class _Shares:
-    """Half of the threads for any one service, and all but one for all services together."""
-
     def __init__(self, threads: int) -> None:
         self.each: defaultdict[str, _Share] = defaultdict(lambda: _Share(threads // 2))
+        self.behind_a_call = _Share(max(threads // 4, 1))
         self.together = _Share(threads - 1)
 
 
@@ -58,5 +61,18 @@ def calling(service: str) -> Iterator[None]:
     if _shares is None:
         yield
         return
-    with _shares.each[service].taken(service), _shares.together.taken(service):
+    with (
+        _shares.each[service].taken(TooSlow(f"{service} is too slow to be asked just now.")),
+        _shares.together.taken(NotCalled(f"{service} was not asked, since other services are slow.")),
+    ):
+        yield
+
+
+@contextmanager
+def waiting_behind_a_call() -> Iterator[None]:
+    """Wrap a wait for another request, which may itself be waiting for a service that hangs."""
+    if _shares is None:
+        yield
+        return
+    with _shares.behind_a_call.taken(NotCalled()), _shares.together.taken(NotCalled()):
         yield

@@ -134,15 +134,26 @@ def _new_endpoint() -> tuple[Endpoint, str]:
 
 
 def _retire(outdated: list[Endpoint], wait: float) -> Iterator[str]:
-    if not round_trip.start().wait(wait, gateway.API_VERSION):
+    if not _replacement_is_heard(outdated, wait):
         raise CannotConnect(
             f"Kept the old endpoint {', '.join(each.id for each in outdated)}, since the shop did not "
-            "process an event from the new one. Add the new secret to STRIPE_WEBHOOK_SECRET, restart the "
+            "process an event from the new one. Have both secrets in STRIPE_WEBHOOK_SECRET, restart the "
             f"shop, and run this again. The secret is shown at {DASHBOARD}"
         )
     for old in outdated:
         gateway.delete_endpoint(old.id)
         yield f"Removed the old endpoint {old.id}. Its secret can be taken out of STRIPE_WEBHOOK_SECRET."
+
+
+def _replacement_is_heard(outdated: list[Endpoint], wait: float) -> bool:
+    trip = round_trip.start()
+    if not trip.wait(wait, gateway.API_VERSION):
+        return False
+    # An endpoint with no version sends the account's default, which listed events have. That may be ours.
+    unpinned = sum(old.is_enabled and not old.api_version for old in outdated)
+    if unpinned and (trip.listed_event() or {}).get("api_version") in (gateway.API_VERSION, None):
+        return trip.wait(wait, gateway.API_VERSION, endpoints=unpinned + 1)
+    return True
 
 
 def _mark() -> dict[str, str]:

@@ -20,7 +20,7 @@ from payments.checkout import session_params
 from payments.counters import Trouble
 from payments.models import Delivery, Event
 from payments.modes import current_shop
-from payments.records import Mark, Session
+from payments.records import Json, Mark, Session
 
 EXPIRED = "checkout.session.expired"
 ANY_PRICE = Money(10_000, "USD")
@@ -52,12 +52,12 @@ class RoundTrip:
         recent = Event.objects.filter(type=EXPIRED, received_at__gt=timezone.now() - SLACK)
         return Delivery.objects.filter(event__in=recent.filter(body__contains=self.session.id))
 
-    def wait(self, seconds: float, api_version: str | None = None) -> bool:
-        """Whether the event came, from an endpoint of this version if one is named, and was processed."""
+    def wait(self, seconds: float, api_version: str | None = None, endpoints: int = 1) -> bool:
+        """Whether the event came from so many endpoints, of this version if one is named, and is done."""
         done = self.deliveries().exclude(event__outcome=Event.Outcome.WAITING)
         done = done.filter(api_version=api_version) if api_version else done
         deadline = time.monotonic() + seconds
-        while not done.exists():
+        while done.count() < endpoints:
             if time.monotonic() >= deadline:
                 return False
             time.sleep(PAUSE)
@@ -71,10 +71,12 @@ class RoundTrip:
             return Link.STORAGE
         if counters.total(Trouble.BAD_SIGNATURE) > self.bad_signatures:
             return Link.SIGNATURE
+        return Link.DELIVERY if self.listed_event() else Link.STRIPE
+
+    def listed_event(self) -> Json | None:
         since = int((timezone.now() - SLACK).timestamp())
         events = gateway.EVENTS.every({"type": EXPIRED, "created": {"gte": since}})
-        was_made = any(event["data"]["object"]["id"] == self.session.id for event in events)
-        return Link.DELIVERY if was_made else Link.STRIPE
+        return next((event for event in events if event["data"]["object"]["id"] == self.session.id), None)
 
 
 def usual_prices() -> list[Money]:

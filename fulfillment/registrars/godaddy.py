@@ -73,7 +73,8 @@ class GoDaddy(Registrar):
         headers = {"Authorization": f"sso-key {key}:{secret}" if secret else f"Bearer {key}"}
         url = f"{self.base_url}/v1/domains{path}"
         reply = wire.send(self.label, method, url, self._credentials, headers=headers, **options)
-        if reply.status == HTTPStatus.FORBIDDEN:
+        # An account whose API is closed cannot even read. A refused write is the key's own lack.
+        if reply.status == HTTPStatus.FORBIDDEN and method == "GET":
             raise NotEligible(SMALL_ACCOUNT + reply.reason())
         return reply
 

@@ -81,9 +81,8 @@ def _one_at_a_time(key: UUID) -> Iterator[None]:
 
 
 def _wait_for_first_click(key: UUID) -> None:
-    """That click may be waiting for a service that hangs, so waiting for it counts as such a call."""
     try:
-        with bulkhead.calling("The first click"):
+        with bulkhead.waiting_behind_a_call():
             sql.run("SELECT pg_advisory_lock(hashtextextended(%s, 0))", str(key))
     except bulkhead.NotCalled:
         raise StillRunning from None

@@ -298,6 +298,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("Add the key that the shop had before to the end of that list, and restart every process."),
         If("new_code", _("If that key is lost, issue a new code for this order.")),
         _("If it is lost, also enter each registrar's credentials again, and reset staff's authenticators."),
+        _("Then run “domainseal rotate_keys --old-key-is-lost”, and change each code that it names."),
     ),
     Reason.EXPORT_UNKNOWN: (
         _("An analytics event got no answer, and is now too old for the receiver to recognise a repeat."),

@@ -41,7 +41,7 @@ class Account:
         self.makes_events = True
         self.next_refund_status = "succeeded"  # For refunds made through the API, until it is changed.
         self.reads = 0
-        self.default_api_version = objects.API_VERSION  # For an endpoint that names none.
+        self.default_api_version = objects.API_VERSION  # For listed events, and an endpoint that names none.
         self.business_name = "Sandbox"
         self.charges_enabled = True
         self.methods_off: set[str] = set()  # Payment methods that the dashboard has not switched on.
@@ -128,7 +128,8 @@ class Account:
         return self.state.ledgers[record["object"]].add(record)
 
     def _emit(self, type: str, subject: Json, at: int | None = None) -> Event:
-        event = Event.of(objects.event(type, subject, at or objects.now()))
+        payload = objects.event(type, subject, at or objects.now())
+        event = Event.of(payload | {"api_version": self.default_api_version})
         if self.makes_events:
             self._add(event.payload)
             self.state.deliveries[event.id] = Delivery(event)

@@ -15,7 +15,7 @@ from sandbox.stripe.account import atomic
 from sandbox.stripe.books import Delivery
 from sandbox.stripe.endpoints import Endpoints, is_loopback
 from sandbox.stripe.events import Event
-from sandbox.stripe.objects import API_VERSION, DAY, now
+from sandbox.stripe.objects import DAY, now
 
 Transport = Callable[[bytes, dict[str, str]], int]
 NO_ANSWER = 0
@@ -112,7 +112,7 @@ class Webhooks(Endpoints):
         return min(statuses, key=httpx.codes.is_success, default=NO_ANSWER)
 
     def _send_to(self, endpoint: Json, event: Event) -> int:
-        if (version := endpoint["api_version"] or self.default_api_version) != API_VERSION:
+        if (version := endpoint["api_version"] or self.default_api_version) != event.payload["api_version"]:
             event = event.altered(api_version=version)
         headers = {
             "Content-Type": "application/json; charset=utf-8",

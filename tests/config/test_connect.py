@@ -147,6 +147,17 @@ def test_an_endpoint_of_another_version_goes_once_the_shop_takes_events_from_its
     assert is_right(new)
 
 
+def test_an_old_endpoint_that_follows_the_default_version_is_not_taken_for_its_replacement(
+    shop, stripe, settings, by_hand
+):
+    old = by_hand(api_version=None)
+    keep_running(shop)
+    new_secret = secret_in(connect())
+    assert f"Kept the old endpoint {old['id']}" in refused()
+    settings.STRIPE_WEBHOOK_SECRETS = [new_secret, old["secret"]]
+    assert f"Removed the old endpoint {old['id']}" in connect()
+
+
 def test_a_full_account_is_told_what_to_do_and_its_old_endpoint_still_mended(stripe, by_hand):
     old = by_hand(api_version=OLD_VERSION, status="disabled")
     for number in range(15):

@@ -12,6 +12,7 @@ from config import stored_secrets
 from config.doctor import services
 from fulfillment import buyer, staff
 from orders import vault
+from orders.errors import Refusal
 from orders.models import ReviewCase
 from orders.people import user_for
 from tests.storefront.visitors import signed_in, words
@@ -104,3 +105,21 @@ def test_staff_whose_authenticator_cannot_be_decrypted_are_told_why(shop, keys):
     browser.post("/admin/login/", {"login": owner.email, "password": "a long enough password"})
     page = browser.post("/accounts/2fa/authenticate/", {"code": "123456"})
     assert (page.status_code, "DOMAINSEAL_ENCRYPTION_KEYS" in page.text) == (503, True)
+
+
+def test_a_withdrawn_code_that_a_lost_key_encrypted_stops_its_name_until_it_is_forgotten(shop, order, keys):
+    shop.reveal(order)
+    keys.lose()
+    account = shop.account("namecom")
+    account.credentials = shop.registry.credentials("namecom")
+    account.save()
+    shop.refund(shop.purchase(order))
+    shop.catch_up()
+    with pytest.raises(Refusal, match="DOMAINSEAL_ENCRYPTION_KEYS"):
+        staff.confirm_recall(shop.decision(order, "recall"))
+
+    call_command("rotate_keys", "--old-key-is-lost", stdout=(said := StringIO()))
+    assert f"Change the code of {NAME}" in said.getvalue()
+    staff.confirm_recall(shop.decision(order, "recall"))
+    shop.catch_up()
+    assert shop.state(order) == "refunded"

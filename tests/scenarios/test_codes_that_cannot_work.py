@@ -152,6 +152,12 @@ def test_a_small_accounts_403_names_the_cause(shop, registry, at_godaddy):
     assert "a new key will not help" in evidence("registrar_account")["error"]
 
 
+def test_a_key_that_may_only_read_is_not_taken_for_a_small_account(shop, sandbox, at_godaddy):
+    sandbox.faults.answer("PATCH", "^/registrars/godaddy/", 403, times=None)
+    shop.send_to(shop.paid_order())
+    assert "status" not in evidence("registrar_account")
+
+
 @pytest.mark.parametrize("bar", BARS)
 @pytest.mark.parametrize("manual", [False, True])
 def test_the_registrys_bar_stops_a_name_before_it_is_prepared(shop, registry, bar, manual):

@@ -9,6 +9,7 @@ from django.core import mail
 from django.db import connections
 from django.test import Client
 
+from fulfillment import preparing, staff
 from orders import bulkhead
 from orders.outbox.models import Job
 from reconciliation.models.exports import Export
@@ -16,6 +17,7 @@ from storefront.models import SignInCode
 from tests.config.commands import eventually
 from tests.storefront.visitors import BUYER, words
 from tests.support.forms import form_on
+from tests.support.shop import NAME
 
 
 @contextmanager
@@ -57,6 +59,25 @@ def test_one_service_gets_half_of_the_threads_and_all_together_leave_one(threads
             call("The mail server")
         assert call("RDAP") == "called"
     assert call("Stripe") == "called"
+
+
+def test_repeated_clicks_on_a_service_that_hangs_leave_room_for_the_others(threads, impatient):
+    threads(8)
+    with calls_hanging("Stripe", 4), bulkhead.waiting_behind_a_call(), bulkhead.waiting_behind_a_call():
+        with pytest.raises(bulkhead.NotCalled), bulkhead.waiting_behind_a_call():
+            pass
+        assert call("The mail server") == "called"
+
+
+def test_no_code_is_shown_unchecked_because_other_services_kept_the_registry_from_being_asked(
+    shop, threads, impatient
+):
+    shop.list(manual=True)
+    shop.send_to(order := shop.paid_order())
+    staff.supply_code(shop.decision(order, "manual_transfer"), shop.registry[NAME].code)
+    threads(8)
+    with calls_hanging("GoDaddy", 4), calls_hanging("The mail server", 3), pytest.raises(bulkhead.NotCalled):
+        preparing.look_before_release(shop.fresh(order).transfer)
 
 
 def test_a_burst_to_a_healthy_service_waits_its_turn(threads, monkeypatch, meanwhile):
@@ -103,7 +124,7 @@ def test_repeated_clicks_on_a_form_that_hangs_take_no_more_than_their_share(
     first = meanwhile(lambda: form.send(email=BUYER))
     try:
         eventually(lambda: smtp.attempts)
-        with calls_hanging("The first click", 2):
+        with bulkhead.waiting_behind_a_call():
             assert "Your first click is still being worked on" in words(form.send(email=BUYER))
     finally:
         smtp.hangs = False

@@ -63,6 +63,6 @@ class Command(BaseCommand):
             )
         if not settings.STRIPE_WEBHOOK_SECRETS:
             raise CommandError(
-                "STRIPE_WEBHOOK_SECRET is not set. Stripe shows it (whsec_…) once you add the endpoint "
-                f"{settings.SITE_URL}/webhooks/stripe/, and `stripe listen` prints one."
+                "STRIPE_WEBHOOK_SECRET is not set. Run `domainseal connect`, which prints it, or for a local "
+                "address the `stripe listen` line that does."
             )

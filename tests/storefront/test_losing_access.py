@@ -7,7 +7,7 @@ from django.test import Client
 from config.owners import make_owner
 from orders.people import user_for
 from storefront.invitations import invite
-from tests.api.callers import Caller, problem
+from tests.storefront.api.callers import Caller, problem
 from tests.storefront.test_signing_in import OWNER, PASSWORD, USERS, landing, sign_in_by_password
 from tests.storefront.visitors import BUYER, mailed_code, sign_in_by_code
 from tests.support.forms import form_on

@@ -18,7 +18,7 @@ from orders.timeline import Cause
 from payments import unpaid
 from reconciliation.health import alerts
 from reconciliation.staff_mail import queue_alert_mails
-from tests.api.callers import Caller
+from tests.storefront.api.callers import Caller
 from tests.storefront.visitors import buy, signed_in, words
 from tests.support.shop import NAME
 from tests.support.threads import at_once

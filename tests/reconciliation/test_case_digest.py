@@ -96,6 +96,6 @@ def test_digests_that_are_refused_make_one_case_until_one_goes_out(shop, smtp, w
     with_beat(hours=1)
     assert ReviewCase.objects.filter(reason__in=["mail_refused", "job_failed"]).count() == 1
     smtp.refusals.clear()
-    with_beat(minutes=11)
+    with_beat(step=timedelta(minutes=11), minutes=11)
     assert "mail_refused" not in shop.reasons()
     assert ReviewCase.objects.get(subject="patient").announced_at

@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test test-services lint chaos bench upgrade-fixtures
+.PHONY: demo test test-quick test-services lint chaos bench upgrade-fixtures
 
 demo: .venv/installed
 	@exec $(BIN)/python manage.py demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist loadfile
+
+test-quick: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist loadfile --quick
 
 test-services: .venv/installed-dev
 	$(BIN)/pytest tests/services --real-services -v

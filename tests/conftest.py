@@ -14,7 +14,7 @@ from redis import Redis
 
 from config.local.services import LocalServices
 
-pytest_plugins = ["tests.support.fixtures"]
+pytest_plugins = ["tests.support.fixtures", "tests.support.quick_tier"]
 
 hypothesis.settings.register_profile(
     "repeatable",

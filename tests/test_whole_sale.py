@@ -1,4 +1,8 @@
+import pytest
+
 from fulfillment import staff
+
+pytestmark = pytest.mark.quick
 
 
 def test_a_name_is_sold_and_handed_over_by_code(shop, registry):

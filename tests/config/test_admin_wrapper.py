@@ -28,7 +28,10 @@ print(json.dumps(dict(options=options, arguments=arguments, files=files)))
 sys.exit(3 if "fail" in arguments else 0)
 """
 
-pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="Only root can become another user")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.geteuid() != 0, reason="Only root can become another user"),
+]
 
 
 @pytest.fixture

@@ -5,10 +5,13 @@ import signal
 from pathlib import Path
 
 import httpx
+import pytest
 
 from config.local.ports import LOOPBACK, require_free
 from config.parts import answers
 from tests.config.commands import background, domainseal, eventually, family, is_running, read_until
+
+pytestmark = pytest.mark.slow
 
 # The demo must ignore these. Nothing listens at the addresses.
 A_REAL_SHOPS_SETTINGS = {

@@ -15,6 +15,8 @@ from config.local.programs import ServiceError
 from config.local.services import LocalServices
 from tests.config.commands import eventually, family, is_running
 
+pytestmark = pytest.mark.slow
+
 HOLD_SERVICES = """
 import sys
 from config.local.services import DataFolder, LocalServices

@@ -18,6 +18,8 @@ from orders.catalog.portfolio.tables import MAX_BYTES, MEGABYTE
 from payments.webhook import MAX_BODY
 from tests.support.caddy import caddy, programs
 
+pytestmark = pytest.mark.slow
+
 IMPORT = reverse("admin:catalog_domain_import")
 PREVIEW = reverse("admin:catalog_domain_preview", args=[1])
 EVERY_BYTE = bytes(range(256)) + "{http.request.host} é".encode()

@@ -13,6 +13,8 @@ from payments.models import Event
 from sandbox.server import Sandbox
 from tests.config.commands import background, domainseal, eventually, read_until
 
+pytestmark = pytest.mark.slow
+
 
 def in_chunks(body):
     return iter([body[:10], body[10:]])

@@ -1,5 +1,9 @@
+import pytest
+
 from config.local.ports import LOOPBACK, require_free
 from tests.config.commands import background, domainseal, read_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_without_site_url_other_commands_use_the_port_that_the_web_server_has(

@@ -5,6 +5,8 @@ import pytest
 from config import __version__
 from tests.config.commands import domainseal
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("spelling", ["--version", "version", "audit --version"])
 def test_the_version_is_ours_and_needs_neither_settings_nor_a_database(tmp_path, spelling):

@@ -18,6 +18,7 @@ from orders.outbox.models import Job
 from orders.outbox.tasks import wake_due
 from orders.outbox.worker import HANDLERS, run_next
 from orders.resolution import drop_job, retry_job
+from tests.support.job_crashes import expect_crash
 from tests.support.threads import at_once
 
 
@@ -94,6 +95,7 @@ def test_an_outage_is_retried_for_days_and_then_opens_a_case_that_staff_can_retr
 
 
 def test_a_job_that_cannot_succeed_opens_a_case_and_blocks_no_other(shop, chore):
+    expect_crash(ZeroDivisionError)
     chore("broken", lambda: 1 / 0)
     assert shop.paid_order().state == "awaiting_fulfillment"
     shop.wait(hours=1)
@@ -101,6 +103,8 @@ def test_a_job_that_cannot_succeed_opens_a_case_and_blocks_no_other(shop, chore)
 
 
 def test_staff_can_drop_a_failed_mail_but_no_work_on_money(shop, chore):
+    expect_crash(ZeroDivisionError)
+    expect_crash(TypeError)
     chore("broken", lambda: 1 / 0)
     enqueue("notifications.order_mail", key="no such order", milestone="", cause="", details={})
     shop.wait(hours=1)

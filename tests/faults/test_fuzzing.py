@@ -17,6 +17,7 @@ from orders.outbox.worker import MAX_ATTEMPTS
 from payments.models import Delivery, Event, Payment
 from reconciliation.audit import violations
 from tests.support.fixtures import post_webhook
+from tests.support.job_crashes import allow_any_crash
 from tests.support.shop import PRICE
 
 BODY = b'{"id": "evt_1", "type": "ping", "livemode": false}'
@@ -122,6 +123,7 @@ def test_a_signed_event_with_a_mutated_field_confirms_only_what_it_says(
     settings.DAILY_RELEASE_CAP, numbers = examples, count()
     # A job may fail on nonsense. It must then end in a case, which is checked below.
     shop.expects_damage = True
+    allow_any_crash()
 
     @hypothesis.settings(max_examples=examples, phases=[hypothesis.Phase.generate])
     @given(data=st.data())

@@ -3,12 +3,15 @@
 from itertools import count
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fulfillment.models import Transfer
 from payments.books import Books
 from sandbox.stripe.errors import StripeRefusal
+
+pytestmark = pytest.mark.slow
 
 HAPPENINGS = [
     "pay again",

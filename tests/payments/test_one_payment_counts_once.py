@@ -1,13 +1,17 @@
 from functools import partial
 
-from django.db import connection
+import pytest
+from django.db import IntegrityError, connection
 
 from orders.outbox.models import Job
 from orders.outbox.worker import run_next
 from payments import checkout, unpaid
 from payments.models import Attempt, Payment
+from tests.support.job_crashes import expect_crash
 from tests.support.shop import Tally
 from tests.support.threads import at_once
+
+pytestmark = pytest.mark.quick
 
 CONFIRMED = ("awaiting_fulfillment", "confirmed", "in_progress")
 
@@ -55,6 +59,7 @@ def test_two_events_about_one_payment_count_once(shop):
 
 
 def test_an_event_whose_handler_fails_is_handled_later_and_once(shop, stripe):
+    expect_crash(IntegrityError)
     order = shop.order()
     stripe.deliver(shop.pay(order))
     with connection.cursor() as cursor:

@@ -9,6 +9,8 @@ from reconciliation.models import Run
 from reconciliation.sweep.timetable import start_due_run
 from tests.reconciliation.history import make_history
 
+pytestmark = pytest.mark.slow
+
 TENTHS = 10 if os.environ.get("FULL_SIZE") else 1
 
 

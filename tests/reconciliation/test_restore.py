@@ -20,6 +20,8 @@ from reconciliation.health import alerts
 from reconciliation.models import Run
 from reconciliation.sweep.runs import advance, start_sweep
 
+pytestmark = pytest.mark.slow
+
 NAME = "harbor.example"
 
 

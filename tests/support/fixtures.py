@@ -5,7 +5,14 @@ from django.utils import timezone
 
 from orders import bulkhead
 from sandbox.server import Sandbox
+from tests.support.job_crashes import watching_jobs
 from tests.support.shop import Shop
+
+
+@pytest.fixture(autouse=True)
+def _no_job_crashes():
+    with watching_jobs():
+        yield
 
 
 @pytest.fixture(scope="session")

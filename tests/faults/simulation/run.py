@@ -150,9 +150,9 @@ def new_run(sandbox, emptying):
         cursor.execute(f"BEGIN; {emptying} COMMIT")
     with time_machine.travel(START, tick=False) as clock:
         run = Run(Shop(sandbox, clock))
-        logging.getLogger("orders.outbox.worker").addHandler(run)
+        logging.root.addHandler(run)
         try:
             with run.ticking():
                 yield run
         finally:
-            logging.getLogger("orders.outbox.worker").removeHandler(run)
+            logging.root.removeHandler(run)

@@ -3,11 +3,14 @@ import sys
 from io import StringIO
 from pathlib import Path
 
+import pytest
 from django.core.management import call_command
 from django.test import Client
 
 from storefront.api import document
 from tests.support.threads import at_once
+
+pytestmark = pytest.mark.slow
 
 SCHEMATHESIS = [
     sys.executable,

@@ -10,7 +10,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-MIGRATION_LOCK = int.from_bytes(b"migrate")
+from core import locks
 
 
 def migrate() -> None:
@@ -41,10 +41,9 @@ def _is_behind() -> bool:
 
 @contextmanager
 def _alone() -> Iterator[None]:
-    with connection.cursor() as cursor:
-        # Polled, because a waiting lock would hit lock_timeout during another host's long migration.
-        while cursor.execute("SELECT pg_try_advisory_lock(%s)", [MIGRATION_LOCK]).fetchone() != (True,):
-            time.sleep(0.2)
+    # Polled, because a waiting lock would hit lock_timeout during another host's long migration.
+    while not locks.try_to_hold("migrate"):
+        time.sleep(0.2)
     try:
         yield
     finally:

@@ -8,10 +8,10 @@ import structlog
 from allauth.mfa.models import Authenticator
 from django.db.models import Model
 
+from catalog.models import RegistrarAccount
+from core import encryption
 from fulfillment.models import Transfer
-from orders import vault
 from orders.cases import close_all, open_case
-from orders.catalog.models import RegistrarAccount
 from orders.models import ReviewCase
 from orders.reasons import Reason
 
@@ -41,15 +41,15 @@ class Secret:
     @property
     def is_readable(self) -> bool:
         tokens = [self.value] if isinstance(self.value, str) else _inside(self.value).values()
-        return all(map(vault.can_read, tokens))
+        return all(map(encryption.can_read, tokens))
 
     def rotate(self) -> bool:
         """Matching the old value leaves alone a secret that the running shop has just replaced."""
         value = self.value
         rotated = (
-            vault.rotate(value)
+            encryption.rotate(value)
             if isinstance(value, str)
-            else value | {key: vault.rotate(token) for key, token in _inside(value).items()}
+            else value | {key: encryption.rotate(token) for key, token in _inside(value).items()}
         )
         row = self.model._default_manager.filter(pk=self.pk, **{self.column: value})
         return bool(row.update(**{self.column: rotated}))

@@ -64,7 +64,7 @@ class Supervisor:
         return False
 
     def _restart_ended(self) -> None:
-        LocalServices.from_settings().ensure_keeper()
+        LocalServices.from_settings().ensure_watchdog()
         for name, (run, process) in list(self._children.items()):
             if not process.is_alive():
                 log.error("process_ended", process=name, pid=process.pid, exit_code=process.exitcode)

@@ -1,0 +1,1 @@
+"""Handing a paid name over exactly once."""

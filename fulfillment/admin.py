@@ -20,14 +20,14 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from fulfillment.accounts import check_connection, close_key_case
+from catalog.models import Domain, RegistrarAccount
+from core import encryption
+from core.bulkhead import NotCalled
+from core.submissions.editing import CheckedAdmin
+from fulfillment.custody.accounts import check_connection, close_key_case
+from fulfillment.jobs import SyncCustody
 from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import NotSent, RateLimited, Registrar, RegistrarError, Unknown
-from orders import vault
-from orders.bulkhead import NotCalled
-from orders.catalog.models import Domain, RegistrarAccount
-from orders.outbox.jobs import enqueue
-from orders.submissions.editing import CheckedAdmin
 
 ACCOUNT_LIST = "admin:catalog_registraraccount_changelist"
 LABELS = {"account_id": _("Account ID"), "api_key": _("API key"), "api_secret": _("API secret")}
@@ -50,8 +50,8 @@ class AccountForm(forms.ModelForm[RegistrarAccount]):
         error_messages = {"name": {"invalid": _("Use only Latin letters, digits, spaces and hyphens.")}}
 
     def clean_carried(self) -> dict[str, str]:
-        with suppress(vault.Unreadable, ValueError):
-            return dict(json.loads(vault.decrypt(self.cleaned_data["carried"])))
+        with suppress(encryption.Unreadable, ValueError):
+            return dict(json.loads(encryption.decrypt(self.cleaned_data["carried"])))
         return {}
 
     def clean(self) -> None:
@@ -73,7 +73,7 @@ class AccountForm(forms.ModelForm[RegistrarAccount]):
         self.instance.credentials = given
 
     def _carry(self, given: dict[str, str]) -> None:
-        self.data = {**dict(self.data.items()), "carried": vault.encrypt(json.dumps(given))}
+        self.data = {**dict(self.data.items()), "carried": encryption.encrypt(json.dumps(given))}
         for name in filter(given.get, given):
             self.fields[name].widget.attrs["placeholder"] = gettext("Kept as you entered it")
 
@@ -191,7 +191,7 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
 
     def sync_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         self._changeable(request, pk)
-        enqueue("reconciliation.sync_custody", key=f"staff:{uuid4()}")
+        SyncCustody().enqueue(f"staff:{uuid4()}")
         messages.success(request, _("A sync of all accounts is queued. Reload this page to see its result."))
         return redirect(ACCOUNT_LIST)
 

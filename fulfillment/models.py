@@ -4,8 +4,8 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from catalog.models import RegistrarAccount
 from fulfillment.registrars.directory import KNOWN
-from orders.catalog.models import RegistrarAccount
 from orders.models import Order
 
 

@@ -1,5 +1,5 @@
 """No name is released on doubtful money. The gate is passed before hand-over starts, and again just before
-the point of no return, each time on a fresh reading from Stripe and under the order's lock."""
+the point of no return, each time after asking Stripe again and under the order's lock."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,19 +9,19 @@ from enum import Enum, auto
 from django.conf import settings
 from django.utils import timezone
 
+from core.locks import lock_subject
+from core.money import Money
 from fulfillment.models import Transfer
 from orders.cases import open_case
 from orders.lifecycle import changing
-from orders.locks import lock_subject
 from orders.models import Order, Shop
-from orders.money import Money
 from orders.reasons import Reason
 from orders.timeline import Cause
-from payments.books import Books
-from payments.checks import check_payment
+from payments.balance import PaymentBalance
 from payments.models import Payment
-from payments.settlement import Tip
-from payments.standing import name_has_gone
+from payments.recording.assessment import name_has_gone
+from payments.recording.recorder import Origin
+from payments.recording.sync import sync_payment
 
 FRESH = timedelta(minutes=1)
 PAUSE_POLL = timedelta(minutes=1)
@@ -45,7 +45,7 @@ def at_gate(order: Order, cause: Cause) -> Iterator[tuple[Order, Gate]]:
     purchase = order.payments.filter(accepted=True).first()
     paused = is_paused()
     if purchase and not paused:
-        check_payment(purchase.payment_id, Tip(Payment.Source.SWEEP, cause))
+        sync_payment(purchase.payment_id, Origin(Payment.Source.SWEEP, cause))
     with changing(order, cause) as order:
         if paused or is_paused():
             yield order, Gate.PAUSED
@@ -66,7 +66,10 @@ def money_is_in_doubt(order: Order) -> bool:
     purchase = order.payments.filter(accepted=True).first()
     if purchase is None or order.money_returned or order.closed_as or not order.holds_name:
         return True
-    return order.cases.blocking().exclude(payment_id="").exists() or Books.of(purchase).price_is_going_back
+    return (
+        order.cases.blocking().exclude(payment_id="").exists()
+        or PaymentBalance.of(purchase).price_is_going_back
+    )
 
 
 def risks_of(method: str, three_d_secure: str, amount: Money) -> list[str]:

@@ -1,11 +1,17 @@
-from fulfillment.hand_over import fulfil_order, transfer_domain
-from fulfillment.order_mail import send_order_mail
-from fulfillment.polling import POLL_TRANSFER, poll_transfer
-from fulfillment.proof import erase_code
-from orders.outbox.worker import handler
+from core.outbox.worker import handle
+from fulfillment import jobs
+from fulfillment.buyer_status import order_mail
+from fulfillment.custody import sync
+from fulfillment.hand_over import workflow
+from fulfillment.tracking import polling, proof
+from orders.signals import milestone_reached, order_resumed
 
-handler("fulfillment.fulfil_order")(fulfil_order)
-handler("fulfillment.transfer_domain")(transfer_domain)
-handler("fulfillment.erase_code")(erase_code)
-handler(POLL_TRANSFER)(poll_transfer)
-handler("notifications.order_mail")(send_order_mail)
+handle(jobs.FulfilOrder, workflow.fulfil_order)
+handle(jobs.TransferDomain, workflow.transfer_domain)
+handle(jobs.EraseCode, proof.erase_code)
+handle(jobs.PollTransfer, polling.poll_transfer)
+handle(jobs.SyncCustody, sync.sync_custody)
+handle(jobs.SendOrderMail, order_mail.send_order_mail)
+
+order_resumed.connect(workflow.carry_on_if_paid)
+milestone_reached.connect(order_mail.queue_order_mail)

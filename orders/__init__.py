@@ -1,0 +1,1 @@
+"""The sealed order, its states, timeline and cases."""

@@ -7,11 +7,11 @@ import structlog
 from django.db import transaction
 from django.utils import timezone
 
+from core.locks import lock_subject, locked
+from core.money import Money
 from orders import timeline
-from orders.locks import lock_subject
 from orders.models import Order, ReviewCase
 from orders.models.case import CaseQuerySet
-from orders.money import Money
 from orders.reasons import Reason, Urgency, urgency_of
 from orders.timeline import Cause
 
@@ -47,7 +47,7 @@ def open_case(
         lock_subject(f"case:{reason}:{subject}")
     cases = ReviewCase.objects.filter(reason=reason, subject=subject)
     amount, urgency = amount or (order.amount if order else None), urgency or urgency_of(reason)
-    if case := cases.open().select_for_update(no_key=True).first():
+    if case := locked(cases.open()).first():
         if (case.evidence, case.blocking, case.amount, case.urgency) != (evidence, blocking, amount, urgency):
             # A deadline that the old urgency came with, such as the bank's, ends with it.
             old_deadline = case.due_at if case.urgency == urgency else next_working_day(timezone.now())
@@ -84,7 +84,7 @@ def close_cases(reason: Reason, subject: str, resolution: str) -> None:
 @transaction.atomic(savepoint=False)
 def close_all(cases: CaseQuerySet, resolution: str, *, waive: bool = False) -> None:
     """Close cases whose cause has gone. Unless they are waived, they return if the cause does."""
-    for case in cases.open().select_for_update(no_key=True):
+    for case in locked(cases.open()):
         case.resolved_at, case.resolution, case.waived = timezone.now(), resolution, waive
         case.save()
         _note(case, f"Case closed ({resolution})")

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from core.money import Money
     from orders.models import Order
-    from orders.money import Money
 
 
 class Refusal(Exception):

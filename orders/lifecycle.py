@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from uuid import uuid4
 
 import structlog
 
-from orders import sql, timeline
+from core import sql
+from core.outbox.lease import fenced
+from orders import timeline
 from orders.locks import lock_order
 from orders.mail import Milestone, notify
 from orders.models import Order
-from orders.outbox.jobs import enqueue
-from orders.outbox.lease import fenced
+from orders.signals import order_resumed
 from orders.states import CLOSED, Facts, State, state_of
 from orders.timeline import Cause
 
@@ -24,14 +26,15 @@ _CLOSING_MAIL = {State.CANCELLED: Milestone.CANCELLED, State.EXPIRED: Milestone.
 @contextmanager
 def changing(order: Order, cause: Cause) -> Iterator[Order]:
     """Give the locked, current order. Its facts, state, timeline and next work commit together."""
-    with fenced():
+    with fenced(), sql.batched_inserts():
         order = lock_order(order)
         before = [getattr(order, column) for column in _COLUMNS]
         yield order
         _follow_facts(order, cause)
         changed = [c for c, old in zip(_COLUMNS, before, strict=True) if getattr(order, c) != old]
         if changed:
-            sql.update(order, *changed)
+            with sql.prepared():
+                order.save(update_fields=changed)
 
 
 def facts_of(order: Order) -> Facts:
@@ -45,26 +48,24 @@ def facts_of(order: Order) -> Facts:
     )
 
 
-def resume(order: Order, key: str) -> None:
-    """Schedule whatever carries the order on from here. Each of these jobs looks at the facts afresh."""
-    if order.cleared_at:
-        enqueue("fulfillment.transfer_domain", key=key, order_id=order.pk)
-    elif order.paid_at:
-        enqueue("fulfillment.fulfil_order", key=key, order_id=order.pk)
-    elif order.holds_name:
-        enqueue("payments.watch_order", key=key, order_id=order.pk)
+def resume(order: Order, key: str = "") -> None:
+    """Have the order carried on from here. Whichever job does that looks at the facts afresh.
+
+    `key` names a cause that may be met again. One that happens just once needs none.
+    """
+    order_resumed.send(Order, order=order, key=key or str(uuid4()))
 
 
 def _follow_facts(order: Order, cause: Cause) -> None:
     state, previous = state_of(facts_of(order)), order.state
     if state != previous:
-        order.move_to(state)
-        entry = timeline.record(order, cause, f"Order is now: {state.label}", previous=previous, state=state)
-        log.info("order changed state", order=order.number, previous=previous, state=state.value)
+        move = order.move_to(state)
+        timeline.record(order, cause, f"Order is now: {state.label}", previous=previous, state=state)
+        log.info("order changed state", order=order.number, move=move, previous=previous, state=state.value)
     if state in CLOSED and order.holds_name and not order.in_hand_over:
         order.holds_name, order.closed_as = False, state
-        freed = timeline.record(order, cause, "Name no longer reserved")
+        timeline.record(order, cause, "Name no longer reserved")
         if state in _CLOSING_MAIL:
-            notify(order, _CLOSING_MAIL[state], key=f"entry:{freed.pk}")
+            notify(order, _CLOSING_MAIL[state])
     if state != previous:
-        resume(order, key=f"entry:{entry.pk}")
+        resume(order)

@@ -1,30 +1,34 @@
-"""Every lock is taken here, in one order: job, buyer, domain, order, discount, then an app's own.
+"""Locks are taken in one order: job, buyer, domain, order, discount, case, then an app's own.
 
-Row locks are `FOR NO KEY UPDATE`, since plain `FOR UPDATE` deadlocks with deferred foreign-key checks.
-The connection's lock timeout bounds each wait. No network call is made while one is held.
+Several names are locked in the order of their names. No network call is made while a row is locked.
 """
 
-from orders import sql
-from orders.catalog.models import DiscountCode, Domain
-from orders.models import Order
+from django.contrib.auth.models import User
+
+from catalog.models import DiscountCode, Domain
+from core.locks import lock_row, lock_subject, locked
+from orders.models import Order, ReviewCase
 
 
-def lock_subject(subject: str) -> None:
-    """Take turns on something that has no row yet, until the transaction ends."""
-    sql.run("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", subject)
+def lock_buyer(buyer: User) -> None:
+    lock_subject(f"buyer:{buyer.pk}")
 
 
 def lock_domain(name: str) -> Domain | None:
-    return Domain.objects.select_for_update(no_key=True).filter(name=name).first()
+    return Domain.objects.filter(name=name).locked().first()
 
 
 def lock_order(order: Order) -> Order:
     """Lock the order's name and then the order, and give the order as it is now."""
-    (domain,) = sql.where(Domain, "id = %s FOR NO KEY UPDATE", order.domain_id)
-    (locked,) = sql.where(Order, "id = %s FOR NO KEY UPDATE", order.pk)
-    locked.domain = domain
-    return locked
+    domain = lock_row(Domain, order.domain_id)
+    order = lock_row(Order, order.pk)
+    order.domain = domain
+    return order
 
 
 def lock_discount(code: str) -> DiscountCode | None:
-    return DiscountCode.objects.select_for_update(no_key=True).filter(code=code).first()
+    return locked(DiscountCode.objects.filter(code=code)).first()
+
+
+def lock_case(case: ReviewCase) -> ReviewCase:
+    return lock_row(ReviewCase, case.pk)

@@ -5,16 +5,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
-from orders import smtp
+from core import smtp
 from orders.cases import close_cases, open_case
 from orders.models import Order
-from orders.outbox.jobs import enqueue
 from orders.reasons import Reason
+from orders.signals import milestone_reached
 
 
 class Milestone(StrEnum):
@@ -46,17 +47,10 @@ class Milestone(StrEnum):
     UPDATE = "update"
 
 
-def notify(order: Order, milestone: Milestone, *, key: str, **details: str) -> None:
-    """Have one message sent for this cause, once the transaction commits."""
-    cause = f"{order.number}:{milestone}:{key}"
-    enqueue(
-        "notifications.order_mail",
-        key=cause,
-        order_id=order.pk,
-        milestone=milestone,
-        cause=cause,
-        details=details,
-    )
+def notify(order: Order, milestone: Milestone, *, key: str = "", **details: str) -> None:
+    """Have one message sent for this cause, once the transaction commits. `key` is as in `resume`."""
+    cause = f"{order.number}:{milestone}:{key or uuid4()}"
+    milestone_reached.send(Order, order=order, milestone=milestone, details=details, cause=cause)
 
 
 def send(template: str, context: Mapping[str, object], to: list[str], cause: str, reply_to: str = "") -> str:

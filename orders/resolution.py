@@ -11,14 +11,15 @@ from django.utils import timezone
 from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 
+from core.outbox.job_types import DECLARED
+from core.outbox.worker import drop, revive
+from core.submissions.seen import Facts, changed_since
 from orders import timeline
 from orders.errors import Refusal, Stale
 from orders.lifecycle import changing, resume
+from orders.locks import lock_case
 from orders.models import Order, ReviewCase
-from orders.outbox.broker import queue_of
-from orders.outbox.worker import drop, revive
 from orders.reasons import NOTICES, Reason
-from orders.submissions.seen import Facts, changed_since
 from orders.timeline import Cause
 
 
@@ -119,7 +120,7 @@ def deciding(decision: Decision, precondition: Precondition) -> Iterator[Order]:
 
 
 def _resolve(decision: Decision, precondition: Precondition, resolution: str, *, waive: bool) -> None:
-    case = ReviewCase.objects.select_for_update(no_key=True).get(pk=decision.case.pk)
+    case = lock_case(decision.case)
     decision.check(precondition)
     case.resolved_at, case.resolved_by, case.waived = timezone.now(), decision.staff, waive
     case.resolution, case.resolution_note = resolution, decision.note
@@ -175,7 +176,7 @@ def retry_job(decision: Decision) -> None:
 def may_drop_job(about: Matter) -> None:
     kind = case_for(about, Reason.JOB_FAILED).evidence["kind"]
     require(
-        queue_of(kind) == "notifications" or "export" in kind,
+        kind in DECLARED and DECLARED[kind].is_optional,
         _("The shop depends on this job, so it can only be retried."),
     )
 

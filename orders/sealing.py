@@ -11,16 +11,16 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from catalog.availability import Obstacle, Sale, obstacle_to
+from catalog.models import DiscountCode, DiscountError, Domain
+from core.money import Money
 from orders import timeline
-from orders.catalog.availability import Obstacle, Sale, obstacle_to
-from orders.catalog.models import DiscountCode, DiscountError, Domain
 from orders.errors import BadDiscount, KeyReused, NameTaken, NotForSale, PriceChanged
 from orders.limits import hits, holds
-from orders.locks import lock_discount, lock_domain, lock_subject
+from orders.locks import lock_buyer, lock_discount, lock_domain
 from orders.mail import Milestone, notify
 from orders.models import Order, PrivateLink, Terms
-from orders.money import Money
-from orders.outbox.jobs import enqueue
+from orders.signals import order_sealed
 from orders.states import PaymentStatus
 from orders.timeline import Cause
 
@@ -45,7 +45,7 @@ class OrderRequest:
 @transaction.atomic
 def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: str | None = None) -> Order:
     """Seal an order, or give the one that this key already made. `domain_name` is an A-label."""
-    lock_subject(f"buyer:{buyer.pk}")
+    lock_buyer(buyer)
     if earlier := Order.objects.filter(buyer=buyer, idempotency_key=idempotency_key).first():
         if earlier.request_hash != request.digest():
             raise KeyReused(_("This Idempotency-Key was already used for a different order."))
@@ -85,7 +85,7 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
     )
     holds.admit(order, by_api=request.by_api)
     timeline.record(order, Cause.buyer("ordered and accepted the terms"), f"Order sealed at {amount}")
-    enqueue("payments.watch_order", key=f"sealed:{order.pk}", order_id=order.pk, due_at=order.reserved_until)
+    order_sealed.send(Order, order=order)
     notify(order, Milestone.RESERVED, key="sealed")
     return order
 

@@ -1,13 +1,15 @@
+import catalog.claims
+from core.outbox.jobs import ReportFailure
+from core.outbox.models import Job
+from core.outbox.worker import handle
+from orders import claims
 from orders.cases import open_case
 from orders.lifecycle import changing
 from orders.models import Order
-from orders.outbox.models import Job
-from orders.outbox.worker import REPORT_FAILURE, handler
 from orders.reasons import Reason
 from orders.timeline import Cause
 
 
-@handler(REPORT_FAILURE)
 def report_failed_job(job_id: int, order_id: int | None = None) -> None:
     job = Job.objects.get(pk=job_id)
     if not job.given_up:
@@ -18,3 +20,8 @@ def report_failed_job(job_id: int, order_id: int | None = None) -> None:
         return
     with changing(Order.objects.get(pk=order_id), Cause.shop("a job was given up")) as order:
         open_case(Reason.JOB_FAILED, job.key, evidence=evidence, order=order)
+
+
+handle(ReportFailure, report_failed_job)
+
+catalog.claims.answer_with(claims)

@@ -1,9 +1,13 @@
+import json
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
+from django.utils import timezone
 
-from orders import sql
-from orders.models import Order, TimelineEntry
+from core import sql
+from orders.models import Order
+
+_INSERT = "INSERT INTO orders_timelineentry (order_id, at, actor, why, what, subject, evidence) VALUES {rows}"
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,5 @@ class Cause:
         return cls("shop", why)
 
 
-def record(order: Order, cause: Cause, what: str, subject: str = "", /, **evidence: object) -> TimelineEntry:
-    entry = TimelineEntry(
-        order_id=order.pk, actor=cause.actor, why=cause.why, what=what, subject=subject, evidence=evidence
-    )
-    return sql.insert(entry)
+def record(order: Order, cause: Cause, what: str, subject: str = "", /, **evidence: object) -> None:
+    sql.insert(_INSERT, order.pk, timezone.now(), cause.actor, cause.why, what, subject, json.dumps(evidence))

@@ -1,0 +1,1 @@
+"""Taking money for an order, recording what became of it, and giving it back."""

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.money import Money
 from orders.cases import close_all
 from orders.mail import Milestone, notify
 from orders.models import Order, ReviewCase
-from orders.money import Money
 from orders.reasons import OBJECTIONS, STOPS, Reason
 from orders.resolution import (
     Decision,
@@ -23,55 +23,57 @@ from orders.resolution import (
     resolving_for_order,
 )
 from orders.states import State
-from payments import attempts, gateway, settlement, standing
-from payments.books import Books
-from payments.checks import check_order, check_payment
+from payments.balance import PaymentBalance
+from payments.collecting import attempts
 from payments.models import Payment, RefundIntent
-from payments.settlement import Tip, locked_money
+from payments.recording import assessment, recorder
+from payments.recording.recorder import Origin, locked_money
+from payments.recording.sync import sync_order, sync_payment
+from payments.stripe import gateway
 
 
 def reread(decision: Decision) -> None:
-    tip = Tip(Payment.Source.STAFF, decision.cause)
+    origin = Origin(Payment.Source.STAFF, decision.cause)
     if decision.about.order:
-        check_order(decision.about.order, tip)
+        sync_order(decision.about.order, origin)
     elif decision.about.payment_id:
-        check_payment(decision.about.payment_id, tip)
+        sync_payment(decision.about.payment_id, origin)
 
 
-def all_books_of(about: Matter) -> list[Books]:
+def balances_of(about: Matter) -> list[PaymentBalance]:
     found = about.order.payments.all() if about.order else Payment.objects.filter(payment_id=about.payment_id)
-    return [Books.of(payment) for payment in found]
+    return [PaymentBalance.of(payment) for payment in found]
 
 
-def books_among(all_books: list[Books], about: Matter) -> Books | None:
+def balance_among(balances: list[PaymentBalance], about: Matter) -> PaymentBalance | None:
     """Those of the payment that the matter is about, or else of its order's purchase."""
     if about.payment_id:
-        return next((each for each in all_books if each.payment.payment_id == about.payment_id), None)
-    return next((each for each in all_books if each.payment.accepted), None)
+        return next((each for each in balances if each.payment.payment_id == about.payment_id), None)
+    return next((each for each in balances if each.payment.accepted), None)
 
 
-def books_of(about: Matter) -> Books:
-    if books := books_among(all_books_of(about), about):
-        return books
+def balance_of(about: Matter) -> PaymentBalance:
+    if balance := balance_among(balances_of(about), about):
+        return balance
     raise Unfit
 
 
 def require_no_refund(about: Matter) -> None:
-    books = books_of(about)
-    is_going_back = books.price_is_going_back if books.payment.accepted else books.on_its_way_back
+    balance = balance_of(about)
+    is_going_back = balance.price_is_going_back if balance.payment.accepted else balance.on_its_way_back
     require(not is_going_back, _("A refund is under way. Its outcome comes first."))
 
 
-def _current_books(decision: Decision) -> Books:
-    return Books.of(Payment.objects.get(payment_id=decision.about.payment_id))
+def _current_balance(decision: Decision) -> PaymentBalance:
+    return PaymentBalance.of(Payment.objects.get(payment_id=decision.about.payment_id))
 
 
 def may_approve(about: Matter) -> None:
     case = case_for(about, Reason.RELEASE_APPROVAL, *STOPS)
     require(case.blocking or case.reason == Reason.RELEASE_APPROVAL)
     require_no_refund(about)
-    require(not standing.name_has_gone(order_of(about)), _("The name is sold elsewhere, withheld or gone."))
-    undecided = {(stop.reason, stop.subject) for stop in books_of(about).stops() if not stop.approvable}
+    require(not assessment.name_has_gone(order_of(about)), _("The name is sold elsewhere, withheld or gone."))
+    undecided = {(stop.reason, stop.subject) for stop in balance_of(about).stops() if not stop.approvable}
     require(
         (case.reason, case.subject) not in undecided,
         _("This cannot be approved until Stripe shows it settled and the money ours."),
@@ -82,7 +84,7 @@ def approve_release(decision: Decision) -> None:
     """Waive exactly the evidence shown. Anything newer opens a case of its own."""
     reread(decision)
     with resolving_for_order(decision, may_approve, "approved", waive=True) as order:
-        standing.update(order)
+        assessment.update(order)
 
 
 def may_mark_dealt_with(about: Matter) -> None:
@@ -99,12 +101,12 @@ def mark_dealt_with(decision: Decision) -> None:
 
 def may_accept(about: Matter) -> None:
     case_for(about, *OBJECTIONS)
-    order, books = order_of(about), books_of(about)
-    others = [other for other in all_books_of(about) if other.payment != books.payment]
+    order, balance = order_of(about), balance_of(about)
+    others = [other for other in balances_of(about) if other.payment != balance.payment]
     has_purchase = any(other.payment.accepted and not other.is_returned for other in others)
     require(not has_purchase, _("This order already has its payment."))
     require_no_refund(about)
-    require(books.is_borne_out, _("Stripe does not bear this payment out."))
+    require(balance.is_borne_out, _("Stripe does not bear this payment out."))
     taken = Order.objects.filter(domain=order.domain_id, holds_name=True).exclude(pk=order.pk)
     is_free = order.fulfilled_at or not (attempts.is_off_sale(order) or taken.exists())
     require(is_free, _("The name is no longer free: it is off sale, or another order holds it."))
@@ -114,7 +116,7 @@ def accept_payment(decision: Decision) -> None:
     """Accept a mismatch as the purchase, and reinstate the order if it has closed."""
     reread(decision)
     with resolving_for_order(decision, may_accept, "accepted") as order:
-        payment = _current_books(decision).payment
+        payment = _current_balance(decision).payment
         # Of two payments, the wrong one went back. Should it return, it is the extra one.
         earlier = order.payments.filter(accepted=True).exclude(pk=payment.pk)
         earlier.update(accepted=False, objection=Reason.SECOND_PAYMENT)
@@ -123,8 +125,8 @@ def accept_payment(decision: Decision) -> None:
             notify(order, Milestone.UPDATE, key=f"case:{decision.case.pk}")
         payment.accepted = True
         payment.save(update_fields=["accepted"])
-        settlement.accept(order, payment, decision.cause)
-        standing.update(order)
+        recorder.accept(order, payment, decision.cause)
+        assessment.update(order)
 
 
 def may_keep(about: Matter) -> None:
@@ -141,14 +143,14 @@ def keep_payment(decision: Decision) -> None:
 
 def may_keep_excess(about: Matter) -> None:
     case_for(about, Reason.EXCESS_PAYMENT)
-    require(not books_of(about).on_its_way_back, _("A refund is under way. Its outcome comes first."))
+    require(not balance_of(about).on_its_way_back, _("A refund is under way. Its outcome comes first."))
 
 
 def keep_excess(decision: Decision) -> None:
     reread(decision)
     with _resolving_money(decision, may_keep_excess, "kept"):
         Payment.objects.filter(payment_id=decision.about.payment_id).update(excess_kept=True)
-        _tell_of_keeping(decision, _current_books(decision).excess)
+        _tell_of_keeping(decision, _current_balance(decision).excess)
 
 
 @contextmanager
@@ -157,7 +159,7 @@ def _resolving_money(decision: Decision, precondition: Precondition, resolution:
     if decision.about.order:
         with resolving_for_order(decision, precondition, resolution) as order:
             yield
-            standing.update(order)
+            assessment.update(order)
     else:
         with (
             locked_money(None, decision.about.payment_id, decision.cause),
@@ -171,7 +173,7 @@ def _keep(decision: Decision) -> None:
     doubts = ReviewCase.objects.filter(payment_id=decision.about.payment_id)
     close_all(doubts.filter(reason=Reason.REFUND_FAILED), "payment kept", waive=True)
     close_all(doubts.exclude(reason__in=[Reason.DISPUTE, Reason.REFUND_UNKNOWN]), "payment kept")
-    _tell_of_keeping(decision, _current_books(decision).held)
+    _tell_of_keeping(decision, _current_balance(decision).held)
 
 
 def _tell_of_keeping(decision: Decision, amount: Money) -> None:
@@ -182,22 +184,25 @@ def _tell_of_keeping(decision: Decision, amount: Money) -> None:
 def may_call_off(about: Matter) -> None:
     """Only where no refund can end the sale: the money never came, was partly charged back, or bounces."""
     case = case_for(about, Reason.STRIPE_DISAGREES, Reason.DISPUTE, Reason.REFUND_FAILED)
-    order, books = order_of(about), books_of(about)
-    require(books.payment.accepted and not (order.fulfilled_at or books.is_returned or books.on_its_way_back))
-    require(case.reason == Reason.REFUND_FAILED or not books.is_borne_out or books.charged_back)
+    order, balance = order_of(about), balance_of(about)
+    require(
+        balance.payment.accepted
+        and not (order.fulfilled_at or balance.is_returned or balance.on_its_way_back)
+    )
+    require(case.reason == Reason.REFUND_FAILED or not balance.is_borne_out or balance.charged_back)
 
 
 def call_off(decision: Decision) -> None:
     reread(decision)
     decision.check(may_call_off)
-    books = _current_books(decision)
-    if books.payment.session_id and not books.is_borne_out:
+    balance = _current_balance(decision)
+    if balance.payment.session_id and not balance.is_borne_out:
         # If the event was false, its session may still be open.
-        gateway.expire_session(books.payment.session_id)
+        gateway.expire_session(balance.payment.session_id)
     with resolving_for_order(decision, may_call_off, "called off", waive=True) as order:
         _keep(decision)
         order.closed_as = State.CANCELLED
-        standing.update(order)
+        assessment.update(order)
 
 
 def may_confirm_refund_not_made(about: Matter) -> None:

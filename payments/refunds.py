@@ -6,23 +6,23 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.money import Money
 from orders import timeline
 from orders.cases import open_case
 from orders.errors import KeyReused, Refusal
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
 from orders.models import Order
-from orders.money import Money
-from orders.outbox.jobs import enqueue
 from orders.reasons import Reason
 from orders.resolution import Decision, Matter, Unfit, require
 from orders.timeline import Cause
-from payments import gateway
-from payments.books import Books
-from payments.checks import check_payment
-from payments.decisions import all_books_of, books_of
+from payments.balance import PaymentBalance
+from payments.decisions import balance_of, balances_of
+from payments.jobs import SendRefund
 from payments.models import Payment, Refund, RefundIntent
-from payments.settlement import Tip, locked_money
+from payments.recording.recorder import Origin, locked_money
+from payments.recording.sync import sync_payment
+from payments.stripe import gateway
 
 Status = RefundIntent.Status
 
@@ -31,27 +31,27 @@ WAIT_AFTER_FAILURE = timedelta(minutes=10)
 WAIT_FOR_WITHDRAWAL = timedelta(hours=6)
 LONGEST_POLL = timedelta(hours=12)
 
-_TIP = Tip(Payment.Source.STAFF, Cause.shop("following a refund"))
+_FOLLOWING = Origin(Payment.Source.STAFF, Cause.shop("following a refund"))
 
 
-def refundable_payments(about: Matter) -> list[Books]:
+def refundable_payments(about: Matter) -> list[PaymentBalance]:
     """A case or a payment's page offers its own payment, and an order's page each of them."""
-    concerned = [books_of(about)] if about.case or about.payment_id else all_books_of(about)
-    held = [books for books in concerned if books.held.minor]
-    refundable = [books for books in held if not _obstacle_to_refund(books)]
+    concerned = [balance_of(about)] if about.case or about.payment_id else balances_of(about)
+    held = [balance for balance in concerned if balance.held.minor]
+    refundable = [balance for balance in held if not _obstacle_to_refund(balance)]
     if not refundable:
         raise Refusal(_obstacle_to_refund(held[0])) if held else Unfit()
     return refundable
 
 
-def _obstacle_to_refund(books: Books) -> str:
-    if any(refund.is_pending for refund in books.refunds):
+def _obstacle_to_refund(balance: PaymentBalance) -> str:
+    if any(refund.is_pending for refund in balance.refunds):
         return _("A refund of this payment is still pending. Wait for its outcome.")
-    if any(intent.status == Status.UNKNOWN for intent in books.intents):
+    if any(intent.status == Status.UNKNOWN for intent in balance.intents):
         return _("The outcome of an earlier refund is unknown. Settle that case first.")
-    if books.is_in_chargeback:
+    if balance.is_in_chargeback:
         return _("Stripe refunds nothing while a chargeback is open.")
-    if books.on_its_way_back:
+    if balance.on_its_way_back:
         return _("A refund of this payment is waiting to be sent. Wait for its outcome.")
     return ""
 
@@ -59,7 +59,7 @@ def _obstacle_to_refund(books: Books) -> str:
 def request_refund(decision: Decision, payment: Payment, amount: Money, intent_id: UUID) -> RefundIntent:
     """Commit the intent. `intent_id` is the confirmation form's key, so sending it twice refunds once."""
     cause = decision.cause
-    check_payment(payment.payment_id, Tip(Payment.Source.STAFF, cause))
+    sync_payment(payment.payment_id, Origin(Payment.Source.STAFF, cause))
     with locked_money(payment.order, payment.payment_id, cause) as order:
         if first := RefundIntent.objects.filter(pk=intent_id).first():
             if (first.payment_id, first.amount) != (payment.pk, amount):
@@ -81,7 +81,7 @@ def request_refund(decision: Decision, payment: Payment, amount: Money, intent_i
 
 
 def _may_refund(about: Matter, payment: Payment, amount: Money) -> None:
-    offered = {books.payment: books.refundable for books in refundable_payments(about)}
+    offered = {balance.payment: balance.refundable for balance in refundable_payments(about)}
     left = offered.get(payment, Money(0, payment.currency))
     require(
         amount.currency == left.currency and 0 < amount.minor <= left.minor,
@@ -90,7 +90,7 @@ def _may_refund(about: Matter, payment: Payment, amount: Money) -> None:
 
 
 def _schedule(intent: RefundIntent, key: str) -> None:
-    enqueue("payments.send_refund", key=key, order_id=intent.payment.order_id, intent_id=str(intent.id))
+    SendRefund(str(intent.id), intent.payment.order_id).enqueue(key)
 
 
 def send_waiting_refunds(order: Order, key: str) -> None:
@@ -105,19 +105,21 @@ def send_refund(intent_id: str, order_id: int | None = None) -> datetime | None:
     if intent.status != Status.WAITING:
         return None
     # Read before every send: a key is forgotten after a day, and a restored backup forgets that it was sent.
-    check_payment(payment.payment_id, _TIP)
-    with locked_money(payment.order, payment.payment_id, _TIP.cause) as order:
+    sync_payment(payment.payment_id, _FOLLOWING)
+    with locked_money(payment.order, payment.payment_id, _FOLLOWING.cause) as order:
         intent.refresh_from_db()
         if intent.status != Status.WAITING:
             return None
         if intent.stripe_failed_at:
             return _ask_staff_in_time(intent, order)
-        books = Books.of(Payment.objects.get(pk=payment.pk))
-        if any(each.intent_id is None and each.requested_at > intent.requested_at for each in books.refunds):
+        balance = PaymentBalance.of(Payment.objects.get(pk=payment.pk))
+        if any(
+            each.intent_id is None and each.requested_at > intent.requested_at for each in balance.refunds
+        ):
             # Dated back, so that the other refund counts in this one's place.
             _not_made(intent, "Another refund was made in Stripe's dashboard meanwhile.", intent.requested_at)
             return None
-        undoes_sale = books.payment.accepted and books.price_is_going_back
+        undoes_sale = balance.payment.accepted and balance.price_is_going_back
         if order and undoes_sale and order.in_hand_over:
             return timezone.now() + WAIT_FOR_WITHDRAWAL
         if order and undoes_sale and order.fulfilled_at and order.fulfilled_at > intent.requested_at:
@@ -133,14 +135,14 @@ def _send(intent: RefundIntent) -> datetime | None:
     try:
         gateway.create_refund(payment.payment_id, intent.amount.stripe_amount, str(intent.id))
     except gateway.StripeFailed:
-        with locked_money(payment.order, payment.payment_id, _TIP.cause):
+        with locked_money(payment.order, payment.payment_id, _FOLLOWING.cause):
             RefundIntent.objects.filter(pk=intent.pk).update(stripe_failed_at=timezone.now())
         return timezone.now()
     except gateway.StripeRefused as refusal:
-        with locked_money(payment.order, payment.payment_id, _TIP.cause):
+        with locked_money(payment.order, payment.payment_id, _FOLLOWING.cause):
             _not_made(intent, f"Stripe refused: {refusal}", timezone.now())
         return None
-    check_payment(payment.payment_id, _TIP)
+    sync_payment(payment.payment_id, _FOLLOWING)
     still_waiting = RefundIntent.objects.filter(pk=intent.pk, status=Status.WAITING).exists()
     return timezone.now() + WAIT_AFTER_FAILURE if still_waiting else None
 
@@ -185,7 +187,7 @@ def watch_refund(refund_id: str, order_id: int | None = None) -> datetime | None
     """Poll a pending refund, in case the event with its outcome never comes."""
     refund = Refund.objects.select_related("payment").get(pk=refund_id)
     if refund.is_pending:
-        check_payment(refund.payment.payment_id, _TIP)
+        sync_payment(refund.payment.payment_id, _FOLLOWING)
         refund.refresh_from_db()
     now = timezone.now()
     return (

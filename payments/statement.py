@@ -6,10 +6,10 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
+from core.money import Money
 from orders.models import Order
-from orders.money import Money
 from orders.reasons import Reason
-from payments.books import Books
+from payments.balance import PaymentBalance
 from payments.models import Attempt, Dispute, Refund
 
 
@@ -23,10 +23,10 @@ class Line:
     pending: bool = False
 
 
-def statement_of(order: Order, all_books: list[Books]) -> list[Line]:
+def statement_of(order: Order, balances: list[PaymentBalance]) -> list[Line]:
     lines = list(_unfinished_payments(order))
-    for books in all_books:
-        lines += [_payment(books), *_returns(books)]
+    for balance in balances:
+        lines += [_payment(balance), *_returns(balance)]
     return sorted(lines, key=lambda line: line.at)
 
 
@@ -39,36 +39,36 @@ def _unfinished_payments(order: Order) -> Iterator[Line]:
             yield Line(attempt.created_at, _("Payment failed"), order.amount, _("No money was taken."))
 
 
-def _payment(books: Books) -> Line:
-    payment = books.payment
+def _payment(balance: PaymentBalance) -> Line:
+    payment = balance.payment
     at, amount = payment.recorded_at, payment.amount
-    if not books.is_borne_out:
+    if not balance.is_borne_out:
         note = _("We cannot match it with our payment provider's record. If you were charged, get in touch.")
         return Line(at, _("Payment not confirmed"), amount, note, pending=not payment.kept)
     if payment.accepted:
         settled = _("The seller says that the %s above the price was settled with you in another way.")
-        note = settled % books.excess if payment.excess_kept and books.excess.minor else ""
-        return Line(at, _("Payment received"), amount, note, pending=books.owes_excess)
+        note = settled % balance.excess if payment.excess_kept and balance.excess.minor else ""
+        return Line(at, _("Payment received"), amount, note, pending=balance.owes_excess)
     what = (
         _("Second payment received") if payment.objection == Reason.SECOND_PAYMENT else _("Payment received")
     )
-    if books.is_undecided:
+    if balance.is_undecided:
         note = _("It has not been counted towards this order. A person is looking at it.")
         return Line(at, what, amount, note, pending=True)
     return Line(at, what, amount, _("It was not used for this order."))
 
 
-def _returns(books: Books) -> Iterator[Line]:
+def _returns(balance: PaymentBalance) -> Iterator[Line]:
     # Stripe's times are whole seconds, and a lost webhook has the payment recorded late.
-    earliest = books.payment.recorded_at
-    for refund in books.refunds:
+    earliest = balance.payment.recorded_at
+    for refund in balance.refunds:
         yield _refund(refund, max(refund.created_at, earliest))
-    known = {refund.intent_id for refund in books.refunds}
-    for intent in books.intents:
+    known = {refund.intent_id for refund in balance.refunds}
+    for intent in balance.intents:
         if intent.is_unsettled and intent.pk not in known:
             note = _("The seller is arranging it.")
             yield Line(intent.requested_at, _("Refund pending"), intent.amount, note, pending=True)
-    for dispute in books.disputes:
+    for dispute in balance.disputes:
         yield _dispute(dispute, max(dispute.created_at, earliest))
 
 

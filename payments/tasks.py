@@ -1,15 +1,18 @@
-from orders.catalog.status import availability_changed
-from orders.outbox.worker import handler
-from payments.checks import process_event
-from payments.inbox import PROCESS_EVENT
-from payments.name_changes import REVIEW_ORDER, review_order, tell_orders
-from payments.refunds import send_refund, watch_refund
-from payments.unpaid import watch_order
+from catalog.signals import availability_changed
+from core.outbox.worker import handle
+from orders.signals import order_resumed, order_sealed
+from payments import jobs, refunds
+from payments.collecting import name_changes, unpaid
+from payments.recording import sync
+from payments.stripe.webhooks import endpoint
 
-handler(PROCESS_EVENT)(process_event)
-handler("payments.watch_order")(watch_order)
-handler("payments.send_refund")(send_refund)
-handler("payments.watch_refund")(watch_refund)
-handler(REVIEW_ORDER)(review_order)
+handle(jobs.ProcessEvent, sync.process_event)
+handle(jobs.WatchOrder, unpaid.watch_order)
+handle(jobs.ReviewOrder, name_changes.review_order)
+handle(jobs.SendRefund, refunds.send_refund)
+handle(jobs.WatchRefund, refunds.watch_refund)
+handle(jobs.CheckEndpoint, endpoint.look_if_possible)
 
-availability_changed.connect(tell_orders)
+availability_changed.connect(name_changes.tell_orders)
+order_sealed.connect(unpaid.watch_for_expiry)
+order_resumed.connect(unpaid.watch_if_unpaid)

@@ -1,5 +1,5 @@
 from django.urls import path
 
-from payments.webhook import stripe_webhook
+from payments.stripe.webhooks.view import stripe_webhook
 
 urlpatterns = [path("webhooks/stripe/", stripe_webhook, name="stripe-webhook")]

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from django.db import connection, transaction
 
+from payments.jobs import ReviewOrder, WatchOrder
+
 
 @dataclass(frozen=True)
 class Invariant:
@@ -26,7 +28,7 @@ class Violation:
         return f"{self.subject}: {self.rule} ({self.key})"
 
 
-_VIEWS = """
+_VIEWS = f"""
     refunded AS (
         SELECT payment_id, sum(amount_minor) FILTER (WHERE status = 'succeeded') AS paid_back,
             sum(amount_minor) FILTER (WHERE status NOT IN ('failed', 'canceled')) AS promised
@@ -52,7 +54,7 @@ _VIEWS = """
     ), settled_order AS NOT MATERIALIZED (
         -- After a change of its name, or an upgrade, an order gets its cases and its status from a job.
         SELECT * FROM orders_order o
-        WHERE NOT EXISTS (SELECT FROM job WHERE order_id = o.id AND kind = 'payments.review_order')
+        WHERE NOT EXISTS (SELECT FROM job WHERE order_id = o.id AND kind = '{ReviewOrder.kind}')
     )
 """
 
@@ -107,7 +109,8 @@ INVARIANTS = (
             WHEN closed_as <> '' THEN payment_status = 'under_review'
             WHEN p.read_at IS NULL OR (
                 p.stripe_status = 'succeeded' AND p.received_minor = p.amount_minor
-                AND p.received_currency IN ('', p.currency) AND (p.objection <> '' OR p.marked_order = number)
+                AND p.received_currency IN ('', p.currency)
+                AND (p.objection <> '' OR p.metadata_order = number)
             ) THEN payment_status = 'confirmed'
             ELSE payment_status = 'under_review' END""",
     ),
@@ -139,11 +142,11 @@ INVARIANTS = (
     Invariant(
         "failed_refund_is_accounted_for",
         "A failed refund has an open case, was decided by staff, or may be covered by other money.",
-        """SELECT r.id FROM payments_refund r JOIN payment p ON p.id = r.payment_id
+        f"""SELECT r.id FROM payments_refund r JOIN payment p ON p.id = r.payment_id
         WHERE r.status IN ('failed', 'canceled') AND NOT p.returned AND NOT p.kept
         AND p.held + p.paid_back = p.amount_minor
         AND NOT (p.accepted AND p.held > (SELECT amount_minor FROM orders_order WHERE id = p.order_id))
-        AND NOT EXISTS (SELECT FROM job WHERE order_id = p.order_id AND kind = 'payments.review_order')
+        AND NOT EXISTS (SELECT FROM job WHERE order_id = p.order_id AND kind = '{ReviewOrder.kind}')
         AND NOT EXISTS (
             SELECT FROM orders_reviewcase WHERE subject = r.id AND (resolved_at IS NULL OR waived)
         )
@@ -242,8 +245,8 @@ INVARIANTS = (
     Invariant(
         "live_session_is_watched",
         "A session that can still be paid is being polled.",
-        """SELECT a.id FROM payments_attempt a WHERE status IN ('open', 'processing')
-        AND NOT EXISTS (SELECT FROM job WHERE order_id = a.order_id AND kind = 'payments.watch_order')""",
+        f"""SELECT a.id FROM payments_attempt a WHERE status IN ('open', 'processing')
+        AND NOT EXISTS (SELECT FROM job WHERE order_id = a.order_id AND kind = '{WatchOrder.kind}')""",
     ),
     Invariant(
         "waiting_event_has_job",

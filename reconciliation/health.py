@@ -8,13 +8,13 @@ from django.db.models import Exists, Min, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.outbox.models import Job
+from core.outbox.queues import Queue
 from orders.limits.models import Hit, Limit
 from orders.models import Order, Shop
-from orders.outbox.models import Job
-from orders.outbox.worker import QUEUES
-from payments import counters, endpoint
-from payments.counters import Trouble
 from payments.models import Delivery, Payment, StripeStatus
+from payments.stripe.webhooks import counters, endpoint
+from payments.stripe.webhooks.counters import Trouble
 from reconciliation.models import Run
 
 OLD_WORK = timedelta(minutes=10)
@@ -38,15 +38,15 @@ class Alert:
 
 
 def alerts() -> list[Alert]:
-    return [*_about_stripe(), *_about_webhooks(), *_about_work(), *_about_the_books(), *_about_limits()]
+    return [*_about_stripe(), *_about_webhooks(), *_about_work(), *_about_reconciliation(), *_about_limits()]
 
 
 def queue_ages() -> dict[str, timedelta]:
     """How long each queue's oldest due job has waited. A worker can be alive and yet take no work."""
     due, now = Job.objects.due().order_by("due_at").values_list("queue", "due_at"), timezone.now()
-    first, *others = (due.filter(queue=queue)[:1] for queue in QUEUES)
+    first, *others = (due.filter(queue=queue)[:1] for queue in Queue)
     oldest = dict(first.union(*others, all=True))
-    return {queue: now - oldest.get(queue, now) for queue in QUEUES}
+    return {queue: now - oldest.get(queue, now) for queue in Queue}
 
 
 def last_good_sweep() -> datetime | None:
@@ -138,7 +138,7 @@ def _about_work() -> Iterator[Alert]:
         )
 
 
-def _about_the_books() -> Iterator[Alert]:
+def _about_reconciliation() -> Iterator[Alert]:
     if Run.objects.unfinished().filter(kind=Run.Kind.RESTORE).exists():
         yield Alert(
             "restore_unfinished",

@@ -1,21 +1,21 @@
 """Telling staff about cases and alerts, in few enough messages that each is read."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.backends import ModelBackend
 from django.db.models import Q
 from django.utils import timezone
 
+from core import locks
+from core.outbox.lease import fenced
+from core.outbox.models import Job
+from core.smtp import MailRefused
 from orders import mail
 from orders.models import ReviewCase
-from orders.outbox.jobs import enqueue
-from orders.outbox.lease import fenced
-from orders.outbox.models import Job
-from orders.smtp import MailRefused
 from reconciliation.health import alerts
+from reconciliation.jobs import CheckHealth, SendAlert
 
-ALERT_MAIL = "notifications.alert_mail"
 ALERT_EVERY = timedelta(hours=12)
 CHASE_EVERY = timedelta(days=1)
 CASES_SHOWN = 20
@@ -26,14 +26,18 @@ def recipients() -> list[str]:
     return sorted({address.lower() for address in [settings.SHOP_EMAIL, *(user.email for user in staff)]})
 
 
+def check_health_now(since: datetime, **_signal: object) -> None:
+    CheckHealth().enqueue(f"refusing:{since.isoformat()}")
+
+
 def queue_alert_mails() -> None:
     now = timezone.now()
     period = int(now.timestamp() // ALERT_EVERY.total_seconds())
     for alert in alerts():
         subject = f"{alert.key}:{alert.began.isoformat()}" if alert.began else alert.key
-        key, last_period = f"{subject}:{period}", f"{ALERT_MAIL}:{subject}:{period - 1}"
+        key, last_period = f"{subject}:{period}", SendAlert.key_for(f"{subject}:{period - 1}")
         if not Job.objects.filter(key=last_period, created_at__gt=now - ALERT_EVERY).exists():
-            enqueue(ALERT_MAIL, key=key, cause=key, title=alert.title, advice=alert.advice)
+            SendAlert(key, alert.title, alert.advice).enqueue(key)
 
 
 def send_alert(cause: str, title: str, advice: str) -> None:
@@ -62,6 +66,6 @@ def send_case_digest() -> None:
         return  # As a failed job it would be a new case, and so call for the next digest, without end.
     with fenced():
         # Waiting for a case that somebody is changing could deadlock. At worst it is mentioned twice.
-        free = queue.select_for_update(no_key=True, skip_locked=True).values("pk")
+        free = locks.unless_locked(queue).values("pk")
         ReviewCase.objects.filter(pk__in=free.filter(pk__in=new)).update(announced_at=now)
         ReviewCase.objects.filter(pk__in=free.filter(pk__in=overdue)).update(chased_at=now)

@@ -1,8 +1,5 @@
-from django.urls import include, path
+from django.urls import path
 
-from reconciliation.metrics import metrics
+from reconciliation.api import ReviewCases
 
-urlpatterns = [
-    path("metrics", metrics),
-    path("api/v1/", include("reconciliation.api.urls")),
-]
+urlpatterns = [path("api/v1/review-cases/", ReviewCases.as_view())]

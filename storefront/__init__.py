@@ -1,0 +1,1 @@
+"""What buyers use: pages, sign-in and the API."""

@@ -1,4 +1,4 @@
-"""What a user was given ends with their standing, and does not come back with it."""
+"""What a user was given ends with their status, and does not come back with it."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from django.utils import timezone
 
 
 @receiver(pre_save, sender=User)
-def follow_standing(instance: User, update_fields: frozenset[str] | None, **_: Any) -> None:
+def end_access_with_status(instance: User, update_fields: frozenset[str] | None, **_: Any) -> None:
     """Runs before a user is saved, so that the admin, the commands and the shell all have one effect."""
     if update_fields is not None and update_fields.isdisjoint({"is_active", "is_staff"}):
         return

@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from orders import vault
+from core import encryption
 from orders.limits import hits
 from orders.limits.models import Limit
 from storefront.views.limits import network_behind
@@ -54,7 +54,7 @@ class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
     """A copy of the database must not be enough to make a staff member's codes."""
 
     def encrypt(self, text: str) -> str:
-        return vault.encrypt(text)
+        return encryption.encrypt(text)
 
     def decrypt(self, encrypted_text: str) -> str:
-        return vault.decrypt(encrypted_text)
+        return encryption.decrypt(encrypted_text)

@@ -3,16 +3,16 @@
 from django.conf import settings
 from django.db import transaction
 
+from catalog.models import Domain
 from orders import mail
-from orders.catalog.models import Domain
-from orders.outbox.jobs import enqueue
+from storefront.jobs import SendEnquiry
 from storefront.models import Enquiry
 
 
 @transaction.atomic
 def ask(domain: Domain, email: str, message: str) -> None:
     enquiry = Enquiry.objects.create(domain=domain, email=email, message=message)
-    enqueue("notifications.enquiry_mail", key=str(enquiry.pk), enquiry_id=enquiry.pk)
+    SendEnquiry(enquiry.pk).enqueue(str(enquiry.pk))
 
 
 def send_enquiry_mail(enquiry_id: int) -> None:

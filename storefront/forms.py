@@ -4,13 +4,13 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from catalog import search
+from catalog.names import MAX_LENGTH
+from core.money import CURRENCIES, Money
+from core.submissions.editing import CheckedForm
 from fulfillment.models import Transfer
 from fulfillment.registrars.directory import KNOWN
-from orders.catalog import search
-from orders.catalog.names import MAX_LENGTH
-from orders.money import CURRENCIES, Money
 from orders.people import AddressField
-from orders.submissions.editing import CheckedForm
 from storefront.models import BillingDetails
 
 OTHER = "other"

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from orders import mail
-from orders.outbox.jobs import enqueue
+from storefront.jobs import SendInvitation
 
 
 class _Tokens(PasswordResetTokenGenerator):
@@ -33,7 +33,7 @@ def invite(user: User) -> None:
         user=user, email=user.email, defaults={"verified": True, "primary": True}
     )
     cause = f"invitation:{uuid4()}"
-    enqueue("notifications.invitation_mail", key=cause, user_id=user.pk, cause=cause)
+    SendInvitation(user.pk, cause).enqueue(cause)
 
 
 def send_invitation_mail(user_id: int, cause: str) -> None:

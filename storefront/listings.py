@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from fulfillment.plan import Plan, plan_for
-from orders.catalog.models import Domain
-from orders.catalog.names import is_look_alike, rules_for
+from catalog.models import Domain
+from catalog.names import is_look_alike, rules_for
+from fulfillment.hand_over.plan import Plan, plan_for
 from orders.models import Order
 from orders.states import PaymentStatus
-from payments.attempts import is_payable
+from payments.collecting.attempts import is_payable
 
 
 @dataclass(frozen=True)

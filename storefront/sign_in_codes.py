@@ -15,14 +15,14 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
+from core.locks import lock_subject
+from core.outbox.errors import Outage
+from core.smtp import MailRefused, RecipientRefused
+from core.submissions.seen import digest
 from orders import mail
 from orders.limits import hits
 from orders.limits.models import Limit
-from orders.locks import lock_subject
-from orders.outbox.errors import Outage
 from orders.people import mailbox_of, user_for
-from orders.smtp import MailRefused, RecipientRefused
-from orders.submissions.seen import digest
 from storefront.models import SignInCode
 
 LETTERS = "BCDFGHJKLMNPQRSTVWXZ"

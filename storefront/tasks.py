@@ -1,6 +1,5 @@
-from orders.outbox.worker import handler
-from storefront.enquiries import send_enquiry_mail
-from storefront.invitations import send_invitation_mail
+from core.outbox.worker import handle
+from storefront import enquiries, invitations, jobs
 
-handler("notifications.enquiry_mail")(send_enquiry_mail)
-handler("notifications.invitation_mail")(send_invitation_mail)
+handle(jobs.SendEnquiry, enquiries.send_enquiry_mail)
+handle(jobs.SendInvitation, invitations.send_invitation_mail)

@@ -1,6 +1,6 @@
 import pytest
 
-from fulfillment import staff
+from fulfillment.actions import staff
 
 pytestmark = pytest.mark.quick
 

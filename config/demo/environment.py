@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from config.local.folder import DataFolder
-from config.local.keeper import try_lock
 from config.local.ports import LOOPBACK, require_free
 from config.local.programs import ServiceError
+from config.local.watchdog import try_lock
 
 # Blank counts as unset.
 IGNORED = (

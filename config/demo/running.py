@@ -14,13 +14,13 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from config import database, parts
+from config import database, process_types
 from config.demo import samples
 from config.local.ports import LOOPBACK
 from config.local.processes import end_with_parent, python_module
 from config.owners import make_owner
 from config.supervisor import Supervisor
-from payments.modes import stamp_database
+from payments.stripe.account import stamp_database
 
 OWNER = "owner@example.com"
 WELCOME = """
@@ -47,16 +47,16 @@ def run(port: int) -> None:
     with Supervisor() as supervisor:
         supervisor.start("sandbox", partial(_logged, _sandbox))
         database.migrate()
-        if not supervisor.run(until=partial(parts.answers, f"{settings.STRIPE_API_BASE}/mailbox/")):
+        if not supervisor.run(until=partial(process_types.answers, f"{settings.STRIPE_API_BASE}/mailbox/")):
             return
         stamp_database()
         with transaction.atomic():
             if not User.objects.filter(username=OWNER).exists():
                 make_owner(OWNER, password)
                 samples.fill_catalogue()
-        for name, part in parts.load(LOOPBACK, port, web_workers=1).items():
-            supervisor.start(name, partial(_logged, part))
-        if supervisor.run(until=partial(parts.answers, f"{settings.SITE_URL}/readyz")):
+        for name, process in process_types.load(LOOPBACK, port, web_workers=1).items():
+            supervisor.start(name, partial(_logged, process))
+        if supervisor.run(until=partial(process_types.answers, f"{settings.SITE_URL}/readyz")):
             print(_welcome(password), flush=True)
             supervisor.run()
             print("\nStopping. The data is kept.", flush=True)
@@ -74,12 +74,12 @@ def _welcome(password: str) -> str:
     )
 
 
-def _logged(part: Callable[[], None]) -> None:
+def _logged(process: Callable[[], None]) -> None:
     """Keep the terminal for the addresses and logins."""
     with (settings.DATA_FOLDER.path / "demo.log").open("a") as log:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(log.fileno(), stream.fileno())
-    part()
+    process()
 
 
 def _sandbox() -> None:
@@ -94,5 +94,5 @@ def _sandbox() -> None:
         *("--webhook-url", f"{settings.SITE_URL}/webhooks/stripe/"),
         *("--webhook-secret", settings.STRIPE_WEBHOOK_SECRETS[0]),
     )
-    end_with_parent(signal.SIGTERM)  # rather than SIGKILL, so that it saves its books
+    end_with_parent(signal.SIGTERM)  # rather than SIGKILL, so that it saves its state
     os.execve(command[0], command, environment)  # noqa: S606

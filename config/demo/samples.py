@@ -6,10 +6,10 @@ from pathlib import Path
 
 from django.db import transaction
 
+from catalog.models import DiscountCode, Domain, RegistrarAccount
+from catalog.names import parse_name
+from core.money import Money
 from fulfillment.registrars.directory import KNOWN
-from orders.catalog.models import DiscountCode, Domain, RegistrarAccount
-from orders.catalog.names import parse_name
-from orders.money import Money
 from sandbox.registrars import credentials
 from sandbox.server import Sandbox
 

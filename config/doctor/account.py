@@ -10,8 +10,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
 from config.doctor.findings import STRIPE_ERRORS, Finding, Level
-from payments import gateway
-from payments.modes import current_shop, stamp_database
+from payments.stripe import gateway
+from payments.stripe.account import current_shop, stamp_database
 
 # Seconds.
 NOTICEABLE_DRIFT = 30

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from config.doctor.findings import Finding, Level
-from payments import gateway, round_trip
+from payments.stripe import gateway
+from payments.stripe.webhooks import round_trip
 
 METHODS_PAGE = "https://dashboard.stripe.com/settings/payment_methods"
 

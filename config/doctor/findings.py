@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from payments import gateway
+from payments.stripe import gateway
 
 STRIPE_ERRORS = (gateway.StripeUnavailable, gateway.StripeRefused)
 START_WORKERS = "Start or restart `domainseal serve`, with its workers and beat."

@@ -12,16 +12,17 @@ from django.utils import timezone
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
+from catalog.models import RegistrarAccount
 from config import stored_secrets
 from config.celery import app
 from config.doctor.findings import START_WORKERS, Finding, Level
-from fulfillment.accounts import check_connection
+from core.outbox.errors import Outage
+from core.outbox.models import Job
+from core.outbox.queues import Queue
+from core.smtp import MailRefused
+from fulfillment.custody.accounts import check_connection
 from fulfillment.registrars.base import NotEligible, RegistrarError
 from orders import mail
-from orders.catalog.models import RegistrarAccount
-from orders.outbox.errors import Outage
-from orders.outbox.models import Job
-from orders.smtp import MailRefused
 
 LONGEST_WAIT = timedelta(minutes=2)
 PROBE_SECONDS = 3
@@ -71,11 +72,13 @@ def backlog() -> Iterator[Finding]:
 
 
 def _queues_without_a_worker() -> list[str]:
-    for queue in settings.QUEUES:
-        app.send_task("outbox.wake_due", queue=queue, expires=PROBE_SECONDS)
+    for queue in Queue:
+        app.send_task("outbox.wake_due", queue=queue.value, expires=PROBE_SECONDS)
     deadline = time.monotonic() + PROBE_SECONDS
     with Redis.from_url(settings.REDIS_URL, socket_timeout=PROBE_SECONDS) as redis:
-        while (unheard := list(filter(redis.llen, settings.QUEUES))) and time.monotonic() < deadline:
+        while (
+            unheard := [str(queue) for queue in Queue if redis.llen(queue)]
+        ) and time.monotonic() < deadline:
             time.sleep(0.1)
     return unheard
 

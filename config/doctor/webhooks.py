@@ -7,9 +7,10 @@ import httpx
 from django.conf import settings
 
 from config.doctor.findings import START_WORKERS, Finding, Level
-from payments import endpoint, gateway, round_trip
-from payments.records import Endpoint
-from payments.round_trip import Link
+from payments.stripe import gateway
+from payments.stripe.objects import Endpoint
+from payments.stripe.webhooks import endpoint, round_trip
+from payments.stripe.webhooks.round_trip import Link
 
 CONNECT = "Run: domainseal connect"
 KNOCK_SECONDS = 5

@@ -13,9 +13,10 @@ from django.conf import settings
 
 from config.local import programs
 from config.local.folder import DataFolder
-from config.local.keeper import try_lock
 from config.local.processes import python_module
+from config.local.watchdog import try_lock
 
+WATCHDOG_LOCK = "keeper.lock"  # Version 0.1.0 takes this one too, so the two never both start the servers.
 START_SECONDS = 120  # Crash recovery of a large database is the slow case.
 
 
@@ -40,17 +41,17 @@ class LocalServices:
         with (self.folder.path / "users.lock").open("w") as users:
             fcntl.flock(users, fcntl.LOCK_SH)
             try:
-                self._wait_until_ready(self.ensure_keeper())
+                self._wait_until_ready(self.ensure_watchdog())
                 yield
             finally:
                 fcntl.flock(users, fcntl.LOCK_UN)
-                self._wait_for_keeper_if_last()
+                self._wait_for_watchdog_if_last()
 
-    def ensure_keeper(self) -> "subprocess.Popen[bytes] | None":
-        """Start the keeper unless it runs already."""
+    def ensure_watchdog(self) -> "subprocess.Popen[bytes] | None":
+        """Start the watchdog unless it runs already."""
         if not (self.postgres or self.redis):
             return None
-        with (self.folder.path / "keeper.lock").open("w") as lock:
+        with (self.folder.path / WATCHDOG_LOCK).open("w") as lock:
             if not try_lock(lock):
                 return None
             version = self.folder.cluster / "PG_VERSION"
@@ -60,17 +61,17 @@ class LocalServices:
                 "redis": str(programs.redis_program()) if self.redis else "",
                 "durable": self.durable,
             }
-            command, environment = python_module("config.local.keeper", self.folder.path, json.dumps(plan))
+            command, environment = python_module("config.local.watchdog", self.folder.path, json.dumps(plan))
             with self.folder.log.open("a") as log:
                 return subprocess.Popen(
                     command, env=environment, stdin=lock, stdout=log, stderr=log, start_new_session=True
                 )
 
-    def _wait_until_ready(self, keeper: "subprocess.Popen[bytes] | None") -> None:
+    def _wait_until_ready(self, watchdog: "subprocess.Popen[bytes] | None") -> None:
         deadline = time.monotonic() + START_SECONDS
         while not self._answering():
-            keeper = keeper or self.ensure_keeper()
-            if time.monotonic() > deadline or (keeper and keeper.poll() is not None):
+            watchdog = watchdog or self.ensure_watchdog()
+            if time.monotonic() > deadline or (watchdog and watchdog.poll() is not None):
                 ending = "\n".join(self.folder.log.read_text().splitlines()[-8:])
                 raise programs.ServiceError(
                     f"Local services did not start. {self.folder.log} ends:\n{ending}"
@@ -87,14 +88,14 @@ class LocalServices:
             return False
         return True
 
-    def _wait_for_keeper_if_last(self) -> None:
-        while self._is_held("keeper.lock") and not self._has_users():
+    def _wait_for_watchdog_if_last(self) -> None:
+        while self._is_held(WATCHDOG_LOCK) and not self._has_users():
             time.sleep(0.05)
 
     def _has_users(self) -> bool:
         if not self._is_held("users.lock"):
             return False
-        # It may be the keeper that holds it, to stop the servers: wait for that, and look again.
+        # It may be the watchdog that holds it, to stop the servers: wait for that, and look again.
         with (self.folder.path / "users.lock").open("w") as users:
             fcntl.flock(users, fcntl.LOCK_SH)
         return self._is_held("users.lock")

@@ -68,13 +68,14 @@ INSTALLED_APPS = [
     "config",
     "storefront",
     "reconciliation",
+    "accounting",
     "fulfillment",
     "payments",
     "orders",
-    "orders.catalog",
+    "catalog",
     "orders.limits",
-    "orders.outbox",
-    "orders.submissions",
+    "core.outbox",
+    "core.submissions",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -111,7 +112,7 @@ DATABASES = {
         "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
             "connect_timeout": 5,
-            "prepare_threshold": 0,  # for `orders.sql`; Django's own cursors never prepare
+            "prepare_threshold": 0,  # for `core.sql`; Django's own cursors never prepare
             "tcp_user_timeout": 15_000,  # a database host that vanishes is an error, not a long wait
             # Set for the session, so that a shared server behaves as the private one does.
             "options": "-c lock_timeout=10s -c idle_in_transaction_session_timeout=30s"

@@ -1,8 +1,7 @@
 """Celery. It carries only wake-ups, so a lost message costs a few seconds and nothing else."""
 
 from config.settings import environment as env
-
-QUEUES = ("payments", "fulfillment", "notifications", "reconciliation")
+from core.outbox.queues import Queue
 
 LOCAL_REDIS = not env.text("REDIS_URL")
 REDIS_URL = env.text("REDIS_URL", env.DATA_FOLDER.redis_url)
@@ -23,12 +22,15 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_DEFAULT_QUEUE = "payments"
-CELERY_TASK_ROUTES = {f"{queue}.*": {"queue": queue} for queue in QUEUES}
+CELERY_TASK_DEFAULT_QUEUE = Queue.PAYMENTS.value
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Unlimited: with a limit, a pool of threads pauses for up to a second before it takes the next message.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_BEAT_SCHEDULE = {
-    "wake": {"task": "outbox.wake_due", "schedule": 3, "options": {"queue": "payments", "expires": 15}},
-    "tick": {"task": "reconciliation.tick", "schedule": 60, "options": {"expires": 60}},
+    "wake": {"task": "outbox.wake_due", "schedule": 3, "options": {"expires": 15}},
+    "tick": {
+        "task": "outbox.tick",
+        "schedule": 60,
+        "options": {"queue": Queue.RECONCILIATION.value, "expires": 60},
+    },
 }

@@ -6,7 +6,7 @@ from email.utils import formataddr
 from pathlib import Path
 
 from config.settings import environment as env
-from orders.money import Money
+from core.money import Money
 
 DEFAULT_TERMS = """\
 You buy the registration of the named domain for the price shown, paid once. Later renewals are yours to pay.

@@ -10,7 +10,7 @@ from config.settings.shop import SHOP_NAME
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "orders.submissions.middleware.answer_once",
+    "core.submissions.middleware.answer_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -32,7 +32,7 @@ TEMPLATES = [
         "DIRS": [SOURCE_ROOT / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["orders.submissions.tags"],
+            "builtins": ["core.submissions.tags"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

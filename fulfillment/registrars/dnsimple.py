@@ -12,9 +12,9 @@ import requests
 from dnsimple import Client
 from urllib3.exceptions import ConnectTimeoutError
 
-from fulfillment.registrars import wire
+from core.bulkhead import calling
+from fulfillment.registrars import transport
 from fulfillment.registrars.base import Holding, Registrar
-from orders.bulkhead import calling
 
 MOVABLE = {"registered": True, "expired": False}
 
@@ -24,7 +24,7 @@ class _Once(requests.Session):
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         with self:
-            return super().send(request, timeout=wire.TIMEOUT_SECONDS, allow_redirects=False)
+            return super().send(request, timeout=transport.TIMEOUT_SECONDS, allow_redirects=False)
 
 
 class DNSimple(Registrar):
@@ -42,7 +42,7 @@ class DNSimple(Registrar):
         self._client.session = _Once()
 
     def holding(self, name: str) -> Holding | None:
-        reply = self._send("get", f"/domains/{wire.segment(name)}")
+        reply = self._send("get", f"/domains/{transport.segment(name)}")
         if reply.not_found("message", "Domain"):
             return None
         with reply.reading() as body:
@@ -54,18 +54,18 @@ class DNSimple(Registrar):
             if lock_reply.not_found("message", "Domain"):  # It left between the two reads.
                 return None
             with lock_reply.reading() as lock:
-                return _holding(body["data"], wire.flag(lock["data"]["enabled"]))
+                return _holding(body["data"], transport.flag(lock["data"]["enabled"]))
 
     def holdings(self) -> Iterator[Holding]:
         only_hosted: set[str] = set()
 
         def page(number: int) -> tuple[list[Holding], int]:
             with self._send("get", "/domains", page=number, per_page=self.page_size).reading() as body:
-                domains = wire.rows(body["data"])
+                domains = transport.rows(body["data"])
                 only_hosted.update(each["name"].lower() for each in domains if not _is_registered_here(each))
                 return [_holding(each) for each in domains], int(body["pagination"]["total_entries"])
 
-        return (holding for holding in wire.counted_pages(page) if holding.name not in only_hosted)
+        return (holding for holding in transport.counted_pages(page) if holding.name not in only_hosted)
 
     def set_locked(self, name: str, locked: bool) -> None:
         self._send("post" if locked else "delete", _lock_path(name)).check()
@@ -73,38 +73,40 @@ class DNSimple(Registrar):
     def push(self, name: str, recipient: str) -> str:
         field = "new_account_email" if "@" in recipient else "new_account_identifier"
         reply = self._send(
-            "post", f"/domains/{wire.segment(name)}/pushes", data=json.dumps({field: recipient})
+            "post", f"/domains/{transport.segment(name)}/pushes", data=json.dumps({field: recipient})
         )
         with reply.reading() as body:
             return str(int(body["data"]["id"]))
 
-    def _send(self, verb: str, path: str, **options: Any) -> wire.Reply:
-        account = wire.segment(self._credentials["account_id"])
+    def _send(self, verb: str, path: str, **options: Any) -> transport.Reply:
+        account = transport.segment(self._credentials["account_id"])
         try:
             with calling(self.label):
                 response = getattr(self._client, verb)(f"/{account}{path}", **options)
         except requests.RequestException as error:
             # urllib3 reports a refused connection and an unknown host as kinds of ConnectTimeoutError.
             if any(isinstance(getattr(cause, "reason", None), ConnectTimeoutError) for cause in error.args):
-                raise wire.not_sent(error) from None
-            raise wire.no_reply(error) from None
-        return wire.Reply(response.status_code, response.headers, response.json, self._credentials.values())
+                raise transport.not_sent(error) from None
+            raise transport.no_reply(error) from None
+        return transport.Reply(
+            response.status_code, response.headers, response.json, self._credentials.values()
+        )
 
 
 def _lock_path(name: str) -> str:
-    return f"/registrar/domains/{wire.segment(name)}/transfer_lock"
+    return f"/registrar/domains/{transport.segment(name)}/transfer_lock"
 
 
 def _is_registered_here(domain: dict[str, Any]) -> bool:
     """A "hosted" name only has its DNS here. Pushing it would give the buyer a zone, not the name."""
-    return wire.text(domain["state"]) != "hosted"
+    return transport.text(domain["state"]) != "hosted"
 
 
 def _holding(domain: dict[str, Any], locked: bool | None = None) -> Holding:
     return Holding(
-        name=wire.text(domain["name"]).lower(),
+        name=transport.text(domain["name"]).lower(),
         locked=locked,
-        expires_on=wire.day(domain["expires_at"]),
+        expires_on=transport.day(domain["expires_at"]),
         transfer_locked_until=None,
         registered_on=None,  # `created_at` is when the name was added to DNSimple.
         movable=MOVABLE.get(domain["state"]),

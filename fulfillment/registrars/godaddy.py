@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
-from fulfillment.registrars import godaddy_statuses, wire
+from fulfillment.registrars import godaddy_statuses, transport
 from fulfillment.registrars.base import AuthCode, Holding, NotEligible, Refused, Registrar, Unknown
 
 SMALL_ACCOUNT = (
@@ -24,7 +24,7 @@ class GoDaddy(Registrar):
     page_size = 1000
 
     def holding(self, name: str) -> Holding | None:
-        reply = self._send("GET", f"/{wire.segment(name)}")
+        reply = self._send("GET", f"/{transport.segment(name)}")
         if reply.not_found("code", "NOT_FOUND"):
             return None
         with reply.reading() as domain:
@@ -47,7 +47,7 @@ class GoDaddy(Registrar):
         markers = set()
         while True:
             with self._send("GET", "", params=params).reading() as domains:
-                if not wire.rows(domains):
+                if not transport.rows(domains):
                     return
                 found = [_holding(domain) for domain in domains]
                 names = list(dict.fromkeys(domain["domain"] for domain in domains))
@@ -60,19 +60,19 @@ class GoDaddy(Registrar):
             yield [holding for holding in found if holding]
 
     def set_locked(self, name: str, locked: bool) -> None:
-        self._send("PATCH", f"/{wire.segment(name)}", json={"locked": locked}).check()
+        self._send("PATCH", f"/{transport.segment(name)}", json={"locked": locked}).check()
 
     def auth_code(self, name: str) -> AuthCode:
-        with self._send("GET", f"/{wire.segment(name)}").reading() as domain:
+        with self._send("GET", f"/{transport.segment(name)}").reading() as domain:
             if _holding(domain) is None:
                 raise Refused("GoDaddy does not hold this name.")
-            return AuthCode(wire.code(domain, *domain))
+            return AuthCode(transport.code(domain, *domain))
 
-    def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
+    def _send(self, method: str, path: str, **options: Any) -> transport.Reply:
         key, secret = self._credentials["api_key"], self._credentials["api_secret"]
         headers = {"Authorization": f"sso-key {key}:{secret}" if secret else f"Bearer {key}"}
         url = f"{self.base_url}/v1/domains{path}"
-        reply = wire.send(self.label, method, url, self._credentials, headers=headers, **options)
+        reply = transport.send(self.label, method, url, self._credentials, headers=headers, **options)
         # An account whose API is closed cannot even read. A refused write is the key's own lack.
         if reply.status == HTTPStatus.FORBIDDEN and method == "GET":
             raise NotEligible(SMALL_ACCOUNT + reply.reason())
@@ -82,19 +82,19 @@ class GoDaddy(Registrar):
 def _holding(domain: dict[str, Any]) -> Holding | None:
     """Replies leave out fields that the specification requires, so only the name is."""
     name, status, locked = (
-        wire.text(domain["domain"]).lower(),
+        transport.text(domain["domain"]).lower(),
         domain.get("status") or "",
         domain.get("locked"),
     )
     if godaddy_statuses.is_not_held(status):
         return None
-    is_usable = not (domain.get("holdRegistrar") or wire.is_past(domain.get("expires")))
+    is_usable = not (domain.get("holdRegistrar") or transport.is_past(domain.get("expires")))
     return Holding(
         name=name,
-        locked=None if locked is None else wire.flag(locked),
-        expires_on=wire.day(domain.get("expires")),
-        transfer_locked_until=wire.first_free_day(domain.get("transferAwayEligibleAt")),
-        registered_on=wire.day(domain.get("createdAt")),
+        locked=None if locked is None else transport.flag(locked),
+        expires_on=transport.day(domain.get("expires")),
+        transfer_locked_until=transport.first_free_day(domain.get("transferAwayEligibleAt")),
+        registered_on=transport.day(domain.get("createdAt")),
         movable=godaddy_statuses.is_movable(status) and is_usable,
         transfer_protected=bool(domain.get("transferProtected")),
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
-from fulfillment.registrars import wire
+from fulfillment.registrars import transport
 from fulfillment.registrars.base import AuthCode, Holding, Refused, Registrar
 
 
@@ -18,32 +18,32 @@ class NameCom(Registrar):
     page_size = 1000
 
     def holding(self, name: str) -> Holding | None:
-        reply = self._send("GET", f"/{wire.segment(name)}")
+        reply = self._send("GET", f"/{transport.segment(name)}")
         if reply.not_found("message"):
             return None
         with reply.reading() as domain:
             return _holding(domain)
 
     def holdings(self) -> Iterator[Holding]:
-        return wire.counted_pages(self._page)
+        return transport.counted_pages(self._page)
 
     def set_locked(self, name: str, locked: bool) -> None:
-        reply = self._send("PATCH", f"/{wire.segment(name)}", json={"locked": locked})
+        reply = self._send("PATCH", f"/{transport.segment(name)}", json={"locked": locked})
         if reply.status == HTTPStatus.FORBIDDEN:  # On this call it is about the name, not the key.
             raise Refused(f"Name.com does not update an expired name.{reply.reason()}")
         reply.check()
 
     def auth_code(self, name: str) -> AuthCode:
-        with self._send("GET", f"/{wire.segment(name)}:getAuthCode").reading() as body:
-            return AuthCode(wire.code(body))
+        with self._send("GET", f"/{transport.segment(name)}:getAuthCode").reading() as body:
+            return AuthCode(transport.code(body))
 
     def _page(self, number: int) -> tuple[list[Holding], int]:
         with self._send("GET", "", params={"page": number, "perPage": self.page_size}).reading() as body:
-            return [_holding(domain) for domain in wire.rows(body["domains"])], int(body["totalCount"])
+            return [_holding(domain) for domain in transport.rows(body["domains"])], int(body["totalCount"])
 
-    def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
+    def _send(self, method: str, path: str, **options: Any) -> transport.Reply:
         auth = (self._credentials["username"], self._credentials["token"])
-        return wire.send(
+        return transport.send(
             self.label,
             method,
             f"{self.base_url}/core/v1/domains{path}",
@@ -55,10 +55,10 @@ class NameCom(Registrar):
 
 def _holding(domain: dict[str, Any]) -> Holding:
     return Holding(
-        name=wire.text(domain["domainName"]).lower(),
-        locked=wire.flag(domain["locked"]),
-        expires_on=wire.day(domain["expireDate"]),
-        transfer_locked_until=wire.first_free_day(domain.get("transferLockExpiresAt")),
-        registered_on=wire.day(domain["createDate"]),
-        movable=not wire.is_past(domain["expireDate"]),
+        name=transport.text(domain["domainName"]).lower(),
+        locked=transport.flag(domain["locked"]),
+        expires_on=transport.day(domain["expireDate"]),
+        transfer_locked_until=transport.first_free_day(domain.get("transferLockExpiresAt")),
+        registered_on=transport.day(domain["createDate"]),
+        movable=not transport.is_past(domain["expireDate"]),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fulfillment.registrars import wire
+from fulfillment.registrars import transport
 from fulfillment.registrars.base import AuthCode, Holding, Registrar
 
 NOT_HELD = "creating"  # The registry has yet to take the order.
@@ -21,7 +21,7 @@ class Spaceship(Registrar):
     page_size = 100
 
     def holding(self, name: str) -> Holding | None:
-        reply = self._send("GET", f"/{wire.segment(name)}")
+        reply = self._send("GET", f"/{transport.segment(name)}")
         if reply.not_found("detail"):
             return None
         with reply.reading() as domain:
@@ -33,24 +33,24 @@ class Spaceship(Registrar):
         def page(number: int) -> tuple[list[Holding], int]:
             params = {"take": self.page_size, "skip": (number - 1) * self.page_size, "orderBy": "name"}
             with self._send("GET", "", params=params).reading() as body:
-                domains = wire.rows(body["items"])
+                domains = transport.rows(body["items"])
                 not_held.update(
                     each["name"].lower() for each in domains if each["lifecycleStatus"] == NOT_HELD
                 )
                 return [_holding(each) for each in domains], int(body["total"])
 
-        return (holding for holding in wire.counted_pages(page) if holding.name not in not_held)
+        return (holding for holding in transport.counted_pages(page) if holding.name not in not_held)
 
     def set_locked(self, name: str, locked: bool) -> None:
-        self._send("PUT", f"/{wire.segment(name)}/transfer/lock", json={"isLocked": locked}).check()
+        self._send("PUT", f"/{transport.segment(name)}/transfer/lock", json={"isLocked": locked}).check()
 
     def auth_code(self, name: str) -> AuthCode:
-        with self._send("GET", f"/{wire.segment(name)}/transfer/auth-code").reading() as body:
-            return AuthCode(wire.code(body, "expires"), wire.moment(body.get("expires")))
+        with self._send("GET", f"/{transport.segment(name)}/transfer/auth-code").reading() as body:
+            return AuthCode(transport.code(body, "expires"), transport.moment(body.get("expires")))
 
-    def _send(self, method: str, path: str, **options: Any) -> wire.Reply:
+    def _send(self, method: str, path: str, **options: Any) -> transport.Reply:
         headers = {"X-API-Key": self._credentials["api_key"], "X-API-Secret": self._credentials["api_secret"]}
-        return wire.send(
+        return transport.send(
             self.label,
             method,
             f"{self.base_url}/v1/domains{path}",
@@ -62,11 +62,11 @@ class Spaceship(Registrar):
 
 def _holding(domain: dict[str, Any]) -> Holding:
     return Holding(
-        name=wire.text(domain["name"]).lower(),
-        locked="clientTransferProhibited" in wire.rows(domain["eppStatuses"]),
-        expires_on=wire.day(domain["expirationDate"]),
+        name=transport.text(domain["name"]).lower(),
+        locked="clientTransferProhibited" in transport.rows(domain["eppStatuses"]),
+        expires_on=transport.day(domain["expirationDate"]),
         transfer_locked_until=None,
-        registered_on=wire.day(domain["registrationDate"]),
+        registered_on=transport.day(domain["registrationDate"]),
         movable=_is_movable(domain),
     )
 

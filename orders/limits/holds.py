@@ -5,9 +5,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from core.locks import lock_subject
 from orders.limits.hits import OverLimit, note
 from orders.limits.models import Holder, Limit
-from orders.locks import lock_subject
 from orders.models import Order
 from orders.people import mailbox_of, network_of
 

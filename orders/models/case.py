@@ -4,8 +4,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from core.money import Money
 from orders.models.order import Order
-from orders.money import Money
 from orders.reasons import Reason, Urgency
 
 

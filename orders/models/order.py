@@ -5,11 +5,11 @@ from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
-from django_fsm import FSMField, FSMModelMixin, transition
 
-from orders.catalog.models import DiscountCode, Domain
+from catalog.models import DiscountCode, Domain
+from core.money import Money
 from orders.models.private_link import PrivateLink
-from orders.money import Money
+from orders.models.state_machine import OrderStateMachine
 from orders.states import CLOSED, PaymentStatus, State, TransferStatus
 
 SEAL = [
@@ -33,8 +33,6 @@ SEAL = [
     "created_at",
 ]
 
-_UNDER_WAY = [State.AWAITING_PAYMENT, State.PAYMENT_CONFIRMED, State.AWAITING_FULFILLMENT, State.NEEDS_REVIEW]
-
 
 def new_number() -> str:
     """60 random bits, in an alphabet that survives being read out over the phone."""
@@ -55,7 +53,7 @@ class Terms(models.Model):
         return self.digest
 
 
-class Order(FSMModelMixin, models.Model):
+class Order(OrderStateMachine):
     # The seal: a trigger refuses any change to these.
     number = models.TextField(unique=True, default=new_number)
     buyer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="orders", db_index=False)
@@ -76,20 +74,6 @@ class Order(FSMModelMixin, models.Model):
     request_hash = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
 
-    # The facts, written only inside `lifecycle.changing`.
-    holds_name = models.BooleanField(default=True)
-    reserved_until = models.DateTimeField()
-    had_grace_day = models.BooleanField(default=False)
-    cancel_requested_at = models.DateTimeField(null=True)
-    closed_as = models.TextField(default="", choices=[(state.value, state.label) for state in CLOSED])
-    paid_at = models.DateTimeField(null=True)
-    money_returned = models.BooleanField(default=False)
-    cleared_at = models.DateTimeField(null=True)
-    # From the first unlock until the name is known to be safe again. It keeps a closed order's hold.
-    in_hand_over = models.BooleanField(default=False)
-    fulfilled_at = models.DateTimeField(null=True)
-
-    state = FSMField(choices=State.choices, default=State.AWAITING_PAYMENT, protected=True)
     payment_status = models.TextField(choices=PaymentStatus.choices, default=PaymentStatus.UNPAID)
     transfer_status = models.TextField(choices=TransferStatus.choices, default=TransferStatus.NOT_STARTED)
 
@@ -157,57 +141,3 @@ class Order(FSMModelMixin, models.Model):
     @property
     def url(self) -> str:
         return f"{settings.SITE_URL}/orders/{self.number}/"
-
-    # The facts choose the next state. These transitions are a second check that the move is possible at all.
-
-    @transition(state, source=State.NEEDS_REVIEW, target=State.AWAITING_PAYMENT)
-    def await_payment(self) -> None: ...
-
-    @transition(
-        state,
-        source=[State.AWAITING_PAYMENT, State.NEEDS_REVIEW, State.REFUNDED],
-        target=State.PAYMENT_CONFIRMED,
-    )
-    def confirm_payment(self) -> None: ...
-
-    @transition(
-        state,
-        source=[State.PAYMENT_CONFIRMED, State.NEEDS_REVIEW, State.REFUNDED],
-        target=State.AWAITING_FULFILLMENT,
-    )
-    def start_hand_over(self) -> None: ...
-
-    @transition(
-        state,
-        source=[State.AWAITING_FULFILLMENT, State.NEEDS_REVIEW, State.REFUNDED, State.CANCELLED],
-        target=State.FULFILLED,
-    )
-    def fulfil(self) -> None: ...
-
-    @transition(
-        state,
-        source=[State.AWAITING_PAYMENT, State.PAYMENT_CONFIRMED, State.AWAITING_FULFILLMENT, *CLOSED],
-        target=State.NEEDS_REVIEW,
-    )
-    def stop_for_review(self) -> None: ...
-
-    @transition(state, source=_UNDER_WAY, target=State.CANCELLED)
-    def cancel(self) -> None: ...
-
-    @transition(state, source=[State.AWAITING_PAYMENT, State.NEEDS_REVIEW], target=State.EXPIRED)
-    def expire(self) -> None: ...
-
-    @transition(state, source=_UNDER_WAY, target=State.REFUNDED)
-    def close_as_refunded(self) -> None: ...
-
-    def move_to(self, state: State) -> None:
-        {
-            State.AWAITING_PAYMENT: self.await_payment,
-            State.PAYMENT_CONFIRMED: self.confirm_payment,
-            State.AWAITING_FULFILLMENT: self.start_hand_over,
-            State.FULFILLED: self.fulfil,
-            State.NEEDS_REVIEW: self.stop_for_review,
-            State.CANCELLED: self.cancel,
-            State.EXPIRED: self.expire,
-            State.REFUNDED: self.close_as_refunded,
-        }[state]()

@@ -4,8 +4,8 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from orders.catalog.models import Domain
-from orders.money import Money
+from catalog.models import Domain
+from core.money import Money
 
 
 class PrivateLink(models.Model):

@@ -9,7 +9,7 @@ class Shop(models.Model):
 
     id = models.PositiveSmallIntegerField(primary_key=True, default=1)
     # Goes into Stripe's metadata, and tells our payments from other integrations' on the account.
-    mark = models.UUIDField(default=uuid4)
+    uuid = models.UUIDField(default=uuid4)
     stripe_account = models.TextField()
     livemode = models.BooleanField()
     # The key last seen to belong to the account, so that a restart does not need Stripe to be up.
@@ -19,7 +19,7 @@ class Shop(models.Model):
     class Meta:
         constraints = (models.CheckConstraint(condition=models.Q(id=1), name="one_shop"),)
         triggers = (
-            pgtrigger.ReadOnly(name="stamp_is_final", fields=["mark", "stripe_account", "livemode"]),
+            pgtrigger.ReadOnly(name="stamp_is_final", fields=["uuid", "stripe_account", "livemode"]),
             pgtrigger.Protect(name="stamp_is_kept", operation=pgtrigger.Delete),
         )
 

@@ -7,8 +7,8 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from core.money import Money
 from orders.models import Order
-from orders.money import Money
 from payments.models.attempt import Attempt
 
 CHARGED_BACK = Q(status="lost") | Q(status="prevented", funds_withdrawn=True)
@@ -44,13 +44,13 @@ class Payment(models.Model):
     # Staff have settled what was paid above the price in another way than by a refund.
     excess_kept = models.BooleanField(default=False, db_default=False)
 
-    # Stripe's latest word. Empty until the first reading.
+    # Stripe's latest word. Empty until the first refresh.
     read_at = models.DateTimeField(null=True)
-    reading_began_at = models.DateTimeField(null=True)
+    fetch_began_at = models.DateTimeField(null=True)
     stripe_status = models.TextField(default="")
     received_minor = models.BigIntegerField(default=0)
     received_currency = models.CharField(max_length=3, default="")
-    marked_order = models.TextField(default="")
+    metadata_order = models.TextField(default="")
     charge_id = models.TextField(default="")
     charged_at = models.DateTimeField(null=True)
     method = models.TextField(default="")

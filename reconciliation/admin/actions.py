@@ -8,13 +8,13 @@ from uuid import UUID
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from fulfillment import staff
+from accounting.analytics import sending
+from fulfillment.actions import staff
 from orders import resolution
 from orders.errors import Refusal
 from orders.resolution import Decision, Matter, Precondition, Unfit, order_of, require
 from payments import decisions, refunds
-from reconciliation.admin import chores, forms
-from reconciliation.analytics import sending
+from reconciliation.admin import forms, routine_actions
 
 WORK = "orders.work_cases"
 APPROVE = "orders.approve_release"
@@ -301,13 +301,13 @@ DECISIONS = (
 )
 """Each is refused if the facts have changed since the page was shown."""
 
-CHORES = (
+ROUTINE_ACTIONS = (
     Action(
         "check",
         _("Check with Stripe"),
         WORK,
-        chores.may_check,
-        lambda sent: chores.check_with_stripe(sent.decision),
+        routine_actions.may_check,
+        lambda sent: routine_actions.check_with_stripe(sent.decision),
         done=_("Checked with Stripe. This page shows what it says now."),
         form=forms.ActionForm,
     ),
@@ -315,8 +315,8 @@ CHORES = (
         "assign",
         _("Assign"),
         WORK,
-        chores.may_assign,
-        lambda sent: chores.assign(sent.decision, sent.data["assignee"]),
+        routine_actions.may_assign,
+        lambda sent: routine_actions.assign(sent.decision, sent.data["assignee"]),
         done=_("The assignee is changed."),
         form=forms.AssignForm,
     ),
@@ -324,19 +324,19 @@ CHORES = (
         "note",
         _("Add note"),
         WORK,
-        chores.may_add_note,
-        lambda sent: chores.add_note(sent.decision),
+        routine_actions.may_add_note,
+        lambda sent: routine_actions.add_note(sent.decision),
         done=_("The note is added."),
     ),
     Action(
         "resend",
         _("Send again"),
         WORK,
-        chores.mails_to_resend,
-        lambda sent: chores.resend(sent.decision, sent.data["mail"], sent.key),
+        routine_actions.mails_to_resend,
+        lambda sent: routine_actions.resend(sent.decision, sent.data["mail"], sent.key),
         done=_("The e-mail is on its way."),
         form=forms.ResendForm,
     ),
 )
 
-ACTIONS = {action.key: action for action in (*DECISIONS, *CHORES)}
+ACTIONS = {action.key: action for action in (*DECISIONS, *ROUTINE_ACTIONS)}

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from core.money import Money
 from orders.models import Order
-from orders.money import Money
-from payments.books import Books
+from payments.balance import PaymentBalance
 from payments.models import Payment
 from reconciliation.admin.dossier import Dossier
 
@@ -27,48 +27,48 @@ class Row:
 
 @dataclass(frozen=True)
 class Comparison:
-    books: Books
+    balance: PaymentBalance
     rows: list[Row]
 
     @property
-    def standing(self) -> str:
-        return standing_of(self.books.payment)
+    def summary(self) -> str:
+        return status_of(self.balance.payment)
 
     @property
     def dashboard_url(self) -> str:
         mode = "" if settings.LIVE else "test/"
-        return f"https://dashboard.stripe.com/{mode}payments/{self.books.payment.payment_id}"
+        return f"https://dashboard.stripe.com/{mode}payments/{self.balance.payment.payment_id}"
 
 
-def standing_of(payment: Payment) -> str:
+def status_of(payment: Payment) -> str:
     return _("The purchase") if payment.accepted else _("Kept") if payment.kept else _("Not a purchase")
 
 
 def compare(dossier: Dossier) -> list[Comparison]:
-    return [Comparison(books, list(_rows(dossier, books))) for books in dossier.all_books]
+    return [Comparison(balance, list(_rows(dossier, balance))) for balance in dossier.balances]
 
 
-def _rows(dossier: Dossier, books: Books) -> Iterator[Row]:
-    order, payment = dossier.order, books.payment
-    is_read, mark = payment.read_at is not None, _mark_on_session(dossier, payment)
+def _rows(dossier: Dossier, balance: PaymentBalance) -> Iterator[Row]:
+    order, payment = dossier.order, balance.payment
+    is_read, metadata = payment.read_at is not None, _metadata_on_session(dossier, payment)
     price, nothing = (str(order.amount) if order else ""), _("none")
     yield Row(_("Amount"), price, str(payment.amount))
     yield Row(_("Currency"), order.currency if order else "", payment.currency)
     yield Row(_("Name"), order.domain_name if order else "", payment.domain_name or nothing)
-    named = mark.get("order", payment.marked_order if is_read else None)
+    named = metadata.get("order", payment.metadata_order if is_read else None)
     yield Row(_("Order number"), order.number if order else "", nothing if named == "" else named)
     yield Row(_("Checkout Session"), _sealed_session(order, payment), payment.session_id or nothing)
-    if payment.attempt_id and mark.get("attempt", payment.attempt_id) != payment.attempt_id:
-        yield Row(_("Attempt"), payment.attempt_id, mark["attempt"] or nothing)
+    if payment.attempt_id and metadata.get("attempt", payment.attempt_id) != payment.attempt_id:
+        yield Row(_("Attempt"), payment.attempt_id, metadata["attempt"] or nothing)
     yield Row(_("Status"), "succeeded" if order else "", payment.stripe_status if is_read else None)
     yield Row(_("Received"), price, str(payment.received) if is_read else None)
-    for label, minor in ((_("Refunded"), books.refunded), (_("Charged back"), books.charged_back)):
+    for label, minor in ((_("Refunded"), balance.refunded), (_("Charged back"), balance.charged_back)):
         if minor:
             yield Row(label, nothing if order else "", str(Money(minor, payment.currency)))
 
 
-def _mark_on_session(dossier: Dossier, payment: Payment) -> dict[str, str]:
-    """Settlement notes the session's metadata in the timeline when it objects to a payment."""
+def _metadata_on_session(dossier: Dossier, payment: Payment) -> dict[str, str]:
+    """The recorder notes the session's metadata in the timeline when it objects to a payment."""
     about_it = (entry.evidence for entry in dossier.timeline if entry.subject == payment.payment_id)
     return next((evidence["mark"] for evidence in about_it if "mark" in evidence), {})
 

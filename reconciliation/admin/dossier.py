@@ -7,15 +7,15 @@ from typing import Self
 
 from django.db.models import Count, prefetch_related_objects
 
+from core.outbox.models import Job
+from core.submissions.seen import Facts
+from fulfillment.actions.staff import is_cleared_to_push
+from fulfillment.buyer_status.progress import Progress, progress_of, with_progress
 from fulfillment.models import Transfer
-from fulfillment.progress import Progress, progress_of, with_progress
-from fulfillment.staff import is_cleared_to_push
 from orders.models import Order, ReviewCase, TimelineEntry
-from orders.outbox.models import Job
 from orders.resolution import Matter
-from orders.submissions.seen import Facts
-from payments.books import Books
-from payments.decisions import all_books_of, books_among
+from payments.balance import PaymentBalance
+from payments.decisions import balance_among, balances_of
 from payments.models import Dispute, Event, Payment, Refund, RefundIntent
 
 LONGEST_TIMELINE = 500
@@ -41,7 +41,7 @@ class Dossier(Matter):
         open_cases = order.cases.all() if order else []
         return {
             **super().facts,
-            "money": sorted(_money_facts(books) for books in self.all_books),
+            "money": sorted(_money_facts(balance) for balance in self.balances),
             "name": order and (order.domain.status, order.domain.status_reason, order.domain.account_id),
             "transfer": transfer and (transfer.revision, transfer.exposed_at, transfer.clearance_until),
             "cases": sorted(
@@ -52,14 +52,14 @@ class Dossier(Matter):
         }
 
     @cached_property
-    def all_books(self) -> list[Books]:
-        found = all_books_of(self)
-        prefetch_related_objects([intent for books in found for intent in books.intents], "requested_by")
+    def balances(self) -> list[PaymentBalance]:
+        found = balances_of(self)
+        prefetch_related_objects([intent for balance in found for intent in balance.intents], "requested_by")
         return sorted(found, key=lambda each: (each.payment.payment_id != self.payment_id, each.payment.pk))
 
     @property
-    def books(self) -> Books | None:
-        return books_among(self.all_books, self)
+    def balance(self) -> PaymentBalance | None:
+        return balance_among(self.balances, self)
 
     @property
     def transfer(self) -> Transfer | None:
@@ -93,7 +93,9 @@ class Dossier(Matter):
 
     @cached_property
     def events(self) -> list[Event]:
-        events = Event.objects.filter(payment_id__in=[books.payment.payment_id for books in self.all_books])
+        events = Event.objects.filter(
+            payment_id__in=[balance.payment.payment_id for balance in self.balances]
+        )
         return list(events.defer("body").annotate(times=Count("deliveries")).order_by("received_at"))
 
     @cached_property
@@ -103,13 +105,13 @@ class Dossier(Matter):
         return list(Job.objects.unfinished().filter(order_id=self.order.pk).order_by("due_at"))
 
 
-def _money_facts(books: Books) -> tuple[object, ...]:
-    """Stripe's first reading of a payment changes none of these, unless it has news."""
-    payment = books.payment
-    reversals: list[Refund | Dispute | RefundIntent] = [*books.refunds, *books.disputes, *books.intents]
+def _money_facts(balance: PaymentBalance) -> tuple[object, ...]:
+    """The first refresh of a payment changes none of these, unless it has news."""
+    payment = balance.payment
+    reversals: list[Refund | Dispute | RefundIntent] = [*balance.refunds, *balance.disputes, *balance.intents]
     return (
         payment.payment_id,
-        (payment.accepted, payment.kept, payment.excess_kept, books.is_borne_out, books.received),
+        (payment.accepted, payment.kept, payment.excess_kept, balance.is_borne_out, balance.received),
         (payment.fraud_warnings, payment.review_status == "open"),
         sorted((str(each.id), each.status) for each in reversals),
     )

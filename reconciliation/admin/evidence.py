@@ -6,8 +6,8 @@ from django.utils.dateparse import parse_datetime
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from catalog.models import StatusReason
 from fulfillment.models import Transfer
-from orders.catalog.models import StatusReason
 from reconciliation.admin.lists import moment
 
 _LABELS = {

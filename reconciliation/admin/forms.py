@@ -9,15 +9,15 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from core.money import CURRENCIES, Money, MoneyError
+from core.submissions.editing import stop_restoring
+from core.submissions.seen import Facts
 from orders.models import Mail
-from orders.money import CURRENCIES, Money, MoneyError
 from orders.reasons import Reason
-from orders.submissions.editing import stop_restoring
-from orders.submissions.seen import Facts
-from payments.books import Books
+from payments.balance import PaymentBalance
 from payments.refunds import refundable_payments
-from reconciliation.admin import chores
-from reconciliation.admin.comparison import standing_of
+from reconciliation.admin import routine_actions
+from reconciliation.admin.comparison import status_of
 from reconciliation.admin.dossier import Dossier
 
 
@@ -103,9 +103,9 @@ class RefundForm(NoteForm):
 
     def prepare(self) -> None:
         offered = refundable_payments(self.dossier)
-        self.payments = {books.payment.payment_id: books.payment for books in offered}
-        self.left = {books.payment.payment_id: books.refundable for books in offered}
-        choices = [(books.payment.payment_id, _described(books)) for books in offered]
+        self.payments = {balance.payment.payment_id: balance.payment for balance in offered}
+        self.left = {balance.payment.payment_id: balance.refundable for balance in offered}
+        choices = [(balance.payment.payment_id, _described(balance)) for balance in offered]
         if len(offered) == 1:
             ((key, left),) = self.left.items()
             self.fields["payment"] = forms.ChoiceField(choices=choices, widget=forms.HiddenInput)
@@ -145,28 +145,28 @@ class RefundForm(NoteForm):
 
 def refund_effect(dossier: Dossier, asked: Mapping[str, Any]) -> StrOrPromise:
     payment, amount = asked["payment"], asked["amount"]
-    books, order = Books.of(payment), dossier.order
+    balance, order = PaymentBalance.of(payment), dossier.order
     if order is None or not payment.accepted:
         if order and order.holds_name and not order.paid_at:
             return _("This is not a purchase. After a full refund the buyer may pay again, if still in time.")
         return _("This payment is not a purchase.")
     if order.fulfilled_at:
         return _("The buyer already has the name, and keeps it.")
-    if amount.minor <= books.excess.minor:
+    if amount.minor <= balance.excess.minor:
         return _("This was paid above the price, so the sale goes on.")
-    if amount != books.refundable:
+    if amount != balance.refundable:
         return _(
             "This is part of the purchase. Any hand-over is taken back, and the sale waits for approval."
         )
-    if any(other.is_undecided for other in dossier.all_books):
+    if any(other.is_undecided for other in dossier.balances):
         return _(
             "This is the purchase, not the extra payment. The name then waits until you decide on that one."
         )
     return _("This is the order's purchase. Any hand-over is taken back first, and the sale ends.")
 
 
-def _described(books: Books) -> str:
-    said = {"kind": standing_of(books.payment), "left": books.refundable, "id": books.payment.payment_id}
+def _described(balance: PaymentBalance) -> str:
+    said = {"kind": status_of(balance.payment), "left": balance.refundable, "id": balance.payment.payment_id}
     return _("%(kind)s: up to %(left)s, of %(id)s") % said
 
 
@@ -183,12 +183,12 @@ class AssignForm(ActionForm):
 
     @property
     def facts(self) -> Facts:
-        return chores.assignment_of(self.dossier.case) if self.dossier.case else {}
+        return routine_actions.assignment_of(self.dossier.case) if self.dossier.case else {}
 
 
 class ResendForm(ActionForm):
     def prepare(self) -> None:
-        still_true = [mail.pk for mail in chores.mails_to_resend(self.dossier)]
+        still_true = [mail.pk for mail in routine_actions.mails_to_resend(self.dossier)]
         self.fields["mail"] = forms.ModelChoiceField(
             Mail.objects.filter(pk__in=still_true).reverse(),
             label=_("E-mail"),

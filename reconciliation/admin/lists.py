@@ -16,7 +16,7 @@ from django.utils.safestring import SafeString
 from django.views.generic import RedirectView
 from django_stubs_ext import StrOrPromise
 
-from orders.catalog.paging import BoundedAdmin
+from catalog.paging import BoundedAdmin
 
 Row = TypeVar("Row", bound=Model)
 

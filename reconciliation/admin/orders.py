@@ -29,7 +29,7 @@ class StateFilter(MenuFilter):
 @admin.register(Order)
 class OrderAdmin(RecordAdmin[Order]):
     title, when_empty = _("Orders"), _("Nobody has ordered a name yet.")
-    list_display = ("what", "standing", "buyer_address", "money", "facts", "placed")
+    list_display = ("what", "status_badge", "buyer_address", "money", "facts", "placed")
     list_filter = (StateFilter,)
     ordering = ("-id",)
     search_fields = ("number",)
@@ -48,7 +48,7 @@ class OrderAdmin(RecordAdmin[Order]):
         return two_lines(link(order, order.domain.display_name), order.number)
 
     @admin.display(description=_("State"))
-    def standing(self, order: Order) -> str:
+    def status_badge(self, order: Order) -> str:
         return badge(State(order.state).label, order.state)
 
     @admin.display(description=_("Buyer"))

@@ -16,14 +16,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 
+from core.outbox.errors import Outage
+from core.submissions.middleware import key_of
 from orders.errors import Refusal, Stale
 from orders.models import Order, ReviewCase
-from orders.outbox.errors import Outage
 from orders.resolution import Decision, Unfit
-from orders.submissions.middleware import key_of
-from payments.gateway import StripeRefused
 from payments.models import Payment
-from reconciliation.admin.actions import ACTIONS, CHORES, DECISIONS, Action, Submission
+from payments.stripe.gateway import StripeRefused
+from reconciliation.admin.actions import ACTIONS, DECISIONS, ROUTINE_ACTIONS, Action, Submission
 from reconciliation.admin.comparison import compare
 from reconciliation.admin.dossier import Dossier
 from reconciliation.admin.forms import ActionForm, refund_effect
@@ -35,7 +35,7 @@ Record = TypeVar("Record", ReviewCase, Order, Payment)
 
 
 @dataclass(frozen=True)
-class Offer:
+class OpenAction:
     action: Action
     form: ActionForm
 
@@ -105,13 +105,13 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
         record = get_object_or_404(self.model, pk=pk)
         dossier = Dossier.of(record)
         refusals = {action: action.refusal(dossier) for action in ACTIONS.values()}
-        fitting = [action for action, refusal in refusals.items() if refusal is None]
-        offers = [
-            Offer(
+        possible = [action for action, refusal in refusals.items() if refusal is None]
+        open_actions = [
+            OpenAction(
                 action,
                 action.form(dossier, request.POST if action is retry else None, auto_id=f"{action.key}_%s"),
             )
-            for action in fitting
+            for action in possible
             if request.user.has_perm(action.permission)
         ]
         context = {
@@ -119,13 +119,17 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
             "case": dossier.case,
             "order": dossier.order,
             "comparisons": compare(dossier),
-            "decisions": [offer for offer in offers if offer.action in DECISIONS],
-            "chores": {offer.action.key: offer for offer in offers if offer.action in CHORES},
+            "decisions": [open_action for open_action in open_actions if open_action.action in DECISIONS],
+            "routine_actions": {
+                open_action.action.key: open_action
+                for open_action in open_actions
+                if open_action.action in ROUTINE_ACTIONS
+            },
             "for_others": [
-                each for each in fitting if each in DECISIONS and not request.user.has_perm(each.permission)
+                each for each in possible if each in DECISIONS and not request.user.has_perm(each.permission)
             ],
             "not_now": [(each, why) for each, why in refusals.items() if why and not isinstance(why, Unfit)],
-            "steps": steps_for(dossier, {action.key for action in fitting}),
+            "steps": steps_for(dossier, {action.key for action in possible}),
         }
         return self.page(request, str(self.opts.model_name), context | self.about(record))
 

@@ -13,7 +13,7 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from payments.models import Dispute, Payment
-from reconciliation.admin.comparison import standing_of
+from reconciliation.admin.comparison import status_of
 from reconciliation.admin.dossier import Dossier
 from reconciliation.admin.lists import MenuFilter, badge, link, moment, two_lines
 from reconciliation.admin.pages import RecordAdmin
@@ -37,7 +37,7 @@ class KindFilter(MenuFilter):
 @admin.register(Payment)
 class PaymentAdmin(RecordAdmin[Payment]):
     title, when_empty = _("Payments"), _("No payment has arrived yet.")
-    list_display = ("what", "standing", "concerns", "money", "recorded")
+    list_display = ("what", "status_badge", "concerns", "money", "recorded")
     list_filter = (KindFilter,)
     ordering = ("-id",)
     search_fields = ("payment_id",)
@@ -82,15 +82,15 @@ class PaymentAdmin(RecordAdmin[Payment]):
         return link(payment, payment.payment_id)
 
     @admin.display(description=_("Standing"))
-    def standing(self, payment: Payment) -> str:
-        marks = [badge(standing_of(payment), "good" if payment.accepted else "")]
+    def status_badge(self, payment: Payment) -> str:
+        badges = [badge(status_of(payment), "good" if payment.accepted else "")]
         if refunded := payment.refunded_minor:
-            marks.append(badge(_("Refunded") if refunded >= payment.amount_minor else _("Partly refunded")))
+            badges.append(badge(_("Refunded") if refunded >= payment.amount_minor else _("Partly refunded")))
         if any(dispute.is_open for dispute in payment.disputes.all()):
-            marks.append(badge(_("Disputed"), "bad"))
+            badges.append(badge(_("Disputed"), "bad"))
         elif any(dispute.is_charged_back for dispute in payment.disputes.all()):
-            marks.append(badge(_("Charged back"), "bad"))
-        return format_html_join(" ", "{}", ([mark] for mark in marks))
+            badges.append(badge(_("Charged back"), "bad"))
+        return format_html_join(" ", "{}", ([each] for each in badges))
 
     @admin.display(description=_("About"))
     def concerns(self, payment: Payment) -> str:

@@ -10,7 +10,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from payments import gateway
+from payments.stripe import gateway
 from reconciliation.models import Rehearsal
 from reconciliation.rehearsal import evidence, steps
 

@@ -11,8 +11,9 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from core import locks
+from core.submissions.seen import Facts, changed_since
 from orders.models import Shop
-from orders.submissions.seen import Facts, changed_since
 
 
 @admin.register(Shop)
@@ -31,7 +32,7 @@ class ShopAdmin(admin.ModelAdmin[Shop]):
     def switch(self, request: HttpRequest, paused: bool) -> HttpResponse:
         if not self.has_change_permission(request):
             raise PermissionDenied
-        list(Shop.objects.select_for_update(no_key=True))
+        list(locks.locked(Shop.objects.all()))
         # Anybody may pull the brake. Only somebody who has seen the latest pause may let go of it.
         if not paused and changed_since(request.POST.get("seen", ""), switch_facts(latest_switches())):
             messages.error(request, _("The switch was used after you opened the page. Nothing was changed."))

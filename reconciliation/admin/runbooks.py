@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from fulfillment.accounts import NOT_ELIGIBLE
+from fulfillment.custody.accounts import NOT_ELIGIBLE
 from fulfillment.models import Transfer
 from orders.reasons import Reason
 from reconciliation.admin.dossier import Dossier
@@ -20,7 +20,7 @@ class If(NamedTuple):
 
 
 def _bank_is_deciding(dossier: Dossier) -> bool:
-    return dossier.books is not None and dossier.books.is_disputed
+    return dossier.balance is not None and dossier.balance.is_disputed
 
 
 def _goes_by_push(dossier: Dossier) -> bool:
@@ -28,7 +28,7 @@ def _goes_by_push(dossier: Dossier) -> bool:
 
 
 def _review_is_open(dossier: Dossier) -> bool:
-    return dossier.books is not None and dossier.books.payment.review_status == "open"
+    return dossier.balance is not None and dossier.balance.payment.review_status == "open"
 
 
 def _is_locked(dossier: Dossier) -> bool:
@@ -44,7 +44,7 @@ def _is_protected(dossier: Dossier) -> bool:
 
 
 def _is_overpaid(dossier: Dossier) -> bool:
-    return dossier.books is not None and dossier.books.excess.minor > 0
+    return dossier.balance is not None and dossier.balance.excess.minor > 0
 
 
 _ACCEPT = If("accept", _("If it is the buyer's honest payment and you are content with it, accept it."))
@@ -123,7 +123,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         If("keep_excess", _("Keep it only if you have settled with the buyer in another way.")),
     ),
     Reason.UNKNOWN_ORDER: (
-        _("The payment bears this shop's mark, but its order is not here. A restored backup can cause this."),
+        _("Stripe's metadata names this shop, but the order is not here. A restored backup can cause this."),
         _("Find the payer in Stripe's dashboard. See at the registrar whether they have the name."),
         _("If they have it, or you hand it over yourself, keep the payment and mark the name as sold."),
         _("Otherwise refund it, and list the name again under Domains. The shop has taken it off sale."),

@@ -32,7 +32,7 @@ class KindFilter(MenuFilter):
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin[Run]):
     title, when_empty = _("Reconciliation runs"), _("The shop has not been compared with Stripe yet.")
-    list_display = ("what", "standing", "started", "counts")
+    list_display = ("what", "status_badge", "started", "counts")
     list_filter = (KindFilter,)
     ordering = ("-id",)
 
@@ -58,7 +58,7 @@ class RunAdmin(ReadOnlyAdmin[Run]):
         return link(run, run)
 
     @admin.display(description=_("Outcome"))
-    def standing(self, run: Run) -> str:
+    def status_badge(self, run: Run) -> str:
         return badge(run.outcome.label, run.outcome)
 
     @admin.display(description=_("Started"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from orders.catalog.names import InvalidName, parse_name
+from catalog.names import InvalidName, parse_name
 from orders.models import Order, ReviewCase
 from payments.models import Attempt, Dispute, Event, Payment, Refund
 

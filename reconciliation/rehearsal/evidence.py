@@ -7,11 +7,12 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from payments import counters, gateway
-from payments.counters import Trouble
-from payments.events import SESSION_EVENTS
 from payments.models import Attempt, Delivery, Dispute, Event, Payment, Refund
-from payments.records import Mark
+from payments.stripe import gateway
+from payments.stripe.objects import Metadata
+from payments.stripe.webhooks import counters
+from payments.stripe.webhooks.counters import Trouble
+from payments.stripe.webhooks.events import SESSION_EVENTS
 from reconciliation.models import CheckoutReturn, Rehearsal
 
 Situation = Rehearsal.Situation
@@ -36,7 +37,7 @@ def look_for_decline() -> bool:
     for charge in gateway.CHARGES.page({}).items:
         method = (charge.get("payment_method_details") or {}).get("type")
         is_decline = charge.get("status") == "failed" and method == "card"
-        if is_decline and (attempt := Attempt.objects.filter(pk=Mark.on(charge).attempt).first()):
+        if is_decline and (attempt := Attempt.objects.filter(pk=Metadata.on(charge).attempt).first()):
             _tick(Situation.DECLINED, (attempt.order_id, charge["id"]))
             return True
     return False

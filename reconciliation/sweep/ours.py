@@ -7,8 +7,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Collate
 
 from orders.models import Order
+from payments.collecting.unpaid import watch_order
 from payments.models import Dispute, Payment, Refund
-from payments.unpaid import watch_order
 from reconciliation.models import Run
 from reconciliation.sweep.repairs import Result, flag, note, repair
 

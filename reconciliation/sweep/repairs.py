@@ -2,29 +2,29 @@
 
 from django.db.models import F
 
+from core.outbox import lease
 from orders.cases import open_case
 from orders.models import ReviewCase
-from orders.outbox import lease
 from orders.reasons import Reason
 from orders.timeline import Cause
-from payments.books import Books
-from payments.checks import check_payment
+from payments.balance import PaymentBalance
 from payments.models import Payment
-from payments.settlement import Tip
+from payments.recording.recorder import Origin
+from payments.recording.sync import sync_payment
 from reconciliation.models import Finding, Run
 
 Result = Finding.Result
 
 
-def tip_of(run: Run) -> Tip:
-    return Tip(Payment.Source.SWEEP, Cause.shop(f"reconciliation run {run.pk}"))
+def origin_of(run: Run) -> Origin:
+    return Origin(Payment.Source.SWEEP, Cause.shop(f"reconciliation run {run.pk}"))
 
 
 def repair(run: Run, payment_id: str, difference: str) -> bool:
     """Settle the payment and note what came of it. Says whether it is now on record."""
     lease.renew()
     before = _on_record(payment_id)
-    check_payment(payment_id, tip_of(run))
+    sync_payment(payment_id, origin_of(run))
     after = _on_record(payment_id)
     # If nothing changed, the list was merely older than our record.
     if after != before:
@@ -35,7 +35,7 @@ def repair(run: Run, payment_id: str, difference: str) -> bool:
 
 
 def flag(run: Run, subject: str, difference: str, **evidence: object) -> None:
-    """Hand staff a difference that settlement has no answer to. Our record stays as it is."""
+    """Hand staff a difference that the recorder has no answer to. Our record stays as it is."""
     with lease.fenced():
         if open_case(Reason.AUDIT, subject, evidence={"problem": difference, **evidence}):
             note(run, subject, Result.FLAGGED, difference)
@@ -52,10 +52,10 @@ def _on_record(payment_id: str) -> object:
     payment = Payment.objects.filter(payment_id=payment_id).first()
     if payment is None:
         return None
-    books = Books.of(payment)
+    balance = PaymentBalance.of(payment)
     return (
-        (payment.stripe_status, payment.received, payment.marked_order, payment.fee_minor),
+        (payment.stripe_status, payment.received, payment.metadata_order, payment.fee_minor),
         (payment.review_id, payment.review_status, payment.fraud_warnings),
-        {(refund.id, refund.status) for refund in books.refunds},
-        {(d.id, d.status, d.amount, d.funds_withdrawn, d.due_by, d.fee_minor) for d in books.disputes},
+        {(refund.id, refund.status) for refund in balance.refunds},
+        {(d.id, d.status, d.amount, d.funds_withdrawn, d.due_by, d.fee_minor) for d in balance.disputes},
     )

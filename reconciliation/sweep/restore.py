@@ -6,20 +6,21 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from catalog.models import Domain, StatusReason
+from catalog.status import withhold
 from fulfillment.models import Transfer
 from orders.cases import close_cases, open_case
-from orders.catalog.models import Domain, StatusReason
-from orders.catalog.status import withhold
 from orders.lifecycle import changing
 from orders.models import Order, ReviewCase
 from orders.reasons import Reason
-from payments import gateway, standing
 from payments.models import Attempt, Payment
-from payments.modes import current_shop
-from payments.records import IntentRecord, Json, Session
-from payments.settlement import settle
+from payments.recording import assessment
+from payments.recording.recorder import record_session
+from payments.stripe import gateway
+from payments.stripe.account import current_shop
+from payments.stripe.objects import Json, PaymentIntent, Session
 from reconciliation.models import Run
-from reconciliation.sweep.repairs import Result, note, tip_of
+from reconciliation.sweep.repairs import Result, note, origin_of
 
 PROBLEM = "The database was restored from a backup. This name may have been handed over since that was taken."
 
@@ -37,7 +38,7 @@ def reinstatable_orders(run: Run) -> QuerySet[Order]:
 
 
 def stop(run: Run, order: Order) -> None:
-    with changing(order, tip_of(run).cause) as order:
+    with changing(order, origin_of(run).cause) as order:
         if order.fulfilled_at:
             return
         # It names no payment, so that a refund does not close it.
@@ -45,7 +46,7 @@ def stop(run: Run, order: Order) -> None:
         # Showing a code leaves no trace at the registrar, so one that was ready counts as seen.
         ready = Transfer.objects.filter(order=order, stage=Transfer.Stage.READY, exposed_at=None)
         ready.update(exposed_at=timezone.now())
-        standing.update(order)
+        assessment.update(order)
         if not order.holds_name:
             withhold(order.domain_name, StatusReason.RESTORED, f"restore, for order {order}")
 
@@ -56,27 +57,30 @@ def stopped_orders(run: Run) -> QuerySet[Order]:
 
 def let_go_if_never_paid(run: Run, order: Order) -> None:
     """Call once Stripe's payments are all on record. A withheld name may have gone to a later order."""
-    with changing(order, tip_of(run).cause) as order:
+    with changing(order, origin_of(run).cause) as order:
         in_doubt = order.payments.exists() or order.domain.status == Domain.Status.WITHHELD
         if not in_doubt:
             close_cases(Reason.RESTORED, order.number, "Stripe has no payment for it")
-            standing.update(order)
+            assessment.update(order)
     if in_doubt:
         note(run, f"{order.number} ({order.domain_name})", Result.FLAGGED, "Stopped: check at the registrar.")
 
 
 def expire_forgotten_sessions(run: Run, listed: Sequence[Json]) -> None:
     """A session made after the backup could still be paid, for a name that we now think is free."""
-    mark = str(current_shop().mark)
+    shop_uuid = str(current_shop().uuid)
     for session in map(Session.from_stripe, listed):
-        if session.mark.shop == mark and not Attempt.objects.filter(pk=session.mark.attempt).exists():
-            settle(gateway.expire_session(session.id), tip_of(run))
+        if (
+            session.metadata.shop == shop_uuid
+            and not Attempt.objects.filter(pk=session.metadata.attempt).exists()
+        ):
+            record_session(gateway.expire_session(session.id), origin_of(run))
             note(run, session.id, Result.REPAIRED, "Closed a Checkout Session that the backup does not know.")
 
 
-def withhold_if_forgotten(run: Run, intent: IntentRecord) -> None:
+def withhold_if_forgotten(run: Run, intent: PaymentIntent) -> None:
     """The same for a delayed payment, which cannot be called back."""
-    if not Attempt.objects.filter(pk=intent.mark.attempt).exists():
+    if not Attempt.objects.filter(pk=intent.metadata.attempt).exists():
         why = f"Payment {intent.id}, which the backup does not know, is processing."
-        withhold(intent.mark.domain, StatusReason.RESTORED, f"restore, for payment {intent.id}")
-        note(run, intent.id, Result.REPAIRED, f"Took {intent.mark.domain} off sale. {why}")
+        withhold(intent.metadata.domain, StatusReason.RESTORED, f"restore, for payment {intent.id}")
+        note(run, intent.id, Result.REPAIRED, f"Took {intent.metadata.domain} off sale. {why}")

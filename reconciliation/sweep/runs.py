@@ -7,16 +7,15 @@ from django.db import transaction
 from django.db.models import F, Min
 from django.utils import timezone
 
+from core.outbox.lease import fenced
 from orders.models import Order
-from orders.outbox.jobs import enqueue
-from orders.outbox.lease import fenced
-from payments import gateway
+from payments.stripe import gateway
+from reconciliation.jobs import ContinueRun
 from reconciliation.models import Run
 from reconciliation.sweep.stages import STAGES, Step
 
 log = structlog.get_logger(__name__)
 
-CONTINUE_RUN = "reconciliation.continue_run"
 # Each run reads back into the last one's time: clocks differ, and an event or a fee can appear late.
 EVENT_OVERLAP, OBJECT_OVERLAP = timedelta(hours=1), timedelta(days=2)
 WAIT_AFTER_OUTAGE = timedelta(minutes=2)
@@ -30,7 +29,7 @@ def start_sweep(started_by: str, kind: Run.Kind = Run.Kind.FULL, due_at: datetim
         finished_at=None,
         defaults={"started_by": started_by, "stage": STAGES[kind][0].name, **_windows(kind)},
     )
-    enqueue(CONTINUE_RUN, key=str(run.pk), due_at=due_at, run_id=run.pk)
+    ContinueRun(run.pk).enqueue(str(run.pk), due_at)
     return run
 
 
@@ -44,7 +43,7 @@ def sweep_now(started_by: str) -> Run:
         .update(error="", started_by=started_by, started_at=timezone.now(), read=0, pages=0)
     ):
         rewind(run)
-        enqueue(CONTINUE_RUN, key=f"{run.pk}:{run.revision}", run_id=run.pk)
+        ContinueRun(run.pk).enqueue(f"{run.pk}:{run.revision}")
     return run
 
 

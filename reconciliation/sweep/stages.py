@@ -6,10 +6,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from orders.outbox import lease
-from payments import gateway
-from payments.events import EVENT_TYPES
-from payments.records import Json
+from core.outbox import lease
+from payments.stripe import gateway
+from payments.stripe.objects import Json
+from payments.stripe.webhooks.events import EVENT_TYPES
 from reconciliation.models import Run
 from reconciliation.sweep import ours, restore, theirs
 

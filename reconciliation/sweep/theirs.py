@@ -6,11 +6,11 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from payments import inbox
-from payments.events import Envelope
 from payments.models import Dispute, Event, Payment, Refund
-from payments.modes import current_shop
-from payments.records import DisputeRecord, IntentRecord, Json, RefundRecord, id_of
+from payments.stripe.account import current_shop
+from payments.stripe.objects import Json, PaymentIntent, StripeDispute, StripeRefund, id_of
+from payments.stripe.webhooks import inbox
+from payments.stripe.webhooks.events import Envelope
 from reconciliation.models import Run, Sighting
 from reconciliation.sweep import restore
 from reconciliation.sweep.repairs import Result, flag, note, repair
@@ -27,21 +27,25 @@ def events(run: Run, listed: Sequence[Json]) -> None:
 
 
 def payments(run: Run, listed: Sequence[Json]) -> None:
-    ours, mark = _payments_among(intent["id"] for intent in listed), str(current_shop().mark)
+    ours, shop_uuid = _payments_among(intent["id"] for intent in listed), str(current_shop().uuid)
     _sight(run, listed)
-    intents = [*map(IntentRecord.from_stripe, listed)]
+    intents = [*map(PaymentIntent.from_stripe, listed)]
     _note_charges([(ours[intent.id], intent) for intent in intents if intent.id in ours])
     for intent in intents:
         if payment := ours.get(intent.id):
             if difference := _difference(payment, intent):
                 repair(run, intent.id, difference)
-        elif intent.mark.shop == mark and intent.status == "succeeded":
+        elif intent.metadata.shop == shop_uuid and intent.status == "succeeded":
             _record(run, intent)
-        elif intent.mark.shop == mark and intent.status == "processing" and run.kind == Run.Kind.RESTORE:
+        elif (
+            intent.metadata.shop == shop_uuid
+            and intent.status == "processing"
+            and run.kind == Run.Kind.RESTORE
+        ):
             restore.withhold_if_forgotten(run, intent)
 
 
-def _note_charges(pairs: list[tuple[Payment, IntentRecord]]) -> None:
+def _note_charges(pairs: list[tuple[Payment, PaymentIntent]]) -> None:
     """A payment that is not at the gate may never be read. The list has its charge and its fee."""
     for payment, intent in pairs:
         fee = intent.fee.minor if intent.fee else None
@@ -54,14 +58,14 @@ def _note_charges(pairs: list[tuple[Payment, IntentRecord]]) -> None:
             )
 
 
-def _difference(payment: Payment, intent: IntentRecord) -> str:
+def _difference(payment: Payment, intent: PaymentIntent) -> str:
     if payment.read_at is None:
-        # All that we have is its event. The details come with the first reading, which the gate takes.
+        # All that we have is its event. The details come with the first refresh, which the gate makes.
         agrees = intent.status == "succeeded" and intent.received == payment.amount
         return "" if agrees else f"We have {payment.amount} paid; Stripe has {_shown(intent)}."
     if (payment.stripe_status, payment.received) != (intent.status, intent.received):
         return f"We had {payment.received} {payment.stripe_status}; Stripe has {_shown(intent)}."
-    if payment.marked_order != intent.mark.order:
+    if payment.metadata_order != intent.metadata.order:
         return "The payment's metadata has changed."
     if intent.review_status != payment.review_status and (
         intent.review_id or payment.review_status == "open"
@@ -72,22 +76,22 @@ def _difference(payment: Payment, intent: IntentRecord) -> str:
     return ""
 
 
-def _shown(intent: IntentRecord) -> str:
+def _shown(intent: PaymentIntent) -> str:
     return f"{intent.received} {intent.status}"
 
 
-def _record(run: Run, intent: IntentRecord) -> None:
+def _record(run: Run, intent: PaymentIntent) -> None:
     if repair(run, intent.id, f"Stripe has a payment of {intent.received} that we had not recorded."):
         return
     difference = "This payment bears the shop's mark, but its session is not a paid one of ours."
     if intent.charged_at and timezone.now() - intent.charged_at < SETTLING_TIME:
         note(run, intent.id, Result.NOT_YET, difference)
     else:
-        flag(run, intent.id, difference, order=intent.mark.order, name=intent.mark.domain)
+        flag(run, intent.id, difference, order=intent.metadata.order, name=intent.metadata.domain)
 
 
 def refunds(run: Run, listed: Sequence[Json]) -> None:
-    records = [RefundRecord.from_stripe(item) for item, _ in _about_our_payments(listed)]
+    records = [StripeRefund.from_stripe(item) for item, _ in _about_our_payments(listed)]
     ours = Refund.objects.in_bulk([record.id for record in records])
     _sight(run, listed)
     for record in records:
@@ -100,7 +104,7 @@ def refunds(run: Run, listed: Sequence[Json]) -> None:
 
 
 def disputes(run: Run, listed: Sequence[Json]) -> None:
-    records = [DisputeRecord.from_stripe(item) for item, _ in _about_our_payments(listed)]
+    records = [StripeDispute.from_stripe(item) for item, _ in _about_our_payments(listed)]
     ours = Dispute.objects.in_bulk([record.id for record in records])
     _sight(run, listed)
     for record in records:
@@ -110,7 +114,7 @@ def disputes(run: Run, listed: Sequence[Json]) -> None:
             repair(run, record.payment_id, f"A dispute over {record.amount} is {record.status}.")
 
 
-def _course(dispute: Dispute | DisputeRecord) -> object:
+def _course(dispute: Dispute | StripeDispute) -> object:
     return dispute.status, dispute.amount, dispute.funds_withdrawn, dispute.due_by
 
 

@@ -4,10 +4,10 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from reconciliation.jobs import EVENTS_EVERY
 from reconciliation.models import Run
 from reconciliation.sweep.runs import start_sweep
 
-EVENTS_EVERY = timedelta(minutes=30)
 RECENT_EVERY = timedelta(hours=3)
 FULL_SWEEP_PAGES_A_DAY = 50
 # Stripe keeps events for 30 days. After a longer gap only a full sweep sees what became of old payments.

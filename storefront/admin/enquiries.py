@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from orders.catalog.paging import BoundedAdmin
+from catalog.paging import BoundedAdmin
 from storefront.models import Enquiry
 
 

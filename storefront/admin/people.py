@@ -15,9 +15,9 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from orders.catalog.paging import BoundedAdmin
+from catalog.paging import BoundedAdmin
+from core.submissions.editing import CheckedAdmin
 from orders.people import AddressField, user_for
-from orders.submissions.editing import CheckedAdmin
 from storefront.invitations import invite
 
 # The imports above registered these. Their stock pages edit addresses and show authenticators' secrets.

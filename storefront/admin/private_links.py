@@ -15,11 +15,11 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from orders.catalog.admin.forms import CURRENCY_CHOICES
-from orders.catalog.models import Domain
-from orders.catalog.names import InvalidName, parse_name
-from orders.catalog.paging import BoundedAdmin
-from orders.catalog.prices import PriceError, parse_price
+from catalog.admin.forms import CURRENCY_CHOICES
+from catalog.models import Domain
+from catalog.names import InvalidName, parse_name
+from catalog.paging import BoundedAdmin
+from catalog.prices import PriceError, parse_price
 from orders.errors import Refusal
 from orders.models import Order, PrivateLink
 from orders.sealing import buy_now_price
@@ -72,7 +72,7 @@ class PrivateLinkAdmin(BoundedAdmin[PrivateLink]):
     introduction = _("A link sells one name, once, at a price that you have agreed with a lead.")
     form = PrivateLinkForm
     fields = ("name", "agreed_price", "currency", "days", "lead_email", "nonce")
-    list_display = ("domain", "price", "lead_email", "standing", "expires_at", "created_by")
+    list_display = ("domain", "price", "lead_email", "status", "expires_at", "created_by")
     list_display_links = None
     list_select_related = ("domain", "created_by")
     search_fields = ("lead_email", "domain__name__exact")
@@ -117,7 +117,7 @@ class PrivateLinkAdmin(BoundedAdmin[PrivateLink]):
         return TemplateResponse(request, "storefront/link_made.html", context)
 
     @admin.display(description=_("status"))
-    def standing(self, link: PrivateLink) -> str:
+    def status(self, link: PrivateLink) -> str:
         if getattr(link, "used", False):
             return gettext("Used")
         if link.revoked_at:

@@ -4,9 +4,9 @@ from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 from rest_framework.permissions import AllowAny
 
-from orders.catalog.models import Domain
-from orders.catalog.names import MAX_LENGTH, is_look_alike, rules_for
-from orders.catalog.search import search
+from catalog.models import Domain
+from catalog.names import MAX_LENGTH, is_look_alike, rules_for
+from catalog.search import search
 from orders.errors import Refusal
 from orders.models import Order
 from orders.sealing import buy_now_price

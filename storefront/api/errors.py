@@ -11,7 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 
 from orders.errors import KeyReused, NameTaken, NotForSale, PriceChanged, Refusal
-from payments.checkout import CheckoutUnavailable
+from payments.collecting.checkout import CheckoutUnavailable
 
 log = structlog.get_logger(__name__)
 

@@ -8,14 +8,14 @@ from django.utils.translation import gettext_lazy
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from fulfillment.progress import progress_of
-from orders.catalog.names import MAX_LENGTH, InvalidName, parse_name
+from catalog.names import MAX_LENGTH, InvalidName, parse_name
+from core.money import Money
+from fulfillment.buyer_status.progress import progress_of
 from orders.errors import NotForSale
 from orders.models import Order
-from orders.money import Money
 from orders.sealing import OrderRequest
 from orders.states import PaymentStatus, State, TransferStatus
-from payments.checkout import checkout_url
+from payments.collecting.checkout import checkout_url
 from storefront.api.parsing import Text, WholeNumber
 
 # Something, a dot in any of IDNA's four spellings, and something. `parse_name` decides the rest.

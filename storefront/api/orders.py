@@ -19,13 +19,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from fulfillment.progress import with_progress
+from fulfillment.buyer_status.progress import with_progress
 from orders.errors import Refusal
 from orders.models import Order
 from orders.sealing import place_order
 from orders.states import State
 from orders.timeline import Cause
-from payments import checkout, unpaid
+from payments.collecting import checkout, unpaid
 from storefront.api.order_formats import KEY_SHAPE, NewOrderSerializer, OrderSerializer
 from storefront.api.throttling import client_address
 

@@ -11,11 +11,11 @@ from redis import Redis
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
+from core.outbox.broker import best_effort
+from core.submissions.seen import digest
 from orders.limits import hits
 from orders.limits.models import Limit
-from orders.outbox.broker import best_effort
 from orders.people import mailbox_of, network_of
-from orders.submissions.seen import digest
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from orders.catalog.models import Domain
+from catalog.models import Domain
 
 
 class Enquiry(models.Model):

@@ -3,7 +3,7 @@
 from django import template
 from django.conf import settings
 
-from fulfillment.progress import moment_in_words
+from fulfillment.buyer_status.progress import moment_in_words
 
 register = template.Library()
 register.filter("moment", moment_in_words)

@@ -11,14 +11,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from orders.catalog.models import Domain
+from catalog.models import Domain
+from core.money import Money
 from orders.errors import BadDiscount, Refusal
 from orders.models import PrivateLink
-from orders.money import Money
 from orders.sealing import OrderRequest, buy_now_price, place_order, quote
 from orders.timeline import Cause
-from payments import unpaid
-from payments.attempts import is_payable
+from payments.collecting import unpaid
+from payments.collecting.attempts import is_payable
 from storefront.forms import BuyForm
 from storefront.listings import listing_of
 from storefront.views.catalogue import public_domain

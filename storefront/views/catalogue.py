@@ -4,10 +4,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from orders.catalog import search
-from orders.catalog.models import Domain
-from orders.catalog.names import InvalidName, parse_name
-from orders.catalog.paging import BoundedPaginator
+from catalog import search
+from catalog.models import Domain
+from catalog.names import InvalidName, parse_name
+from catalog.paging import BoundedPaginator
 from orders.errors import Refusal
 from orders.sealing import buy_now_price
 from storefront import enquiries

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.views.decorators.cache import cache_control
 
-from orders.catalog.models import Domain
+from catalog.models import Domain
 
 PART_SIZE = 10_000
 PRIVATE = ("/accounts/", "/admin/", "/api/", "/orders/", "/private/", "/names/*/buy/", "/?")

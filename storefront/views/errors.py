@@ -10,8 +10,8 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views import defaults
 
-from orders import vault
-from orders.outbox.errors import Outage
+from core import encryption
+from core.outbox.errors import Outage
 from storefront.api import errors as api_errors
 
 RETRY_AFTER_SECONDS = 30
@@ -47,7 +47,7 @@ def bad_request(request: HttpRequest) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     """What will pass is no crash, to the visitor or to a search engine."""
     error = sys.exception()
-    if isinstance(error, vault.Unreadable) and request.path.startswith(FOR_STAFF):
+    if isinstance(error, encryption.Unreadable) and request.path.startswith(FOR_STAFF):
         return HttpResponse(render_to_string("503.html", {"cause": error}), status=503)
     if isinstance(error, OperationalError | InterfaceError | Outage):
         return unavailable(request.path)

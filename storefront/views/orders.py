@@ -15,19 +15,19 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRefresh
 
-from fulfillment import buyer
-from fulfillment.plan import plan_for
-from fulfillment.progress import Turn
+from catalog.paging import BoundedPaginator
+from core.locks import lock_subject
+from fulfillment.actions import buyer
+from fulfillment.buyer_status.progress import Turn
+from fulfillment.hand_over.plan import plan_for
 from fulfillment.registrars.directory import KNOWN
-from orders.catalog.paging import BoundedPaginator
 from orders.errors import Refusal
-from orders.locks import lock_subject
 from orders.models import Order
 from orders.timeline import Cause
-from payments import checkout, unpaid
+from payments.collecting import checkout, unpaid
 from storefront.forms import BillingForm, DestinationForm, ProblemForm
 from storefront.models import BillingDetails
-from storefront.standing import orders_of, standing_of, version_of
+from storefront.order_summary import orders_of, summary_of, version_of
 from storefront.views.limits import spend
 
 PAGE_SIZE = 20
@@ -79,32 +79,32 @@ def _action(act: Callable[[HttpRequest, Order], HttpResponse | None]) -> Callabl
 def order_list(request: HttpRequest) -> HttpResponse:
     orders = orders_of(buyer_of(request)).order_by("-id")
     page = BoundedPaginator(orders, PAGE_SIZE).get_page(request.GET.get("page"))
-    standings = [standing_of(order) for order in page]
-    version = version_of(standings)
+    summaries = [summary_of(order) for order in page]
+    version = version_of(summaries)
     if request.GET.get("seen") == version:
         return HttpResponse(status=204)
-    may_change = any(standing.may_change for standing in standings)
-    context = {"page": page, "standings": standings, "version": version, "may_change": may_change}
+    may_change = any(summary.may_change for summary in summaries)
+    context = {"page": page, "summaries": summaries, "version": version, "may_change": may_change}
     return render(request, "storefront/orders.html", context)
 
 
 def _order_page(request: HttpRequest, order: Order, **extra: object) -> HttpResponse:
-    standing = standing_of(order)
-    transfer, version = standing.transfer, version_of([standing])
+    summary = summary_of(order)
+    transfer, version = summary.transfer, version_of([summary])
     if request.method == "GET" and request.GET.get("seen") == version:
         return HttpResponse(status=204)
     context = {
         "order": order,
         "domain": order.domain,
-        "standing": standing,
+        "summary": summary,
         "transfer": transfer,
-        "turn": standing.progress.turn,
+        "turn": summary.progress.turn,
         "version": version,
         "problem_form": ProblemForm(),
     }
     if transfer:
         context["registrar"] = KNOWN.get(transfer.destination)
-    if transfer and standing.progress.turn == Turn.CHOOSE_DESTINATION:
+    if transfer and summary.progress.turn == Turn.CHOOSE_DESTINATION:
         context |= {"destination_form": DestinationForm(transfer), "plan": plan_for(order.domain)}
     return render(request, "storefront/order.html", context | extra)
 
@@ -177,8 +177,8 @@ def problem(request: HttpRequest, order: Order) -> HttpResponse | None:
 
 @_own_order
 def receipt(request: HttpRequest, order: Order) -> HttpResponse:
-    standing = standing_of(order)
-    if not standing.progress.received_at:
+    summary = summary_of(order)
+    if not summary.progress.received_at:
         messages.info(request, _("There is a receipt once a payment has arrived."))
         return redirect("order", order.number)
     with transaction.atomic():
@@ -189,5 +189,5 @@ def receipt(request: HttpRequest, order: Order) -> HttpResponse:
         if form.is_valid():
             form.save()
             return redirect("receipt", order.number)
-    context = {"order": order, "standing": standing, "billing": billing, "form": form}
+    context = {"order": order, "summary": summary, "billing": billing, "form": form}
     return render(request, "storefront/receipt.html", context)

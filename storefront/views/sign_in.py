@@ -16,12 +16,12 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
+from core.outbox.errors import Outage
+from core.smtp import LoginRefused, MailRefused, RecipientRefused
 from orders.errors import Refusal
 from orders.models import PrivateLink
-from orders.outbox.errors import Outage
 from orders.people import AddressField, mailbox_of
 from orders.sealing import buy_now_price
-from orders.smtp import LoginRefused, MailRefused, RecipientRefused
 from storefront import sign_in_codes
 from storefront.sign_in_codes import Asker
 from storefront.views.catalogue import public_domain

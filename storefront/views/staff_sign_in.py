@@ -15,6 +15,7 @@ from django.urls import reverse_lazy
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext
 
+from core import locks
 from storefront.adapter import ENROLLED_HERE
 from storefront.invitations import tokens
 
@@ -44,7 +45,7 @@ class AcceptInvitation(PasswordResetConfirmView):
     def get_user(self, uidb64: str) -> User | None:
         """Locked, since saving the password writes every column and would undo a deactivation."""
         named = super().get_user(uidb64)
-        staff = User.objects.select_for_update(no_key=True).filter(is_staff=True, is_active=True)
+        staff = locks.locked(User.objects.filter(is_staff=True, is_active=True))
         return staff.filter(pk=named.pk).first() if named else None
 
     def form_valid(self, form: Any) -> HttpResponse:

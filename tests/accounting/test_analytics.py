@@ -4,13 +4,13 @@ from datetime import timedelta
 import pytest
 from django.db import connections
 
+from accounting.analytics.sending import resend
+from accounting.models import Export
+from core.outbox.models import Job
 from orders.errors import Stale
 from orders.models import ReviewCase
-from orders.outbox.models import Job
 from orders.resolution import dismiss, retry_job
 from payments.decisions import accept_payment
-from reconciliation.analytics.sending import resend
-from reconciliation.models import Export
 from tests.support.shop import PRICE
 
 WEBHOOK, AMPLITUDE = "/analytics/webhook", "/analytics/amplitude"

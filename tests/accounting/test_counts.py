@@ -2,14 +2,14 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from accounting.analytics.sending import resend
+from accounting.reports import counts
+from accounting.reports.counts import Counts
+from accounting.reports.selection import Selection
 from orders.timeline import Cause
-from payments.checks import check_payment
 from payments.models import Payment
-from payments.settlement import Tip
-from reconciliation.analytics.sending import resend
-from reconciliation.reports import counts
-from reconciliation.reports.counts import Counts
-from reconciliation.reports.selection import Selection
+from payments.recording.recorder import Origin
+from payments.recording.sync import sync_payment
 
 EVERYTHING = Selection()
 
@@ -76,7 +76,7 @@ def test_a_second_payment_is_recorded_but_is_no_purchase(shop, stripe, analytics
 def test_a_payment_that_stripe_does_not_bear_out_is_marked(shop, stripe):
     payment = shop.purchase(shop.paid_order())
     stripe.rewrite(payment.payment_id, amount_received=1)
-    check_payment(payment.payment_id, Tip(Payment.Source.STAFF, Cause.shop("a check")))
+    sync_payment(payment.payment_id, Origin(Payment.Source.STAFF, Cause.shop("a check")))
     assert findings() == [["stripe_disagrees"]]
 
 

@@ -4,11 +4,11 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from accounting.reports import charts
+from accounting.reports.selection import Selection
+from accounting.reports.takings import Ledger, Takings, ledgers
 from payments import decisions
 from payments.models import Payment
-from reconciliation.reports import charts
-from reconciliation.reports.selection import Selection
-from reconciliation.reports.takings import Ledger, Takings, ledgers
 from tests.support.shop import PRICE
 
 FEE, DISPUTE_FEE = 4380, 1500

@@ -3,8 +3,8 @@
 from django.db import connection
 from django.utils import timezone
 
-from orders.outbox import lease
-from orders.outbox.models import Job
+from core.outbox import lease
+from core.outbox.models import Job
 from tests.benchmarks import databases
 from tests.benchmarks.figures import AS_FAST, Row, medians, require, seconds
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import connection
 
 from config import database
-from payments.modes import stamp_database
+from payments.stripe.account import stamp_database
 from tests.benchmarks.figures import require, say
 
 EMPTY_SHOP = "domainseal"

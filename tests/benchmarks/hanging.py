@@ -15,7 +15,7 @@ from django.conf import settings
 from django.test import override_settings
 
 from config.local.ports import LOOPBACK
-from fulfillment import buyer
+from fulfillment.actions import buyer
 from fulfillment.models import Transfer
 from orders.models import Order
 from sandbox.server import Sandbox

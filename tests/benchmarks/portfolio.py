@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from random import Random
 
-from orders.catalog.names import InvalidName, parse_name
+from catalog.names import InvalidName, parse_name
 
 _WORDS = """
     able air alpha amber apex art atlas bay bee best blue bold book box bright cafe care cedar city cloud

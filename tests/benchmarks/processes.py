@@ -12,7 +12,7 @@ from redis import Redis
 
 from config.local.ports import LOOPBACK, require_free
 from config.local.processes import SOURCE_ROOT, end_with_parent
-from config.parts import answers
+from config.process_types import answers
 from tests.benchmarks.figures import require, wait_until
 
 WEB_WORKERS = 2

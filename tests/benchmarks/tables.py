@@ -5,7 +5,7 @@ def _rows(model, source, /, **columns):
     return model, source, columns
 
 
-_MARK = """jsonb_build_object('domainseal_shop', (SELECT mark FROM orders_shop), 'domainseal_order', number,
+_MARK = """jsonb_build_object('domainseal_shop', (SELECT uuid FROM orders_shop), 'domainseal_order', number,
     'domainseal_attempt', attempt, 'domainseal_domain', name)"""
 _PARAMS = f"""jsonb_build_object(
     'mode', 'payment', 'client_reference_id', number, 'customer_email', email, 'metadata', {_MARK},
@@ -108,11 +108,11 @@ STATEMENTS = [
         source="'webhook'",
         objection="CASE WHEN accepted THEN '' ELSE 'amount_mismatch' END",
         accepted="accepted",
-        **dict.fromkeys(["recorded_at", "charged_at", "read_at", "reading_began_at"], _PAID_AT),
+        **dict.fromkeys(["recorded_at", "charged_at", "read_at", "fetch_began_at"], _PAID_AT),
         stripe_status="'succeeded'",
         received_minor="received",
         received_currency="currency",
-        marked_order="number",
+        metadata_order="number",
         charge_id="'ch_' || tail",
         method="'card'",
         three_d_secure="'authenticated'",

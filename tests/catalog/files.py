@@ -6,10 +6,10 @@ from pathlib import Path
 from django.core.management import call_command
 from openpyxl import Workbook
 
-from orders.catalog.models import Domain
-from orders.catalog.portfolio.apply import apply_plan
-from orders.catalog.portfolio.entries import Options
-from orders.catalog.portfolio.plan import make_plan
+from catalog.models import Domain
+from catalog.portfolio.apply import apply_plan
+from catalog.portfolio.entries import Options
+from catalog.portfolio.plan import make_plan
 
 PORTFOLIOS = Path(__file__).parent / "portfolios"
 

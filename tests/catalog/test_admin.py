@@ -4,8 +4,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from orders.catalog.models import DiscountCode, Domain, RegistrarAccount
-from orders.catalog.portfolio.apply import StalePlan, apply_plan
+from catalog.models import DiscountCode, Domain, RegistrarAccount
+from catalog.portfolio.apply import StalePlan, apply_plan
 from orders.models import Order
 from orders.sealing import OrderRequest, place_order
 from tests.catalog.files import imported, listed, outcomes, plan_for, prices

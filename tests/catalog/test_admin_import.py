@@ -11,7 +11,7 @@ from django.test import Client
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from orders.catalog.models import Domain, Upload
+from catalog.models import Domain, Upload
 from tests.catalog.files import listed, prices
 from tests.support.forms import form_on
 from tests.support.threads import at_once

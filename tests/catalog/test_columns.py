@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 from django.core.management import CommandError
 
-from orders.catalog.models import Domain
-from orders.catalog.portfolio.columns import ColumnError
+from catalog.models import Domain
+from catalog.portfolio.columns import ColumnError
 from tests.catalog.files import imported, outcomes, plan_for, prices, run, xlsx
 
 pytestmark = pytest.mark.django_db

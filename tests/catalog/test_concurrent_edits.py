@@ -3,7 +3,7 @@
 import pytest
 from django.contrib.auth.models import Group
 
-from orders.catalog.models import DiscountCode, Domain
+from catalog.models import DiscountCode, Domain
 from tests.catalog.files import listed
 from tests.catalog.test_admin import DISCOUNTS, DOMAINS, act, confirmation
 from tests.support.forms import form_on

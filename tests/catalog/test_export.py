@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orders.catalog.models import Domain, RegistrarAccount
+from catalog.models import Domain, RegistrarAccount
 from tests.catalog.files import imported, listed, outcomes, plan_for, run
 
 pytestmark = pytest.mark.django_db

@@ -1,8 +1,8 @@
 import pytest
 from django.core.management import CommandError
 
-from orders.catalog.models import Domain, RegistrarAccount
-from orders.catalog.portfolio.apply import StalePlan, apply_plan
+from catalog.models import Domain, RegistrarAccount
+from catalog.portfolio.apply import StalePlan, apply_plan
 from tests.catalog.files import imported, listed, outcomes, plan_for, prices, run
 
 pytestmark = pytest.mark.django_db

@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.db import IntegrityError
 
-from orders.catalog.models import DiscountCode, DiscountError, Domain, RegistrarAccount
-from orders.money import Money
+from catalog.models import DiscountCode, DiscountError, Domain, RegistrarAccount
+from core.money import Money
 from tests.catalog.files import listed
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)

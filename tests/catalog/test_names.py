@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orders.catalog.names import InvalidName, Name, is_look_alike, parse_name, rules_for
+from catalog.names import InvalidName, Name, is_look_alike, parse_name, rules_for
 
 VECTORS = json.loads((Path(__file__).parent / "portfolios/idn-vectors.json").read_text(encoding="utf-8"))
 

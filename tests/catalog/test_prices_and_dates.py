@@ -8,10 +8,10 @@ from babel.numbers import format_currency, format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orders.catalog.admin.forms import RepriceForm
-from orders.catalog.portfolio.dates import DateError, parse_date
-from orders.catalog.prices import PriceError, parse_price
-from orders.money import Money
+from catalog.admin.forms import RepriceForm
+from catalog.portfolio.dates import DateError, parse_date
+from catalog.prices import PriceError, parse_price
+from core.money import Money
 
 LOCALES = st.sampled_from(["en_US", "de_DE", "fr_FR", "de_CH", "es_ES", "nl_NL", "sv_SE", "pt_BR", "uk_UA"])
 

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orders.catalog.models import Domain
-from orders.catalog.portfolio import tables, xlsx_reader
-from orders.catalog.portfolio.entries import Options
-from orders.catalog.portfolio.plan import make_plan
-from orders.catalog.portfolio.tables import FileError
+from catalog.models import Domain
+from catalog.portfolio import tables, xlsx_reader
+from catalog.portfolio.entries import Options
+from catalog.portfolio.plan import make_plan
+from catalog.portfolio.tables import FileError
 from tests.catalog.files import PORTFOLIOS, imported, outcomes, plan_for, prices, xlsx
 
 pytestmark = pytest.mark.django_db
@@ -21,6 +21,11 @@ pytestmark = pytest.mark.django_db
 CLEAN = "domain,price,currency\nharbor.example,2400,EUR\nstraße.example,99.50,EUR\n"
 EXPECTED = {"harbor.example": "€2,400.00", "straße.example": "€99.50"}
 HARBOR = "blueharbor.example"
+
+
+def short_name(content):
+    """A workbook's first bytes hold the time, and every test process must come to the same names."""
+    return "workbook" if content[:2] == b"PK" else ascii(content[:30])
 
 
 @pytest.mark.parametrize(
@@ -65,7 +70,7 @@ def test_each_known_export_is_read_and_repeating_it_changes_nothing(file, expect
             ],
         ),
     ],
-    ids=lambda content: ascii(content[:30]),
+    ids=short_name,
 )
 def test_an_untidy_file_gives_the_same_result_as_a_clean_one(content):
     assert outcomes(imported(content)) == ["added", "added"]
@@ -233,7 +238,7 @@ def test_spreadsheet_cells_keep_their_type_and_their_row_number():
         ("domain" + "\n" * 1_000_001, "more than 1,000,000 rows"),
         (xlsx([["Domain"], *[[]] * 2000, {"XFD": 1}]), "spans more than"),
     ],
-    ids=lambda value: ascii(value[:20]),
+    ids=short_name,
 )
 def test_an_unusable_file_is_refused_with_the_reason(content, reason):
     with pytest.raises(FileError, match=reason):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orders.catalog.models import Domain
-from orders.catalog.paging import BoundedPaginator
-from orders.catalog.search import SearchError, Sort, currencies, endings, search
+from catalog.models import Domain
+from catalog.paging import BoundedPaginator
+from catalog.search import SearchError, Sort, currencies, endings, search
 from tests.catalog.files import listed
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.management import CommandError
 
-from orders.catalog.models import Domain
+from catalog.models import Domain
 from tests.catalog.files import imported, listed, outcomes, plan_for, run, xlsx
 
 pytestmark = pytest.mark.django_db

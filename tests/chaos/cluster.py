@@ -12,7 +12,8 @@ from redis import Redis, RedisError
 
 from config.local.ports import LOOPBACK, require_free
 from config.local.processes import end_with_parent, python_module
-from config.parts import answers
+from config.process_types import answers
+from core.outbox.queues import Queue
 
 LEASE_SECONDS = 20
 STRIPE_TIMEOUT = 5
@@ -121,8 +122,8 @@ class Cluster:
 
     def service(self, title):
         """The processes of PostgreSQL or Redis."""
-        keepers = descendants(os.getpid(), "config.local.keeper")
-        return [pid for keeper in keepers for pid in descendants(keeper, title)]
+        watchdogs = descendants(os.getpid(), "config.local.watchdog")
+        return [pid for watchdog in watchdogs for pid in descendants(watchdog, title)]
 
     def is_whole(self):
         """Whether each web server reaches the database, and each worker is waiting on Redis for work."""
@@ -131,5 +132,5 @@ class Cluster:
                 listening = sum(client["cmd"] == "brpop" for client in redis.client_list())
         except RedisError:
             return False
-        expected = len(self.workers) * len(settings.QUEUES)
+        expected = len(self.workers) * len(Queue)
         return listening >= expected and all(answers(f"{url}/readyz") for url in self.urls)

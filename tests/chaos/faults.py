@@ -9,10 +9,9 @@ from collections import Counter, defaultdict
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
-from django.conf import settings
-
-from config.parts import answers
-from fulfillment.registrars.wire import TIMEOUT_SECONDS as REGISTRAR_TIMEOUT
+from config.process_types import answers
+from core.outbox.queues import Queue
+from fulfillment.registrars.transport import TIMEOUT_SECONDS as REGISTRAR_TIMEOUT
 from tests.chaos.cluster import BEAT, LEASE_SECONDS, POSTGRES, REDIS, STRIPE_TIMEOUT, WEB, send, worker_of
 from tests.chaos.market import REGISTRARS
 from tests.chaos.waiting import until
@@ -141,7 +140,7 @@ async def worker_killed_sending_a_refund(storm, dice):
 
 @fault
 async def worker_killed(storm, dice):
-    queue = dice.choice(settings.QUEUES[:3])
+    queue = dice.choice(list(Queue)[:3])
     await storm.kill_one(storm.cluster.workers, worker_of(queue), dice)
 
 

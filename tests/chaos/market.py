@@ -6,10 +6,10 @@ from uuid import uuid4
 
 from django.db import InterfaceError, OperationalError, transaction
 
-from orders.catalog.models import Domain, RegistrarAccount
+from catalog.models import Domain, RegistrarAccount
+from core.outbox.errors import Outage
 from orders.errors import Stale
 from orders.mail import Milestone
-from orders.outbox.errors import Outage
 from orders.people import user_for
 from payments.models import Payment
 from payments.refunds import request_refund

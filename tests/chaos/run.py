@@ -14,10 +14,10 @@ from django.utils import timezone
 
 from config import database
 from config.local.services import LocalServices
+from core.outbox.models import Job
 from orders.models import Order, ReviewCase
-from orders.outbox.models import Job
 from orders.states import CLOSED, State
-from payments.modes import stamp_database
+from payments.stripe.account import stamp_database
 from tests.chaos.clock import SharedClock
 from tests.chaos.cluster import Cluster
 from tests.chaos.faults import KINDS, Storm

@@ -4,10 +4,10 @@ import pytest
 from celery import current_app
 from django.core import mail
 
-from payments import endpoint
-from payments.events import EVENT_TYPES
-from payments.gateway import API_VERSION
 from payments.models import StripeStatus
+from payments.stripe.gateway import API_VERSION
+from payments.stripe.webhooks import endpoint
+from payments.stripe.webhooks.events import EVENT_TYPES
 from reconciliation.health import alerts
 from tests.config.set_up import ADDRESS, SITE, keep_running, run
 from tests.support.threads import at_once
@@ -68,7 +68,7 @@ def alarms():
 
 
 def tick(shop):
-    current_app.tasks["reconciliation.tick"]()
+    current_app.tasks["outbox.tick"]()
     shop.drain()
 
 

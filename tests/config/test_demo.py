@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from config.local.ports import LOOPBACK, require_free
-from config.parts import answers
+from config.process_types import answers
 from tests.config.commands import background, domainseal, eventually, family, is_running, read_until
 
 pytestmark = pytest.mark.slow

@@ -5,16 +5,16 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
+from catalog.models import Domain, RegistrarAccount
 from config.doctor import account, checkout, services, webhooks
 from config.doctor.findings import Level
 from config.local.ports import LOOPBACK, require_free
-from orders.catalog.models import Domain, RegistrarAccount
 from orders.models import Order
-from orders.outbox.jobs import enqueue
-from payments import counters
-from payments.counters import Trouble
-from payments.events import EVENT_TYPES
+from payments.jobs import ProcessEvent
 from payments.models import Attempt, Payment
+from payments.stripe.webhooks import counters
+from payments.stripe.webhooks.counters import Trouble
+from payments.stripe.webhooks.events import EVENT_TYPES
 from reconciliation.health import alerts
 from sandbox.http import Response
 from sandbox.listener import Listener
@@ -255,7 +255,7 @@ def test_a_mail_server_that_is_down_is_found(settings):
 
 
 def test_late_work_is_found():
-    enqueue("payments.process_event", key="late", due_at=timezone.now() - timedelta(minutes=10))
+    ProcessEvent("evt_late", delivered=True).enqueue("late", due_at=timezone.now() - timedelta(minutes=10))
     assert "10 minutes" in failure(services.backlog())
 
 

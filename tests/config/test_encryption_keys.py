@@ -10,8 +10,8 @@ from django.test import Client
 
 from config import stored_secrets
 from config.doctor import services
-from fulfillment import buyer, staff
-from orders import vault
+from core import encryption
+from fulfillment.actions import buyer, staff
 from orders.errors import Refusal
 from orders.models import ReviewCase
 from orders.people import user_for
@@ -30,7 +30,7 @@ def test_second_factors_are_encrypted_and_survive_a_rotation(db, settings):
     settings.ENCRYPTION_KEYS = [new_key, *settings.ENCRYPTION_KEYS]
     call_command("rotate_keys", stdout=StringIO())
     settings.ENCRYPTION_KEYS = [new_key]
-    assert vault.decrypt(Authenticator.objects.get(type="totp").data["secret"]) == SECRET
+    assert encryption.decrypt(Authenticator.objects.get(type="totp").data["secret"]) == SECRET
     assert Authenticator.objects.get(type="recovery_codes").wrap().get_unused_codes() == codes
 
 

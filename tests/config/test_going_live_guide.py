@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from payments.endpoint import listen_command
+from payments.stripe.webhooks.endpoint import listen_command
 from reconciliation.models import Rehearsal
 from reconciliation.rehearsal.steps import AUTHENTICATING_CARD
 

@@ -13,9 +13,9 @@ import httpx
 import pytest
 from django.urls import reverse
 
+from catalog.portfolio.tables import MAX_BYTES, MEGABYTE
 from config.local.ports import LOOPBACK, require_free
-from orders.catalog.portfolio.tables import MAX_BYTES, MEGABYTE
-from payments.webhook import MAX_BODY
+from payments.stripe.webhooks.view import MAX_BODY
 from tests.support.caddy import caddy, programs
 
 pytestmark = pytest.mark.slow

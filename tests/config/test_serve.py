@@ -8,7 +8,7 @@ from django.db import connection
 
 from config.local.ports import LOOPBACK, require_free
 from config.local.programs import ServiceError
-from config.parts import answers
+from config.process_types import answers
 from payments.models import Event
 from sandbox.server import Sandbox
 from tests.config.commands import background, domainseal, eventually, read_until

@@ -9,10 +9,11 @@ from django.core import mail
 from django.db import connections
 from django.test import Client
 
-from fulfillment import preparing, staff
-from orders import bulkhead
-from orders.outbox.models import Job
-from reconciliation.models.exports import Export
+from accounting.models import Export
+from core import bulkhead
+from core.outbox.models import Job
+from fulfillment.actions import staff
+from fulfillment.hand_over import preparing
 from storefront.models import SignInCode
 from tests.config.commands import eventually
 from tests.storefront.visitors import BUYER, words

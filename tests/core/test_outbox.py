@@ -9,26 +9,25 @@ from django.db import transaction
 from django.utils import timezone
 from redis import Redis
 
+from core.outbox import broker, lease
+from core.outbox.errors import LeaseLost, Outage
+from core.outbox.models import Job
+from core.outbox.tasks import wake_due
+from core.outbox.worker import run_next
+from fulfillment.jobs import SendOrderMail
 from orders.errors import Refusal
 from orders.models import ReviewCase
-from orders.outbox import broker, lease
-from orders.outbox.errors import LeaseLost, Outage
-from orders.outbox.jobs import enqueue
-from orders.outbox.models import Job
-from orders.outbox.tasks import wake_due
-from orders.outbox.worker import HANDLERS, run_next
 from orders.resolution import drop_job, retry_job
 from tests.support.job_crashes import expect_crash
 from tests.support.threads import at_once
 
 
 @pytest.fixture
-def chore(shop, monkeypatch):
+def add_job(shop, declare_job):
     """Enqueue a job whose handler is the given function."""
 
-    def add(name, function, **options):
-        monkeypatch.setitem(HANDLERS, f"payments.{name}", function)
-        enqueue(f"payments.{name}", **{"key": "cause", **options})
+    def add(name, function, key="cause", **args):
+        declare_job(name, function, **dict.fromkeys(args, int))(**args).enqueue(key)
 
     return add
 
@@ -47,28 +46,28 @@ def redis(shop):
     broker._paused_until = 0
 
 
-def test_a_job_commits_with_its_cause_and_one_cause_makes_one_job(shop, chore):
+def test_a_job_commits_with_its_cause_and_one_cause_makes_one_job(shop, add_job):
     runs = []
     with transaction.atomic():
-        chore("undone", partial(runs.append, "undone"))
+        add_job("undone", partial(runs.append, "undone"))
         transaction.set_rollback(True)
-    chore("done", partial(runs.append, "done"))
-    chore("done", partial(runs.append, "done"))
+    add_job("done", partial(runs.append, "done"))
+    add_job("done", partial(runs.append, "done"))
     shop.drain()
     assert runs == ["done"]
 
 
-def test_workers_at_once_run_each_job_once(shop, chore):
+def test_workers_at_once_run_each_job_once(shop, add_job):
     runs = []
     for n in range(40):
-        chore("note", lambda n: runs.append(n), key=str(n), n=n)
+        add_job("note", lambda n: runs.append(n), key=str(n), n=n)
     at_once(*[shop.drain] * 4)
     assert sorted(runs) == list(range(40))
 
 
-def test_a_dead_workers_job_runs_again_and_the_old_lease_cannot_write(shop, chore, clock):
+def test_a_dead_workers_job_runs_again_and_the_old_lease_cannot_write(shop, add_job, clock):
     runs = []
-    chore("note", partial(runs.append, "ran"))
+    add_job("note", partial(runs.append, "ran"))
     abandoned = lease.claim("payments")
     assert not run_next("payments")
     shop.wait(seconds=121)
@@ -77,14 +76,14 @@ def test_a_dead_workers_job_runs_again_and_the_old_lease_cannot_write(shop, chor
         pass
 
 
-def test_an_outage_is_retried_for_days_and_then_opens_a_case_that_staff_can_retry(shop, chore):
+def test_an_outage_is_retried_for_days_and_then_opens_a_case_that_staff_can_retry(shop, add_job):
     order, down = shop.paid_order(three_d_secure=False), [True]
 
     def call(order_id):
         if down:
             raise Outage("It is down.")
 
-    chore("call", call, order_id=order.pk)
+    add_job("call", call, order_id=order.pk)
     shop.wait(days=2)
     assert "job_failed" not in shop.reasons()
     shop.wait(days=1, hours=1)
@@ -94,19 +93,19 @@ def test_an_outage_is_retried_for_days_and_then_opens_a_case_that_staff_can_retr
     assert Job.objects.filter(kind="payments.call", given_up=False).get().finished_at
 
 
-def test_a_job_that_cannot_succeed_opens_a_case_and_blocks_no_other(shop, chore):
+def test_a_job_that_cannot_succeed_opens_a_case_and_blocks_no_other(shop, add_job):
     expect_crash(ZeroDivisionError)
-    chore("broken", lambda: 1 / 0)
+    add_job("broken", lambda: 1 / 0)
     assert shop.paid_order().state == "awaiting_fulfillment"
     shop.wait(hours=1)
     assert shop.reasons() == ["job_failed"]
 
 
-def test_staff_can_drop_a_failed_mail_but_no_work_on_money(shop, chore):
+def test_staff_can_drop_a_failed_mail_but_no_work_on_money(shop, add_job):
     expect_crash(ZeroDivisionError)
     expect_crash(TypeError)
-    chore("broken", lambda: 1 / 0)
-    enqueue("notifications.order_mail", key="no such order", milestone="", cause="", details={})
+    add_job("broken", lambda: 1 / 0)
+    SendOrderMail(None, milestone="", cause="", details={}).enqueue("no such order")
     shop.wait(hours=1)
     mail, money = (shop.page_of(case) for case in ReviewCase.objects.order_by("subject"))
     drop_job(mail)
@@ -115,9 +114,9 @@ def test_staff_can_drop_a_failed_mail_but_no_work_on_money(shop, chore):
     assert ReviewCase.objects.open().get() == money.case
 
 
-def test_an_order_is_polled_by_one_row(shop, chore):
+def test_an_order_is_polled_by_one_row(shop, add_job):
     for key in "abc":
-        chore("poll", lambda order_id: timezone.now() + timedelta(hours=1), key=key, order_id=1)
+        add_job("poll", lambda order_id: timezone.now() + timedelta(hours=1), key=key, order_id=1)
     shop.drain()
     assert Job.objects.unfinished().count() == 1
 

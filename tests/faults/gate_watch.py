@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
+from core.money import Money
 from orders.models import Order, ReviewCase
-from orders.money import Money
 from payments.models import Payment
 from tests.faults.judge import Problem
 

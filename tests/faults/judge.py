@@ -8,11 +8,11 @@ the registry's accounts apart: "seller" is the shop's, "stranger" nobody's, and 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from accounting.analytics import destinations
+from accounting.models import Export
 from orders.models import Mail, Order, ReviewCase
 from payments.models import Dispute, Event, Payment, Refund, RefundIntent
-from reconciliation.analytics import destinations
 from reconciliation.audit import violations
-from reconciliation.models import Export
 from tests.faults.outside import Outside
 from tests.faults.truths import is_true
 

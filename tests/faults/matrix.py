@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from core.outbox import lease
 from orders.errors import Refusal
 from orders.models import Mail, ReviewCase
-from orders.outbox import lease
 from tests.faults.judge import judge, listed
 from tests.faults.remains import recorder_of
 from tests.faults.stories import order

@@ -7,13 +7,13 @@ from uuid import UUID
 from django.db.models import Min
 from django.utils import timezone
 
-from fulfillment import buyer, staff
+from core.outbox.models import Job
+from fulfillment.actions import buyer, staff
 from orders.models import Order, ReviewCase
-from orders.outbox.models import Job
 from orders.people import user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
-from payments import checkout, unpaid
+from payments.collecting import checkout, unpaid
 from tests.faults.judge import judge
 from tests.support.shop import NAME
 
@@ -120,7 +120,7 @@ def refund(shop):
 
 def hold_exports(shop):
     """Sell the name while the worker that exports is away."""
-    with patch("tests.support.shop.QUEUES", ("payments", "fulfillment", "notifications")):
+    with patch("tests.support.shop.Queue", ("payments", "fulfillment", "notifications")):
         for step in [*SOLD, refund, MONEY_RETURNED]:
             step(shop)
 

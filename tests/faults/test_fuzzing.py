@@ -11,9 +11,9 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.outbox.models import Job
+from core.outbox.worker import MAX_ATTEMPTS
 from orders.models import ReviewCase
-from orders.outbox.models import Job
-from orders.outbox.worker import MAX_ATTEMPTS
 from payments.models import Delivery, Event, Payment
 from reconciliation.audit import violations
 from tests.support.fixtures import post_webhook

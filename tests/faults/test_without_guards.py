@@ -10,16 +10,18 @@ import pytest
 from django.db import IntegrityError, connection, connections, transaction
 from stripe import RefundService
 
+from catalog.models import Domain
+from core.money import Money
+from core.outbox import job_types
 from fulfillment import release_gate
 from orders import lifecycle, sealing
-from orders.catalog.models import Domain
 from orders.errors import NameTaken, Refusal, Stale
 from orders.models import Order
-from orders.money import Money
-from orders.outbox import jobs
-from payments import inbox, refunds, settlement
-from payments.checks import check_session
+from payments import refunds
 from payments.models import Attempt, Payment
+from payments.recording import recorder
+from payments.recording.sync import sync_session
+from payments.stripe.webhooks import inbox
 from reconciliation.sweep.runs import start_sweep
 from tests.faults import stories
 from tests.faults.gate_watch import releases_in_doubt, stops_at
@@ -144,10 +146,10 @@ def test_without_deduplication_of_webhooks_the_payments_own_id_catches_repeats(s
 
 
 def test_with_every_job_queued_twice_the_stored_facts_catch_repeats(shop, monkeypatch, analytics):
-    twice = f"""WITH job AS ({jobs._INSERT} RETURNING *)
+    twice = f"""WITH job AS ({job_types._INSERT} RETURNING *)
         INSERT INTO outbox_job (key, kind, queue, args, order_id, created_at, due_at)
         SELECT key || ' again', kind, queue, args, order_id, created_at, due_at FROM job"""
-    monkeypatch.setattr(jobs, "_INSERT", twice)
+    monkeypatch.setattr(job_types, "_INSERT", twice)
     order = shop.finish_by_code(shop.paid_order())
     shop.refund(shop.purchase(order), 5000)
     shop.catch_up()
@@ -175,9 +177,9 @@ def test_the_order_lock_and_the_constraints_each_keep_a_payment_from_counting_tw
     Attempt.objects.update(status="paid")
     take_away(*guards)
     settle = partial(
-        check_session, shop.session(order), settlement.Tip("sweep", lifecycle.Cause.shop("test"))
+        sync_session, shop.session(order), recorder.Origin("sweep", lifecycle.Cause.shop("test"))
     )
-    assert race(monkeypatch, settlement, "objection_to", settle, settle) == errors
+    assert race(monkeypatch, recorder, "objection_to", settle, settle) == errors
     assert kinds(harm(shop.sandbox)) == found
 
 
@@ -220,7 +222,7 @@ def test_without_the_order_lock_only_stripe_stops_two_staff_from_refunding_too_m
 @contextmanager
 def queueing_after_the_commit():
     def defer(execute, sql, params, many, context):
-        if sql == jobs._INSERT and connection.in_atomic_block:
+        if "INSERT INTO outbox_job" in sql and connection.in_atomic_block:
             return transaction.on_commit(lambda: connection.cursor().execute(sql, params))
         return execute(sql, params, many, context)
 
@@ -257,7 +259,7 @@ def test_without_the_gates_reading_a_code_is_shown_despite_a_dispute(shop, strip
     shop.send_to(order)
     stripe.dispute(shop.purchase(order).payment_id)
     with monkeypatch.context() as patch:
-        patch.setattr(release_gate, "check_payment", lambda *_: True)
+        patch.setattr(release_gate, "sync_payment", lambda *_: True)
         assert shop.reveal(order)
         assert kinds(releases_in_doubt(stripe, stops_at(stripe), order=order)) == {"released in doubt"}
     with pytest.raises(Refusal):
@@ -265,7 +267,7 @@ def test_without_the_gates_reading_a_code_is_shown_despite_a_dispute(shop, strip
 
 
 def test_without_the_gates_reading_a_forged_payment_gets_the_name_pushed(shop, stripe, monkeypatch):
-    monkeypatch.setattr(release_gate, "check_payment", lambda *_: True)
+    monkeypatch.setattr(release_gate, "sync_payment", lambda *_: True)
     shop.list(registrar="dnsimple")
     order = shop.order()
     event = shop.pay(order)

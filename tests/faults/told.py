@@ -4,9 +4,9 @@ from collections import Counter
 
 from django.core import mail
 
-from fulfillment.progress import Turn, progress_of, with_progress
+from core.outbox.models import Job
+from fulfillment.buyer_status.progress import Turn, progress_of, with_progress
 from orders.models import Order, ReviewCase
-from orders.outbox.models import Job
 from tests.faults.judge import Problem
 from tests.faults.outside import Outside
 

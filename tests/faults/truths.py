@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.utils import timezone
 
-from fulfillment.plan import is_automatic
+from fulfillment.hand_over.plan import is_automatic
 from orders.models import Order
 from orders.reasons import Reason
 from payments.models import RefundIntent

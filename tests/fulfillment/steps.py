@@ -1,6 +1,6 @@
 """Steps that the stories of several files share."""
 
-from fulfillment import staff
+from fulfillment.actions import staff
 
 
 def code_shown(shop, registrar="porkbun"):

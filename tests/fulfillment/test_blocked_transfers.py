@@ -5,10 +5,10 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
-from fulfillment import staff
-from fulfillment.custody import sync_custody
+from catalog.models import Domain
+from fulfillment.actions import staff
+from fulfillment.custody.sync import sync_custody
 from fulfillment.models import Transfer
-from orders.catalog.models import Domain
 from orders.errors import Refusal
 from orders.models import ReviewCase
 from tests.storefront.visitors import words

@@ -5,12 +5,12 @@ import pytest
 from django.core import serializers
 from django.utils import timezone
 
-from fulfillment import buyer, staff
+from catalog.models import Domain, RegistrarAccount
+from core.outbox.models import Job
+from fulfillment.actions import buyer, staff
 from fulfillment.models import Transfer
-from orders.catalog.models import Domain, RegistrarAccount
 from orders.errors import NotForSale, Refusal
 from orders.models import ReviewCase, TimelineEntry
-from orders.outbox.models import Job
 from payments import decisions
 from tests.fulfillment.steps import code_shown
 from tests.support.shop import NAME

@@ -1,6 +1,6 @@
 import pytest
 
-from fulfillment import buyer, staff
+from fulfillment.actions import buyer, staff
 from fulfillment.models import Transfer
 from orders.errors import Refusal
 from tests.support.shop import NAME

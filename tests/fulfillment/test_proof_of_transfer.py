@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from fulfillment import buyer, staff
+from core.outbox.models import Job
+from fulfillment.actions import buyer, staff
+from fulfillment.jobs import PollTransfer
 from fulfillment.models import Transfer
-from fulfillment.polling import POLL_TRANSFER
-from orders.outbox.models import Job
 from payments import decisions
 from tests.fulfillment.steps import code_shown
 from tests.support.shop import NAME
@@ -43,7 +43,7 @@ def test_a_new_order_passes_the_gate_while_rdap_hangs_and_polls_are_due(shop, sa
     stripe.deliver(shop.pay(order))
     shop.drain("payments", "fulfillment")
     assert shop.fresh(order).cleared_at
-    assert (hanging.hits, Job.objects.due().filter(kind=POLL_TRANSFER).count()) == (0, 12)
+    assert (hanging.hits, Job.objects.due().filter(kind=PollTransfer.kind).count()) == (0, 12)
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def test_an_order_abandoned_for_200_days_is_looked_up_weekly(shop, registry, aba
 def test_a_buyers_action_makes_the_polls_prompt_again(shop, registry, abandoned, act):
     act(shop.fresh(abandoned))
     shop.wait(minutes=10)
-    assert Job.objects.unfinished().filter(kind=POLL_TRANSFER).count() == 1
+    assert Job.objects.unfinished().filter(kind=PollTransfer.kind).count() == 1
     registry.transfer(NAME, registry[NAME].code, "porkbun")
     shop.wait(minutes=2)
     assert proof() == "rdap"

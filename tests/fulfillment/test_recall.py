@@ -2,7 +2,7 @@
 
 import pytest
 
-from fulfillment import staff
+from fulfillment.actions import staff
 from fulfillment.models import Transfer
 from orders.errors import Refusal
 from tests.fulfillment.steps import code_shown

@@ -2,14 +2,14 @@ from datetime import timedelta
 
 import pytest
 
-from fulfillment import staff
+from fulfillment.actions import staff
 from orders.errors import Refusal, Stale
 from orders.models import Shop
 from orders.resolution import dismiss
 from orders.timeline import Cause
 from payments import decisions
-from payments.checks import check_payment
-from payments.settlement import Tip
+from payments.recording.recorder import Origin
+from payments.recording.sync import sync_payment
 from tests.support.threads import at_once
 
 STOPS = [("dispute", "dispute"), ("warn_of_fraud", "fraud_warning"), ("open_review", "radar_review")]
@@ -144,7 +144,7 @@ def test_an_earlier_reading_never_overwrites_a_later_one(shop, sandbox, stripe):
     dispute = stripe.dispute(payment_id)
 
     def read():
-        check_payment(payment_id, Tip("sweep", Cause.shop("test")))
+        sync_payment(payment_id, Origin("sweep", Cause.shop("test")))
 
     sandbox.faults.after(
         "GET", "/v1/disputes", lambda: (stripe.set_dispute_status(dispute.object_id, "won"), at_once(read))

@@ -6,14 +6,15 @@ from uuid import uuid4
 
 import pytest
 
-from fulfillment import buyer, rdap, staff
+from catalog.models import RegistrarAccount
+from core import bulkhead
+from fulfillment.actions import buyer, staff
+from fulfillment.jobs import SyncCustody
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars import ADAPTERS
-from orders import bulkhead
-from orders.catalog.models import RegistrarAccount
+from fulfillment.tracking import rdap
 from orders.errors import Refusal
 from orders.models import ReviewCase
-from orders.outbox.jobs import enqueue
 from sandbox.registrars import credentials
 from tests.storefront.visitors import page_of, signed_in, words
 from tests.support.shop import NAME
@@ -139,7 +140,7 @@ def test_a_connection_test_that_was_not_made_does_not_blame_the_account(shop, ad
 def test_a_sync_that_was_not_let_through_runs_again(shop, jam):
     shop.list()
     jam.begin("namecom")
-    enqueue("reconciliation.sync_custody", key=str(uuid4()))
+    SyncCustody().enqueue(str(uuid4()))
     shop.drain()
     assert RegistrarAccount.objects.get().synced_at is None
     jam.end()

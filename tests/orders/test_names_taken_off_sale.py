@@ -5,13 +5,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from fulfillment import buyer, staff
-from fulfillment.custody import sync_custody
-from orders.catalog import bulk
-from orders.catalog.models import Domain
-from orders.catalog.portfolio.export import export_csv
+from catalog import bulk
+from catalog.models import Domain
+from catalog.portfolio.export import export_csv
+from fulfillment.actions import buyer, staff
+from fulfillment.custody.sync import sync_custody
 from orders.errors import Refusal
-from payments import checkout, decisions
+from payments import decisions
+from payments.collecting import checkout
 from tests.catalog.files import imported
 from tests.catalog.test_admin import DOMAINS, act, edit
 from tests.reconciliation.review_queue.desk import text_of

@@ -6,14 +6,14 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.utils import timezone
 
-from orders.catalog.models import DiscountCode, Domain
+from catalog.models import DiscountCode, Domain
+from core.money import Money
 from orders.errors import BadDiscount, KeyReused, NameTaken, NotForSale, PriceChanged, TooManyOrders
 from orders.models import Order
-from orders.money import Money
 from orders.people import user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
-from payments import checkout, unpaid
+from payments.collecting import checkout, unpaid
 from tests.support.shop import NAME
 from tests.support.threads import at_once
 

@@ -3,9 +3,9 @@
 import pytest
 from django.test import Client
 
-from fulfillment import staff
-from fulfillment.progress import WORDS
-from fulfillment.situations import Situation
+from fulfillment.actions import staff
+from fulfillment.buyer_status.progress import WORDS
+from fulfillment.buyer_status.situations import Situation
 from orders.errors import Refusal
 from orders.models import ReviewCase, Shop
 from orders.people import user_for

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fulfillment.models import Transfer
-from payments.books import Books
+from payments.balance import PaymentBalance
 from sandbox.stripe.errors import StripeRefusal
 
 pytestmark = pytest.mark.slow
@@ -92,7 +92,7 @@ def test_any_order_and_repetition_of_events_ends_in_stripes_totals(shop, stripe,
             deliver_some(0.5)
     deliver_some(1)
 
-    ours = {p.payment_id: Books.of(p) for p in order.payments.all()}
+    ours = {p.payment_id: PaymentBalance.of(p) for p in order.payments.all()}
     assert {id: (books.refunded, books.charged_back) for id, books in ours.items()} == {
         id: (
             sum(refund["amount"] for refund in stripe.refunds.of(id) if refund["status"] == "succeeded"),

@@ -5,8 +5,8 @@ from django.core.management import call_command
 from orders.errors import Refusal
 from orders.resolution import dismiss
 from orders.timeline import Cause
-from payments import checkout, unpaid
-from payments.modes import stamp_database
+from payments.collecting import checkout, unpaid
+from payments.stripe.account import stamp_database
 from tests.sandbox.contract import StripeContract
 
 CANCEL = Cause.buyer("cancelled")

@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 
 from orders.timeline import Cause
-from payments import checkout, decisions, unpaid
+from payments import decisions
+from payments.collecting import checkout, unpaid
 
 
 def test_a_delayed_payment_keeps_the_name_and_is_confirmed_once(shop, stripe):

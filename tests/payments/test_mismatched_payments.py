@@ -3,7 +3,8 @@ import pytest
 from orders.errors import Refusal
 from orders.resolution import dismiss
 from orders.timeline import Cause
-from payments import decisions, unpaid
+from payments import decisions
+from payments.collecting import unpaid
 from payments.models import Payment
 
 UNDER_REVIEW = ("needs_review", "under_review", "not_started")

@@ -4,9 +4,9 @@ from uuid import uuid4
 
 import pytest
 
-from fulfillment import staff
+from core.money import Money
+from fulfillment.actions import staff
 from orders.errors import Refusal, Stale
-from orders.money import Money
 from payments import decisions, refunds
 from tests.orders.test_status_messages import case, payment_id, refund_form, told
 from tests.support.shop import NAME, PRICE

@@ -3,9 +3,9 @@ from functools import partial
 import pytest
 from django.db import IntegrityError, connection
 
-from orders.outbox.models import Job
-from orders.outbox.worker import run_next
-from payments import checkout, unpaid
+from core.outbox.models import Job
+from core.outbox.worker import run_next
+from payments.collecting import checkout, unpaid
 from payments.models import Attempt, Payment
 from tests.support.job_crashes import expect_crash
 from tests.support.shop import Tally

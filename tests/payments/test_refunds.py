@@ -3,9 +3,9 @@ from uuid import uuid4
 
 import pytest
 
-from fulfillment import staff
+from core.money import Money
+from fulfillment.actions import staff
 from orders.errors import Refusal, Stale
-from orders.money import Money
 from payments import decisions, refunds
 from payments.models import RefundIntent
 from tests.support.threads import at_once

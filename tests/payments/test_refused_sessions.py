@@ -7,11 +7,12 @@ import pytest
 from django.core import mail
 
 from config.doctor import checkout as doctor
-from orders import bulkhead
-from payments import checkout, gateway
+from core import bulkhead
+from payments.collecting import checkout
 from payments.models import Attempt
-from payments.modes import stamp_database
-from payments.refusals import CheckoutRefused
+from payments.stripe import gateway
+from payments.stripe.account import stamp_database
+from payments.stripe.refusals import CheckoutRefused
 from reconciliation.health import alerts
 from tests.support.threads import at_once
 

@@ -5,8 +5,8 @@ import pytest
 from orders.errors import Refusal
 from orders.timeline import Cause
 from payments import decisions
-from payments.checks import check_payment
-from payments.settlement import Tip
+from payments.recording.recorder import Origin
+from payments.recording.sync import sync_payment
 from tests.support.shop import PRICE
 
 
@@ -17,7 +17,7 @@ def show(shop, stripe):
     def show(payment_id, *, arrived):
         received = stripe.payment_intents[payment_id]["amount"] if arrived else 0
         stripe.rewrite(payment_id, status="succeeded" if arrived else "processing", amount_received=received)
-        check_payment(payment_id, Tip("sweep", Cause.shop("test")))
+        sync_payment(payment_id, Origin("sweep", Cause.shop("test")))
         shop.drain()
 
     return show

@@ -7,10 +7,10 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from orders.outbox.models import Job
-from payments import counters
-from payments.counters import Trouble
+from core.outbox.models import Job
 from payments.models import Delivery, Event, Payment
+from payments.stripe.webhooks import counters
+from payments.stripe.webhooks.counters import Trouble
 from tests.support.fixtures import post_webhook
 
 

@@ -31,7 +31,7 @@ def with_beat(shop):
     def wait(step=timedelta(minutes=30), **duration):
         for _ in range(timedelta(**duration) // step):
             shop.clock.shift(step)
-            current_app.tasks["reconciliation.tick"]()
+            current_app.tasks["outbox.tick"]()
             shop.drain()
 
     return wait

@@ -5,13 +5,13 @@ from datetime import timedelta
 from django.db import connection
 from django.utils import timezone
 
+from catalog.models import Domain
 from fulfillment.models import Transfer
-from orders.catalog.models import Domain
 from orders.models import Order, Terms
 from orders.people import user_for
 from payments.models import Attempt, Payment
-from payments.modes import current_shop
-from payments.records import Mark
+from payments.stripe.account import current_shop
+from payments.stripe.objects import Metadata
 
 PRICE = 2500
 
@@ -23,7 +23,7 @@ def make_history(shop, count):
     stripe.makes_events = False
     for order in orders:
         attempt = Attempt(order=order, params={}, status="paid")
-        mark = Mark(str(stamp.mark), order.number, attempt.pk, order.domain_name).as_metadata()
+        mark = Metadata(str(stamp.uuid), order.number, attempt.pk, order.domain_name).as_metadata()
         attempt.session_id = stripe.foreign_session(
             PRICE, "eur", metadata=mark, payment_intent_data={"metadata": mark}
         )
@@ -45,7 +45,7 @@ def make_history(shop, count):
                 read_at=now,
                 stripe_status="succeeded",
                 received_minor=PRICE,
-                marked_order=order.number,
+                metadata_order=order.number,
                 fee_minor=booked["fee"],
             )
         )

@@ -9,7 +9,7 @@ from orders.models import ReviewCase
 from orders.resolution import dismiss
 from payments import decisions
 from reconciliation.audit import INVARIANTS, violations
-from reconciliation.housekeeping import audit_into_cases
+from reconciliation.audit_cases import audit_into_cases
 from tests.support.threads import at_once
 
 

@@ -10,16 +10,17 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 from redis import Redis
 
+from config.housekeeping import tidy_up
+from core.outbox import broker
 from orders.cases import open_case
 from orders.models import ReviewCase, Shop
-from orders.outbox import broker
 from orders.people import user_for
 from orders.reasons import Reason
-from payments import counters, unpaid
-from payments.counters import Trouble
+from payments.collecting import unpaid
 from payments.models import Event
+from payments.stripe.webhooks import counters
+from payments.stripe.webhooks.counters import Trouble
 from reconciliation.health import alerts, queue_ages
-from reconciliation.housekeeping import tidy_up
 from reconciliation.models import Run
 from storefront.models import ApiToken
 

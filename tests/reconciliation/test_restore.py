@@ -9,13 +9,14 @@ from django.core.management import CommandError
 from django.db import connection
 from django.utils import timezone
 
+from catalog.models import Domain
 from config.local.programs import postgres_folder
-from fulfillment import buyer, staff
-from orders.catalog.models import Domain
+from fulfillment.actions import buyer, staff
 from orders.errors import NotForSale, Refusal
 from orders.timeline import Cause
-from payments import checkout, decisions, unpaid
-from payments.modes import stamp_database
+from payments import decisions
+from payments.collecting import checkout, unpaid
+from payments.stripe.account import stamp_database
 from reconciliation.health import alerts
 from reconciliation.models import Run
 from reconciliation.sweep.runs import advance, start_sweep

@@ -7,13 +7,14 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError
 from django.utils import timezone
 
+from core.outbox.job_types import periodic
+from core.outbox.models import Job
+from core.outbox.schedule import tick
 from orders.models import ReviewCase
-from orders.outbox.models import Job
-from payments import gateway
 from payments.models import Event, Payment, Refund
+from payments.stripe import gateway
 from reconciliation.health import last_good_sweep
 from reconciliation.models import Run, Sighting
-from reconciliation.schedule import PERIODS, tick
 from reconciliation.sweep.runs import advance, start_sweep
 from tests.reconciliation.history import make_history
 from tests.support.threads import at_once
@@ -143,14 +144,15 @@ def test_many_ticks_make_one_job_for_each_period(shop, clock):
     for _ in range(3):
         tick()
         shop.drain()
-    assert sorted(Job.objects.filter(kind__in=PERIODS).values_list("kind", flat=True)) == sorted(PERIODS)
+    kinds = [job_type.kind for job_type in periodic()]
+    assert sorted(Job.objects.filter(kind__in=kinds).values_list("kind", flat=True)) == sorted(kinds)
 
 
 def test_periodic_work_does_not_pile_up_behind_a_stopped_worker(shop, clock):
     for _ in range(3):
         tick()
         clock.shift(timedelta(days=1))
-    assert Job.objects.count() == len(PERIODS)
+    assert Job.objects.count() == len(periodic())
 
 
 def test_custody_is_synced_every_night(shop, registry, with_beat):

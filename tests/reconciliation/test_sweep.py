@@ -2,14 +2,14 @@ from datetime import timedelta
 
 import pytest
 
-from orders.catalog.models import Domain
+from accounting.reports.selection import Selection
+from accounting.reports.takings import ledgers
+from catalog.models import Domain
 from orders.errors import NotForSale
 from orders.models import ReviewCase, TimelineEntry
 from orders.resolution import dismiss
 from payments.models import Dispute, Event, Payment, Refund
 from reconciliation.models import Run
-from reconciliation.reports.selection import Selection
-from reconciliation.reports.takings import ledgers
 from tests.support.threads import at_once
 
 CONFIRMED = ("awaiting_fulfillment", "confirmed", "in_progress")

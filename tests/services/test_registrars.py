@@ -4,10 +4,10 @@ from uuid import uuid4
 
 import pytest
 
-from fulfillment import accounts
+from catalog.models import RegistrarAccount
+from fulfillment.custody import accounts
 from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import Refused, Unauthorized
-from orders.catalog.models import RegistrarAccount
 from tests.services.conftest import is_real
 from tests.services.variables import registrar_variable
 from tests.services.waiting import eventually

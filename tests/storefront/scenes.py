@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from catalog.models import DiscountCode
 from config.owners import make_owner
-from orders.catalog.models import DiscountCode
 from orders.models import PrivateLink
 from tests.storefront.visitors import BUY, page_of
 from tests.support.shop import NAME

@@ -1,9 +1,9 @@
 import pytest
 from django.test import Client
 
-from orders.catalog.models import DiscountCode, Domain
+from catalog.models import DiscountCode, Domain
+from core.money import Money
 from orders.models import Order
-from orders.money import Money
 from storefront.models import Enquiry
 from tests.storefront.visitors import BUY, buy, filled, page_of, signed_in, words
 from tests.support.forms import form_on

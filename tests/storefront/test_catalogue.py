@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from django.utils import timezone
 
-from orders.catalog.models import Domain
+from catalog.models import Domain
 from storefront.models import Enquiry
 from storefront.views.crawlers import PART_SIZE
 from tests.storefront.visitors import page_of, words

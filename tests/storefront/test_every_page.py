@@ -7,8 +7,8 @@ import pytest
 from django.test import Client
 from playwright.sync_api import expect
 
+from catalog.models import Domain
 from config.wsgi import application
-from orders.catalog.models import Domain
 from orders.people import user_for
 from storefront.invitations import invite
 from storefront.models import Enquiry

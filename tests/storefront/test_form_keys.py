@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from orders.submissions.models import Submission
+from core.submissions.models import Submission
 from tests.storefront.visitors import mailed_code, page_of, words
 from tests.support.forms import form_on
 from tests.support.threads import at_once

@@ -2,7 +2,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from orders.catalog.models import DiscountCode
+from catalog.models import DiscountCode
 from orders.models import Order
 from tests.storefront.scenes import scenes
 from tests.storefront.visitors import BUYER, mailed_code, page_of

@@ -15,7 +15,7 @@ from orders.models import Order, PrivateLink
 from orders.people import mailbox_of, user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
-from payments import unpaid
+from payments.collecting import unpaid
 from reconciliation.health import alerts
 from reconciliation.staff_mail import queue_alert_mails
 from tests.storefront.api.callers import Caller

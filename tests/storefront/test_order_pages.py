@@ -1,9 +1,10 @@
 import pytest
 from django.test import Client
 
-from fulfillment import staff
+from fulfillment.actions import staff
 from orders.models import ReviewCase, Shop
-from payments import checkout, decisions
+from payments import decisions
+from payments.collecting import checkout
 from tests.storefront.visitors import page_of, poll_address, signed_in, words
 from tests.support.forms import form_on
 from tests.support.shop import NAME, PRICE

@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from django.contrib.admin.models import LogEntry
 
+from core.money import Money
 from orders.models import Order, PrivateLink
-from orders.money import Money
 from storefront.models import Enquiry
 from tests.storefront.visitors import buy, filled, signed_in, words
 from tests.support.forms import form_on

@@ -10,7 +10,7 @@ from django.core import mail
 from django.test import Client
 
 from config.owners import make_owner
-from orders.outbox.models import Job
+from core.outbox.models import Job
 from orders.people import user_for
 from storefront.models import SignInCode
 from tests.storefront.visitors import BUYER, mailed_code, sign_in_by_code, signed_in, words

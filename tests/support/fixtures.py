@@ -1,9 +1,13 @@
+from unittest.mock import patch
+
 import pytest
 import time_machine
 from django.test import Client
 from django.utils import timezone
 
-from orders import bulkhead
+from core import bulkhead
+from core.outbox.job_types import DECLARED, HANDLERS, JobType
+from core.outbox.queues import Queue
 from sandbox.server import Sandbox
 from tests.support.job_crashes import watching_jobs
 from tests.support.shop import Shop
@@ -68,6 +72,20 @@ def threads():
     """Call it with a number, and calls to the outside are bounded as in a process with so many threads."""
     yield bulkhead.share_out
     bulkhead.share_out(None)
+
+
+@pytest.fixture
+def declare_job():
+    """Declare a kind of job for this test alone: `declare_job(name, handler, field=type)`."""
+    with patch.dict(DECLARED), patch.dict(HANDLERS):
+
+        def declare(name, handler, **fields):
+            kind = f"payments.{name}"
+            DECLARED.pop(kind, None)
+            HANDLERS[kind] = handler
+            return type(name, (JobType,), {"__annotations__": fields}, kind=kind, queue=Queue.PAYMENTS)
+
+        yield declare
 
 
 @pytest.fixture

@@ -8,19 +8,21 @@ from django.core import mail
 from django.db.models import Min
 from django.utils import timezone
 
-from fulfillment import buyer
-from fulfillment.progress import progress_of
-from orders.catalog.models import Domain, RegistrarAccount
-from orders.catalog.status import set_status
+from catalog.models import Domain, RegistrarAccount
+from catalog.status import set_status
+from core.money import Money
+from core.outbox.models import Job
+from core.outbox.queues import Queue
+from core.outbox.worker import run_next
+from core.submissions.seen import token_of
+from fulfillment.actions import buyer
+from fulfillment.buyer_status.progress import progress_of
 from orders.models import Order, ReviewCase
-from orders.money import Money
-from orders.outbox.models import Job
-from orders.outbox.worker import QUEUES, run_next
 from orders.people import user_for
 from orders.resolution import Decision
 from orders.sealing import OrderRequest, place_order
-from orders.submissions.seen import token_of
-from payments import checkout, refunds
+from payments import refunds
+from payments.collecting import checkout
 from payments.models import Delivery, Event
 from reconciliation.admin.dossier import Dossier
 from reconciliation.audit import violations
@@ -132,7 +134,7 @@ class Shop:
     def drain(self, *queues):
         """Run every job that is due, as the workers would."""
         for _ in range(MAX_JOBS):
-            if not any(run_next(queue) for queue in queues or QUEUES):
+            if not any(run_next(queue) for queue in queues or Queue):
                 return
         raise AssertionError("The jobs never come to rest.")
 

@@ -1,15 +1,14 @@
 import pytest
 
-from orders.outbox.errors import Outage
-from orders.outbox.jobs import enqueue
-from orders.outbox.models import Job
-from orders.outbox.worker import HANDLERS, run_next
+from core.outbox.errors import Outage
+from core.outbox.models import Job
+from core.outbox.worker import run_next
 from tests.support.job_crashes import expect_crash, watching_jobs
 from tests.support.threads import at_once
 
 
 @pytest.fixture
-def raise_once(db, clock, monkeypatch):
+def raise_once(db, clock, declare_job):
     """Run a job that raises the given error, and then succeeds. It runs in another thread."""
 
     def run(error):
@@ -19,8 +18,7 @@ def raise_once(db, clock, monkeypatch):
             if errors:
                 raise errors.pop()
 
-        monkeypatch.setitem(HANDLERS, "payments.flaky", handler)
-        enqueue("payments.flaky", key="cause")
+        declare_job("flaky", handler)().enqueue("cause")
         for _ in range(2):
             at_once(lambda: run_next("payments"))
             clock.shift(60)

@@ -3,8 +3,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from payments import gateway, round_trip
-from payments.connecting import CannotConnect, connect
+from payments.stripe import gateway
+from payments.stripe.webhooks import round_trip
+from payments.stripe.webhooks.connecting import CannotConnect, connect
 
 
 class Command(BaseCommand):

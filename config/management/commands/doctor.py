@@ -4,7 +4,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from config.doctor import examine
 from config.doctor.findings import Level
-from payments import round_trip
+from payments.stripe.webhooks import round_trip
 
 
 class Command(BaseCommand):

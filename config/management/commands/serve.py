@@ -4,10 +4,11 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from config import database, parts, stored_secrets
+from config import database, process_types, stored_secrets
 from config.local.ports import LOOPBACK, add_port_option, require_free
 from config.supervisor import Supervisor
-from payments.modes import stamp_database
+from core.outbox.queues import Queue
+from payments.stripe.account import stamp_database
 
 
 class Command(BaseCommand):
@@ -20,15 +21,15 @@ class Command(BaseCommand):
         parser.add_argument(
             "--only",
             nargs="+",
-            choices=[*parts.NAMES, "workers"],
-            default=parts.NAMES,
+            choices=[*process_types.NAMES, "workers"],
+            default=process_types.NAMES,
             metavar="PART",
-            help=f"Run only these: {', '.join(parts.NAMES)}, or workers for all four queues.",
+            help=f"Run only these: {', '.join(process_types.NAMES)}, or workers for all four queues.",
         )
 
     def handle(self, *, host: str, port: int, web_workers: int, only: list[str], **options: Any) -> None:
         self._require_stripe()
-        chosen = {*only, *(settings.QUEUES if "workers" in only else ())}
+        chosen = {*only, *(Queue if "workers" in only else ())}
         if "web" in chosen:
             require_free(host, port)
         database.migrate()
@@ -49,7 +50,7 @@ class Command(BaseCommand):
             )
         self.stdout.flush()
         with Supervisor() as supervisor:
-            for name, run in parts.load(host, port, web_workers).items():
+            for name, run in process_types.load(host, port, web_workers).items():
                 if name in chosen:
                     supervisor.start(name, run)
             supervisor.run()

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from fulfillment.custody import sync_custody
-from orders.catalog.models import Domain
+from catalog.models import Domain
+from fulfillment.custody.sync import sync_custody
 
 
 class Command(BaseCommand):

@@ -7,8 +7,8 @@ from django.utils import timezone
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from payments import gateway
-from payments.modes import stamp_database
+from payments.stripe import gateway
+from payments.stripe.account import stamp_database
 from reconciliation.models import Run
 from reconciliation.sweep.runs import advance, rewind, start_sweep
 

@@ -1,11 +1,11 @@
 """Three buyers who want the same three names, and mostly do what their order's page says."""
 
-from fulfillment import buyer
-from fulfillment.progress import Turn, progress_of
+from fulfillment.actions import buyer
+from fulfillment.buyer_status.progress import Turn, progress_of
 from orders.people import user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
-from payments import checkout, unpaid
+from payments.collecting import checkout, unpaid
 from tests.faults.gate_watch import releases_in_doubt, stops_at
 from tests.faults.simulation.run import NAMES, one_of, pick
 

@@ -10,11 +10,12 @@ import time_machine
 from django.core import mail
 from django.db import connection
 
+from core.outbox.errors import Outage
+from core.outbox.queues import Queue
+from core.outbox.worker import run_next
 from fulfillment.models import Transfer
 from orders.errors import Refusal
 from orders.models import Order, ReviewCase
-from orders.outbox.errors import Outage
-from orders.outbox.worker import QUEUES, run_next
 from payments.models import Payment
 from sandbox.registrars.world import RegistryRefusal
 from sandbox.stripe.errors import StripeRefusal
@@ -72,7 +73,7 @@ class Run(logging.Handler):
         except (Refusal, Outage, StripeRefusal, RegistryRefusal) as refusal:
             self.diary[line] += f" -> {refusal}"
 
-    def work(self, jobs=MAX_JOBS, queues=QUEUES):
+    def work(self, jobs=MAX_JOBS, queues=Queue):
         for _ in range(jobs):
             with watching_pushes(self.sandbox, self.problems):
                 if not any(run_next(queue) for queue in queues):

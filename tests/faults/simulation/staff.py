@@ -2,11 +2,11 @@
 
 from uuid import uuid4
 
-from orders.catalog.models import Domain
+from catalog.models import Domain
+from core.money import Money
+from core.submissions.seen import token_of
 from orders.models import Order, ReviewCase
-from orders.money import Money
 from orders.resolution import Decision
-from orders.submissions.seen import token_of
 from payments.models import Payment
 from payments.refunds import refundable_payments
 from reconciliation.admin.actions import ACTIONS, DECISIONS, Submission

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.db import connections
 
-from orders.outbox.worker import QUEUES
+from core.outbox.queues import Queue
 from reconciliation.admin.dossier import Dossier
 from reconciliation.sweep.runs import start_sweep
 from tests.faults.judge import Problem, judge
@@ -38,7 +38,7 @@ def step(run, dice, moves):
         run.note("  all catch up")
         run.catch_up()
     elif pace < 0.8:
-        jobs, queues = dice.choice([1, 2, 20]), dice.sample(QUEUES, len(QUEUES))
+        jobs, queues = dice.choice([1, 2, 20]), dice.sample(list(Queue), len(Queue))
         run.note("  workers run", jobs)
         run.work(jobs, queues)
 

@@ -1,8 +1,8 @@
 import pytest
 from django.utils import timezone
 
+from catalog.models import RegistrarAccount
 from fulfillment.registrars import ADAPTERS
-from orders.catalog.models import RegistrarAccount
 from orders.models import Order
 from orders.models.order import Terms
 from sandbox.registrars import credentials

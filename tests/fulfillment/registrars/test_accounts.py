@@ -7,13 +7,13 @@ from cryptography.fernet import Fernet
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from fulfillment.accounts import WrongMode, check_connection, connect, using
+from catalog.models import Domain, RegistrarAccount
+from core import encryption
+from core.outbox.errors import Later
+from fulfillment.custody.accounts import WrongMode, check_connection, connect, using
 from fulfillment.models import Transfer
 from fulfillment.registrars.base import Unknown
-from orders import vault
-from orders.catalog.models import Domain, RegistrarAccount
 from orders.models import ReviewCase
-from orders.outbox.errors import Later
 from sandbox.registrars import credentials
 
 
@@ -91,13 +91,13 @@ def test_the_connection_test_is_one_read(adapter, account_at, outside, registry)
 def test_after_rotation_the_old_key_is_not_needed(account_at, order_for, settings):
     account, new = account_at("namecom"), Fernet.generate_key()
     order = order_for(Domain.objects.create(name="harbor.example"))
-    Transfer.objects.create(order=order, automatic=True, encrypted_code=vault.encrypt("EPP-1"))
+    Transfer.objects.create(order=order, automatic=True, encrypted_code=encryption.encrypt("EPP-1"))
     settings.ENCRYPTION_KEYS = [new, *settings.ENCRYPTION_KEYS]
     call_command("rotate_keys", stdout=StringIO())
     settings.ENCRYPTION_KEYS = [new]
     account.refresh_from_db()
     assert account.credentials == credentials("namecom")
-    assert vault.decrypt(Transfer.objects.get().encrypted_code) == "EPP-1"
+    assert encryption.decrypt(Transfer.objects.get().encrypted_code) == "EPP-1"
 
 
 def test_rotation_names_and_keeps_what_it_cannot_read(account_at, settings):

@@ -9,7 +9,7 @@ import time_machine
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fulfillment.registrars import ADAPTERS, wire
+from fulfillment.registrars import ADAPTERS, transport
 from fulfillment.registrars.base import Holding, NotSent, RateLimited, Refused, Unauthorized, Unknown
 from fulfillment.registrars.directory import KNOWN
 from sandbox.http import Response
@@ -52,7 +52,7 @@ def test_the_registrars_own_lock_date_is_reported(key, adapter_for, registry):
 
 
 def test_a_lock_that_ends_during_a_day_covers_that_day():
-    assert wire.first_free_day("2030-01-01T15:00:00-07:00") == date(2030, 1, 2)
+    assert transport.first_free_day("2030-01-01T15:00:00-07:00") == date(2030, 1, 2)
 
 
 def test_a_name_in_another_account_is_not_held(adapter, registry):
@@ -132,7 +132,7 @@ def test_any_pages_give_exactly_their_total_or_fail(pages):
         return [Holding(name, None, None, None, None, True) for name in names], total
 
     try:
-        names = [holding.name for holding in wire.counted_pages(page)]
+        names = [holding.name for holding in transport.counted_pages(page)]
     except Unknown:
         return
     assert len(names) == len(set(names)) == pages[0][1]
@@ -183,7 +183,7 @@ def test_a_lost_reply_is_unknown_and_the_call_is_not_repeated(adapter, registry,
 
 
 def test_a_silent_registrar_is_unknown(adapter, outside, monkeypatch):
-    monkeypatch.setattr(wire, "TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr(transport, "TIMEOUT_SECONDS", 0.2)
     outside.faults.stall("*", "/registrars/", 30)
     with pytest.raises(Unknown):
         hand_over(adapter)

@@ -2,8 +2,8 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Permission
 
-from orders.catalog.models import Domain, RegistrarAccount
-from orders.outbox.models import Job
+from catalog.models import Domain, RegistrarAccount
+from core.outbox.models import Job
 from sandbox.registrars import credentials
 from tests.support.forms import form_on
 

@@ -7,10 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from fulfillment import custody
-from fulfillment.custody import SyncReport, sync_custody
-from orders.catalog.models import Domain
-from orders.catalog.status import Wish, change_status, set_status
+from catalog.models import Domain
+from catalog.status import Wish, change_status, set_status
+from fulfillment.custody import sync
+from fulfillment.custody.sync import SyncReport, sync_custody
 from orders.models import ReviewCase
 from sandbox.http import Response
 from tests.catalog.files import imported
@@ -220,7 +220,7 @@ def test_changes_made_while_the_registrar_is_read_are_kept(account, registry, ou
 
 
 def test_queries_grow_with_batches_and_not_with_names(account, registry, monkeypatch):
-    monkeypatch.setattr(custody, "BATCH", 100)
+    monkeypatch.setattr(sync, "BATCH", 100)
     names = [registry.register(f"n{number}.example").name for number in range(250)]
     Domain.objects.bulk_create(Domain(name=name, length=1) for name in names)
     with CaptureQueriesContext(connection) as queries:
@@ -243,11 +243,11 @@ def test_a_name_comes_back_although_its_note_was_rewritten(account, registry):
 
 
 def test_staff_get_one_case_for_all_that_a_sync_withholds(account, monkeypatch):
-    monkeypatch.setattr(custody, "BATCH", 50)
+    monkeypatch.setattr(sync, "BATCH", 50)
     Domain.objects.bulk_create(Domain(name=f"n{n}.example", length=1, account=account) for n in range(120))
     Domain.objects.create(name="manual.example", expires_on=in_days(3))
     sync_custody()
     sync_custody()
     case = ReviewCase.objects.get(reason="names_withheld")
     assert case.evidence["withheld"] == {"not_in_account": 120, "expiring": 1}
-    assert len(case.evidence["examples"]) == custody.EXAMPLES
+    assert len(case.evidence["examples"]) == sync.EXAMPLES

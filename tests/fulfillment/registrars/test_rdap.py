@@ -7,9 +7,9 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fulfillment import rdap
-from fulfillment.rdap import Move, Registration, compare, look_up
 from fulfillment.registrars.directory import KNOWN, by_iana_id, by_name
+from fulfillment.tracking import rdap
+from fulfillment.tracking.rdap import Move, Registration, compare, look_up
 from sandbox.http import Response
 
 NAME = "harbor.example"

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from fulfillment.custody import SyncReport, sync_custody
-from orders.catalog.models import Domain
+from catalog.models import Domain
+from fulfillment.custody.sync import SyncReport, sync_custody
 from sandbox.http import Response
 from tests.fulfillment.registrars.test_contracts import Spec
 

@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils.html import strip_tags
 
+from core.submissions.seen import token_of
 from orders.models import ReviewCase
-from orders.submissions.seen import token_of
 from reconciliation.admin.dossier import Dossier
 from reconciliation.admin.lists import url_of
 from tests.support.forms import Form, forms_on

@@ -9,13 +9,13 @@ from cryptography.fernet import Fernet
 from django.core.management import CommandError, call_command
 from django.test import Client, override_settings
 
-from fulfillment import buyer
-from fulfillment.custody import sync_custody
-from orders.catalog.models import Domain
+from catalog.models import Domain
+from fulfillment.actions import buyer
+from fulfillment.custody.sync import sync_custody
 from orders.errors import Refusal
 from orders.models import Order
 from payments import decisions
-from reconciliation import housekeeping
+from reconciliation.audit_cases import audit_into_cases
 from tests.support.shop import NAME, PRICE
 
 
@@ -361,7 +361,7 @@ def a_sold_name_is_listed_again_by_sql(shop):
     shop.expects_damage = True
     shop.finish_by_code(shop.paid_order())
     Domain.objects.update(status="listed")
-    housekeeping.audit_into_cases()
+    audit_into_cases()
 
 
 def arrange(shop, name, settings):

@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.admin.models import LogEntry
 
-from orders import vault
+from core import encryption
 from orders.models import TimelineEntry
 from payments.models import Dispute, RefundIntent
 from tests.reconciliation.review_queue import situations
@@ -178,4 +178,4 @@ def test_a_disputes_evidence_has_the_terms_the_buyer_and_the_proof_but_no_code(s
     ):
         assert fact in page
     assert "Case opened" not in page
-    assert vault.decrypt(order.transfer.encrypted_code) not in page
+    assert encryption.decrypt(order.transfer.encrypted_code) not in page

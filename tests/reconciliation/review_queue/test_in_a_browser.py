@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
-from orders.catalog.models import DiscountCode
+from catalog.models import DiscountCode
 from orders.models import Order
 from orders.reasons import Reason
 from reconciliation.admin.actions import DECISIONS

@@ -7,10 +7,11 @@ import stripe
 from django.conf import settings
 from django.utils import timezone
 
-from orders.money import Money
-from payments import checkout, gateway
-from payments.events import EVENT_TYPES
-from payments.records import Mark
+from core.money import Money
+from payments.collecting import checkout
+from payments.stripe import gateway
+from payments.stripe.objects import Metadata
+from payments.stripe.webhooks.events import EVENT_TYPES
 from tests.services.waiting import eventually
 
 PRICE = Money(150_000, "EUR")
@@ -22,7 +23,7 @@ class Account:
     def __init__(self, undo):
         self.undo = undo
         # No shop has this mark, so one that shares the account takes all this for another integration's.
-        self.mark = Mark(str(uuid4()), "DS-SERVICE-TEST", str(uuid4()), NAME)
+        self.metadata = Metadata(str(uuid4()), "DS-SERVICE-TEST", str(uuid4()), NAME)
         # For what buyers, banks and the dashboard do. All that the shop does goes through the gateway.
         self.sdk = stripe.StripeClient(
             settings.STRIPE_SECRET_KEY,
@@ -30,8 +31,8 @@ class Account:
         ).v1
 
     def session_params(self, price=PRICE):
-        page = f"{settings.SITE_URL}/orders/{self.mark.order}/"
-        return checkout.session_params(self.mark, TITLE, price, "buyer@example.com", page)
+        page = f"{settings.SITE_URL}/orders/{self.metadata.order}/"
+        return checkout.session_params(self.metadata, TITLE, price, "buyer@example.com", page)
 
     def open_session(self, params=None, key=None):
         session = gateway.create_session(params or self.session_params(), key or str(uuid4()))

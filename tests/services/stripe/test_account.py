@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from config.doctor.account import permissions
 from config.doctor.findings import Level
-from payments import gateway
+from payments.stripe import gateway
 
 
 def test_the_key_names_its_account():

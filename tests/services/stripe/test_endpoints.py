@@ -5,9 +5,9 @@ from uuid import uuid4
 
 import pytest
 
-from payments import gateway
-from payments.events import EVENT_TYPES
-from payments.records import Endpoint
+from payments.stripe import gateway
+from payments.stripe.objects import Endpoint
+from payments.stripe.webhooks.events import EVENT_TYPES
 
 
 def listed(endpoint):
@@ -25,7 +25,7 @@ def create(account):
     key = str(uuid4())
 
     def create():
-        made = gateway.create_endpoint(f"https://example.com/{key}/", account.mark.as_metadata(), key)
+        made = gateway.create_endpoint(f"https://example.com/{key}/", account.metadata.as_metadata(), key)
         account.undo(delete, made[0])
         return made
 
@@ -35,7 +35,7 @@ def create(account):
 def test_an_endpoint_takes_our_events_version_and_mark(account, create):
     endpoint, _ = create()
     assert sorted(endpoint.events) == sorted(EVENT_TYPES)
-    assert (endpoint.api_version, endpoint.shop_mark) == (gateway.API_VERSION, account.mark.shop)
+    assert (endpoint.api_version, endpoint.shop_uuid) == (gateway.API_VERSION, account.metadata.shop)
     assert (endpoint.is_enabled, endpoint.application) == (True, "")
     assert [*map(Endpoint.from_stripe, listed(endpoint))] == [endpoint]
 

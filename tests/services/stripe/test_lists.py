@@ -6,8 +6,8 @@ from uuid import uuid4
 
 import pytest
 
-from payments import gateway
-from payments.records import IntentRecord
+from payments.stripe import gateway
+from payments.stripe.objects import PaymentIntent
 from reconciliation.sweep.stages import STAGES, StripeList
 
 SWEPT = {each.name: each for stages in STAGES.values() for each in stages if isinstance(each, StripeList)}
@@ -51,7 +51,7 @@ def test_the_list_of_open_sessions_leaves_out_an_expired_one(account):
 def test_a_listed_payment_says_all_that_a_retrieved_one_does(account):
     payment = account.pay()
     intent = account.read(payment, until=lambda reading: reading.intent.fee).intent
-    assert intent in map(IntentRecord.from_stripe, SWEPT["payments"].read(lately(), "").items)
+    assert intent in map(PaymentIntent.from_stripe, SWEPT["payments"].read(lately(), "").items)
 
 
 def test_a_cursor_that_is_gone_is_refused_and_not_taken_for_the_end():

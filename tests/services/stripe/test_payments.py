@@ -6,8 +6,8 @@ from uuid import uuid4
 import pytest
 from django.utils import timezone
 
-from payments import gateway
-from payments.events import Envelope
+from payments.stripe import gateway
+from payments.stripe.webhooks.events import Envelope
 from tests.services.stripe.account import PRICE
 
 
@@ -16,7 +16,7 @@ def test_a_payment_is_read_with_its_amount_mark_and_charge(account):
     reading = account.read(payment)
     intent = reading.intent
     assert (intent.status, intent.received, intent.method) == ("succeeded", PRICE, "card")
-    assert intent.mark == account.mark
+    assert intent.metadata == account.metadata
     assert abs(intent.charged_at - timezone.now()) < timedelta(minutes=2)
     assert gateway.payment_id_of(intent.charge_id) == payment
     assert (reading.refunds, reading.disputes, reading.fraud_warnings) == ((), (), ())

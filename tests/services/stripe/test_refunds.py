@@ -4,9 +4,9 @@ from uuid import uuid4
 
 import pytest
 
-from orders.money import Money
-from payments import gateway
-from payments.events import Envelope
+from core.money import Money
+from payments.stripe import gateway
+from payments.stripe.webhooks.events import Envelope
 from tests.services.stripe.account import PRICE
 
 PART = Money(40_000, PRICE.currency)

@@ -5,17 +5,17 @@ from uuid import uuid4
 
 import pytest
 
-from orders.money import CHECKOUT_CEILING, CURRENCIES, Money
-from payments import gateway, refusals
-from payments.events import Envelope
-from payments.records import Session
+from core.money import CHECKOUT_CEILING, CURRENCIES, Money
+from payments.stripe import gateway, refusals
+from payments.stripe.objects import Session
+from payments.stripe.webhooks.events import Envelope
 from tests.services.stripe.account import PRICE
 
 
 def test_a_new_session_is_open_for_exactly_our_price_and_bears_our_mark(account):
     session = account.open_session()
     assert (session.status, session.payment_status, session.payment_id) == ("open", "unpaid", "")
-    assert (session.amount, session.mark) == (PRICE, account.mark)
+    assert (session.amount, session.metadata) == (PRICE, account.metadata)
     assert session.url
     assert gateway.read_session(session.id) == session
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orders.catalog.models import Domain
+from catalog.models import Domain
 from tests.storefront.api.callers import problem
 
 

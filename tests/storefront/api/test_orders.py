@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from orders.catalog.models import DiscountCode, Domain
+from catalog.models import DiscountCode, Domain
 from orders.models import Order
 from tests.storefront.api.callers import Caller, problem
 from tests.support.shop import PRICE

@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 from redis import Redis
 
+from core.outbox import broker
 from orders.models import Order
-from orders.outbox import broker
 from reconciliation.health import alerts
 from storefront.api import throttling
 from tests.storefront.api.callers import Caller, problem

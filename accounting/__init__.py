@@ -1,0 +1,1 @@
+"""What the money came to: reports, and the export to analytics."""

@@ -1,0 +1,18 @@
+from core.outbox.job_types import JobType
+from core.outbox.queues import Queue
+
+
+class ExportPurchase(
+    JobType, kind="reconciliation.export_purchase", queue=Queue.RECONCILIATION, is_optional=True
+):
+    payment_pk: int
+
+
+class ExportRefund(
+    JobType, kind="reconciliation.export_refund", queue=Queue.RECONCILIATION, is_optional=True
+):
+    refund_id: str
+
+
+class SendExport(JobType, kind="reconciliation.send_export", queue=Queue.RECONCILIATION, is_optional=True):
+    export_id: int

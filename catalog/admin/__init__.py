@@ -1,0 +1,3 @@
+from catalog.admin import discounts, domains
+
+__all__ = ["discounts", "domains"]

@@ -1,0 +1,33 @@
+"""What the catalogue needs to know of sales. The app that makes them answers, through `answer_with`."""
+
+from typing import Any, Protocol
+
+from django.db.models import QuerySet
+
+Claims = QuerySet[Any]
+"""Rows with a `domain` and a `discount`."""
+
+
+class Sales(Protocol):
+    def holding(self) -> Claims:
+        """Those that hold their name: reserved, being handed over, or sold by this shop."""
+
+    def under_way(self) -> Claims:
+        """Those that hold it and have not handed it over."""
+
+    def paid(self) -> Claims:
+        """Those that hold it and are paid, or whose hand-over is still being taken back."""
+
+    def handed_over(self) -> Claims: ...
+
+
+_sales: Sales
+
+
+def answer_with(source: Sales) -> None:
+    global _sales
+    _sales = source
+
+
+def sales() -> Sales:
+    return _sales

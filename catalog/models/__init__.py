@@ -1,0 +1,28 @@
+from catalog.models.account import RegistrarAccount
+from catalog.models.discount import DiscountCode, DiscountError
+from catalog.models.domain import (
+    INTERNATIONAL,
+    MAX_DESCRIPTION,
+    MAX_REGISTRAR,
+    Domain,
+    DomainChange,
+    DomainQuerySet,
+    Hold,
+    StatusReason,
+)
+from catalog.models.upload import Upload
+
+__all__ = [
+    "INTERNATIONAL",
+    "MAX_DESCRIPTION",
+    "MAX_REGISTRAR",
+    "DiscountCode",
+    "DiscountError",
+    "Domain",
+    "DomainChange",
+    "DomainQuerySet",
+    "Hold",
+    "RegistrarAccount",
+    "StatusReason",
+    "Upload",
+]

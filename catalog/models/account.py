@@ -1,0 +1,35 @@
+import json
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from core import encryption
+
+
+class RegistrarAccount(models.Model):
+    """The seller's account at a registrar that the shop can reach by API."""
+
+    name = models.SlugField(_("name"), unique=True)
+    registrar = models.CharField(_("registrar"), max_length=40)
+    live = models.BooleanField(_("live"), default=False)
+    encrypted_credentials = models.TextField(blank=True, editable=False)
+    synced_at = models.DateTimeField(_("last synced"), null=True, blank=True)
+    sync_error = models.TextField(_("sync error"), blank=True)
+
+    class Meta:
+        ordering = ("name",)
+        verbose_name = _("registrar account")
+        verbose_name_plural = _("registrar accounts")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def credentials(self) -> dict[str, str]:
+        if not self.encrypted_credentials:
+            return {}
+        return dict(json.loads(encryption.decrypt(self.encrypted_credentials)))
+
+    @credentials.setter
+    def credentials(self, values: dict[str, str]) -> None:
+        self.encrypted_credentials = encryption.encrypt(json.dumps(values))

@@ -1,0 +1,72 @@
+"""Paging whose cost does not grow with the table."""
+
+import json
+from functools import cached_property
+from typing import Any, TypeVar
+
+from django.contrib import admin
+from django.core.paginator import Page, Paginator
+from django.db.models import F, Model, QuerySet
+
+from core.submissions.editing import CheckedAdmin
+
+FEW_ROWS = 30_000
+_UNINDEXED = F("pk") * 0
+Row = TypeVar("Row", bound=Model)
+
+
+def estimate_rows(queryset: QuerySet[Any]) -> int:
+    """PostgreSQL's guess from its statistics. No row is read."""
+    return int(json.loads(queryset.order_by().explain(format="json"))[0]["Plan"]["Plan Rows"])
+
+
+def ready_for_paging(ordered: QuerySet[Row]) -> QuerySet[Row]:
+    """The same rows in the same order, fetched in whichever way suits their number.
+
+    For one page, PostgreSQL likes to walk the ordering's index, trusting that matches are spread evenly
+    along it. It would read nearly every name to reach "zebra". When matches are few, a leading sort key
+    that is always zero, and that no index has, makes it collect them first and sort them after.
+    """
+    if estimate_rows(ordered) > FEW_ROWS:
+        return ordered
+    return ordered.order_by(_UNINDEXED, *ordered.query.order_by)
+
+
+class BoundedPaginator(Paginator[Any]):
+    """Counts, and so pages through, the first `limit` rows only. Filters and search reach the rest."""
+
+    object_list: QuerySet[Any]
+    limit = 10_000
+
+    @cached_property
+    def _keys(self) -> list[Any] | None:
+        """Where `ready_for_paging` has every match collected, that is done once, for both count and page."""
+        if _UNINDEXED not in self.object_list.query.order_by:
+            return None
+        return list(self.object_list.values_list("pk", flat=True)[: self.limit])
+
+    @cached_property
+    def count(self) -> int:
+        if self._keys is not None:
+            return len(self._keys)
+        return self.object_list.order_by().values("pk")[: self.limit].count()
+
+    def page(self, number: int | str) -> Page[Any]:
+        page = super().page(number)
+        if self._keys:
+            shown = self._keys[page.start_index() - 1 : page.end_index()]
+            page.object_list = self.object_list.filter(pk__in=shown)
+        return page
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether there may be more rows than `count`."""
+        return self.count == self.limit
+
+
+class BoundedAdmin(CheckedAdmin[Row]):
+    """A list that never counts the whole table."""
+
+    paginator = BoundedPaginator
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER

@@ -1,0 +1,122 @@
+"""What a column's heading says that it holds. The languages are those of `words`, and model-translated."""
+
+import re
+import unicodedata
+
+from babel.numbers import is_currency as is_iso_code
+from django.utils.translation import gettext_lazy as _
+
+from catalog.portfolio import words
+from catalog.portfolio.words import either, plain, spellings
+from catalog.prices import is_currency
+
+IGNORE = "ignore"
+FIELDS = {
+    "domain": _("Domain name"),
+    "price": _("Price"),
+    "currency": _("Currency"),
+    "status": _("Status"),
+    "for_sale": _("For sale: yes or no"),
+    "active": _("Active: yes or no"),
+    "hidden": _("Not for sale: yes or no"),
+    "sold": _("Sold: yes or no"),
+    "description": _("Description"),
+    "expires_on": _("Expiry date"),
+    "transfer_locked_until": _("End of the transfer lock"),
+    "registrar": _("Registrar"),
+    "account": _("Registrar account"),
+    "status_note": _("Status note"),
+    "status_reason": _("Status reason"),
+    "buy_now": _("Price is Buy Now: yes or no"),
+    "punycode": _("The name's other spelling"),
+    IGNORE: _("Not read"),
+}
+
+# Every such column is read, since any one of them can take a name off sale.
+SALE_HEADINGS = {
+    "status": either(
+        """status, domain status, domain status at nc, sale status, sales status, listing status,
+        availability, visibility, estado, estatus, estado del dominio, disponibilidad, Domainstatus,
+        Verfügbarkeit, statut, état, disponibilité, stato, situação, статус, статус домену, стан,
+        статус домена, состояние"""
+    ),
+    "for_sale": words.FOR_SALE | either("on the market, on market, sell, to sell, offered"),
+    "active": words.ACTIVE,
+    "hidden": words.OFF_SALE | either("reserved, do not sell, sold date, date sold, sold on, sold at"),
+    "sold": words.SOLD,
+}
+# Of these only the best is read, and the best comes first. A column that is named nowhere is not read unless
+# the seller asks, which is what keeps out floor prices, valuations, auth codes and personal data.
+HEADINGS = {
+    "domain": spellings(
+        """domain, domain name, domains, domain names, dominio, dominios, nombre de dominio,
+        nombre del dominio, Domäne, Domainnamen, domaine, domaines, nom de domaine, nom du domaine,
+        nome a dominio, nome dominio, nome de domínio, nome do domínio, domein, domeinnaam, domena, domeny,
+        nazwa domeny, домен, домени, доменне ім'я, назва домену, домены, доменное имя, имя домена,
+        name, nombre, nom, nome, naam, nazwa, назва, ім'я, название, имя"""
+    ),
+    "punycode": spellings("domain name ace, punycode, international domain name"),
+    "price": spellings(
+        """buy now price, buy it now price, bin price, buy now, bin, asking price, price, list price,
+        listing price, selling price, precio de venta, precio, Sofortkaufpreis, Festpreis, Verkaufspreis,
+        Preis, prix de vente, prix, prezzo di vendita, prezzo, preço de venda, preço, verkoopprijs,
+        vraagprijs, prijs, cena sprzedaży, cena, ціна продажу, ціна, цена продажи, цена"""
+    ),
+    "buy_now": spellings("price option, show buy now option, Preisoption"),
+    "currency": spellings(
+        """currency, currency code, moneda, divisa, Währung, Waehrung, devise, monnaie, valuta, moeda, waluta,
+        валюта"""
+    ),
+    "status_note": spellings("status note"),
+    "status_reason": spellings("status reason"),
+    "description": spellings(
+        """description, descripción, Beschreibung, descrizione, descrição, beschrijving, omschrijving, opis,
+        опис, описание"""
+    ),
+    "account": spellings("account, registrar account"),
+    "registrar": spellings(
+        """registrar, registrador, bureau d'enregistrement, registraire, rejestrator, реєстратор,
+        регистратор"""
+    ),
+    "expires_on": spellings(
+        """expires on, expiration date, domain expiration date, expiry date, expires, expiration, expiry,
+        expires at, expire date, fecha de caducidad, fecha de vencimiento, fecha de expiración, caducidad,
+        vencimiento, expiración, caduca, vence, expira, Ablaufdatum, Ablauf, läuft ab, gültig bis,
+        date d'expiration, expire le, échéance, data di scadenza, scadenza, data de expiração,
+        data de vencimento, vencimento, validade, vervaldatum, verloopdatum, data wygaśnięcia, ważna do,
+        дата закінчення, термін дії, діє до, закінчується, дата окончания, дата истечения, срок действия,
+        действует до, оплачен до, истекает"""
+    ),
+    "transfer_locked_until": spellings("transfer locked until"),
+}
+_WORD = re.compile(r"[^\W_]+\$?|[$€£¥₹₩₴₽₺]")
+_FILLERS = {"required", "is", "in", "en", "em", "w", "в", "у"}
+_HINT = re.compile(r"\(?\b(?:y|yes|true|1|s[ií]?|ja?|oui|так|да) ?/ ?\w+\)?\W*$", re.IGNORECASE)
+_OTHER_MONEY = re.compile(r"[₴₽₺]|грн|грив\w*|руб\w*|р|дол\w*|d[oó]ll?ar\w*|pounds?|pesos?|yuan|rmb|btc")
+_SECRET = re.compile(r"auth(?:ori[sz]ation)?(?:code|info|key)|^auth$|^epp(?!status)|transfercode|passwor[dt]")
+
+
+def spelling(heading: str) -> str:
+    """What to look up: "Price in USD" is "price", and "Is for sale (Y/N)" is "forsale"."""
+    written = [word.lower() for word in _words(_HINT.sub("", heading))]
+    bare = [word for word in written if not is_currency(word)]
+    whole = plain("".join(bare))
+    if any(whole in known for known in SALE_HEADINGS.values()):
+        return whole
+    return plain("".join(word for word in bare if word not in _FILLERS))
+
+
+def currency_in(heading: str) -> str:
+    """One that the shop does not support counts too, or its prices would pass for the default's."""
+    for word in _words(heading):
+        if is_currency(word) or is_iso_code(word) or _OTHER_MONEY.fullmatch(word.lower()):
+            return word.upper()
+    return ""
+
+
+def is_secret(heading: str) -> bool:
+    return bool(_SECRET.search(plain(heading)))
+
+
+def _words(heading: str) -> list[str]:
+    return _WORD.findall(re.sub(r"^is(?=[A-Z])", "", unicodedata.normalize("NFKC", heading)))

@@ -1,0 +1,211 @@
+"""Working out, row by row, what a file would do to the catalogue. Nothing is written here."""
+
+import json
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import IO, Any, NamedTuple
+
+from django.conf import settings
+from django.db.models import F, QuerySet, TextChoices
+from django.utils.translation import gettext, gettext_lazy
+
+from catalog.models import Domain, DomainQuerySet, Hold, RegistrarAccount
+from catalog.names import Name
+from catalog.portfolio.columns import Column
+from catalog.portfolio.entries import EntryReader, Options
+from catalog.portfolio.file_types import read_tables
+from catalog.portfolio.header import find_portfolio
+from catalog.portfolio.statuses import IF_NEW, Word
+from catalog.portfolio.tables import FileError
+from core.money import Money
+
+BATCH = 5000
+NO_OPTIONS = Options()
+_WISHES = {Domain.Status.LISTED.value: False, Domain.Status.UNLISTED.value: True}
+Progress = Callable[[int, int], object]
+"""Called now and then with the work done and the work in all."""
+
+
+class Outcome(TextChoices):
+    ADDED = "added", gettext_lazy("added")
+    CHANGED = "changed", gettext_lazy("changed")
+    UNCHANGED = "unchanged", gettext_lazy("unchanged")
+    SKIPPED = "skipped", gettext_lazy("skipped")
+
+
+class DomainValues(NamedTuple):
+    """The part of a Domain that a file can set, in values that JSON can hold."""
+
+    price_minor: int | None = None
+    currency: str = ""
+    status: str = Domain.Status.LISTED.value
+    status_note: str = ""
+    hidden: bool = False
+    description: str = ""
+    registrar: str = ""
+    expires_on: str | None = None
+    transfer_locked_until: str | None = None
+    account: str | None = None
+
+    @property
+    def price(self) -> Money | None:
+        return None if self.price_minor is None else Money(self.price_minor, self.currency)
+
+
+class Line(NamedTuple):
+    row: int
+    name: Name
+    outcome: str
+    reason: str = ""
+    before: DomainValues = DomainValues()
+    after: DomainValues = DomainValues()
+    # Why a new name is withheld or sold, if the file is our own export.
+    status_reason: str = ""
+
+
+@dataclass(frozen=True)
+class Plan:
+    lines: list[Line]
+    notes: list[str]
+    # How the file was read, for the seller to correct. A preview stored by 0.1.0 has none of these.
+    options: Options = NO_OPTIONS
+    columns: Sequence[Column] = ()
+    words: Sequence[Word] = ()
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(line.outcome for line in self.lines)
+
+    def having(self, outcome: str) -> list[Line]:
+        return [line for line in self.lines if line.outcome == outcome]
+
+    def dump(self) -> bytes:
+        parts = [self.lines, self.notes, asdict(self.options), self.columns, self.words]
+        return zlib.compress(json.dumps(parts).encode(), level=1)
+
+    @classmethod
+    def load(cls, dumped: bytes) -> "Plan":
+        rows, notes, *how_read = json.loads(zlib.decompress(dumped))
+        lines = [
+            Line(row, Name(*name), outcome, reason, DomainValues(*before), DomainValues(*after), *why)
+            for row, name, outcome, reason, before, after, *why in rows
+        ]
+        options, columns, words = how_read or ({}, [], [])
+        return cls(lines, notes, Options(**options), [*map(Column._make, columns)], [*map(Word._make, words)])
+
+
+class _Entry(NamedTuple):
+    row: int
+    name: Name
+    stated: dict[str, Any]
+
+
+def make_plan(file: IO[bytes], options: Options, progress: Progress = lambda done, total: None) -> Plan:
+    accounts = set(RegistrarAccount.objects.values_list("name", flat=True))
+    if options.account and options.account not in accounts:
+        raise FileError(gettext("There is no registrar account named “%s”.") % options.account)
+    portfolio = find_portfolio(read_tables(file, options.encoding), options.columns)
+    reader = EntryReader(portfolio, options, accounts, live=settings.LIVE)
+    entries, lines = _read(reader, lambda done: progress(done, portfolio.table.size))
+    for batch in batches(entries):
+        existing = stored_values(Domain.objects.named(entry.name.ascii for entry in batch))
+        held = holds(Domain.objects.named(existing))
+        for entry in batch:
+            if (status := entry.stated.pop(IF_NEW, None)) and entry.name.ascii not in existing:
+                entry.stated["status"] = status
+        lines += [
+            _compare(entry, existing.get(entry.name.ascii), held.get(entry.name.ascii)) for entry in batch
+        ]
+    if not lines:
+        raise FileError(gettext("The file has a header but no names."))
+    lines.sort(key=lambda line: line.row)
+    return Plan(lines, list(_notes(reader)), options, portfolio.layout.columns, reader.statuses.words)
+
+
+def _notes(reader: EntryReader) -> Iterator[str]:
+    if note := reader.portfolio.table.note:
+        yield note
+    yield from reader.conventions.notes
+    if "price" not in reader.layout.indexes:
+        yield gettext("No price column was found, so new names are “price on request”.")
+    if ignored := reader.layout.ignored:
+        yield gettext("Columns not read: %s.") % ", ".join(label[:40] for label in ignored)
+
+
+def batches(items: list[Any]) -> Iterator[list[Any]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+
+
+def stored_values(domains: QuerySet[Domain]) -> dict[str, DomainValues]:
+    rows = domains.values_list("name", *DomainValues._fields[:-1], "account__name")
+    return {
+        name: DomainValues._make(value.isoformat() if isinstance(value, date) else value for value in values)
+        for name, *values in rows
+    }
+
+
+def holds(domains: DomainQuerySet) -> dict[str, str | None]:
+    return dict(domains.held().with_hold().values_list("name", F("hold")))
+
+
+def objection_of(hold: str | None, before: DomainValues, after: DomainValues) -> str:
+    """Why the order that holds the name forbids the change. Its price is sealed and cannot be touched."""
+    if hold and before.account != after.account:
+        return gettext("An order holds this name, so its account cannot change.")
+    if hold == Hold.PAID and after.status not in (before.status, *Domain.ON_OFFER):
+        return gettext("A buyer has paid for this name here. Only its own page can stop that sale.")
+    return ""
+
+
+def _read(reader: EntryReader, progress: Callable[[int], object]) -> tuple[list[_Entry], list[Line]]:
+    by_name: dict[str, list[_Entry]] = {}
+    skipped = []
+    for row, cells in reader.portfolio.rows():
+        if row % BATCH == 0:
+            progress(row)
+        try:
+            entry = _Entry(row, *reader.read(cells))
+        except ValueError as error:
+            written = reader.written_name(cells)[:80]
+            skipped.append(Line(row, Name(written, written, "", 0), Outcome.SKIPPED, str(error)))
+        else:
+            by_name.setdefault(entry.name.ascii, []).append(entry)
+    entries = []
+    for first, *repeats in by_name.values():
+        if differing := next((entry for entry in repeats if entry.stated != first.stated), None):
+            reason = gettext("Rows %(one)d and %(other)d disagree about this name. Keep one.")
+            reason %= {"one": first.row, "other": differing.row}
+            skipped += [Line(entry.row, entry.name, Outcome.SKIPPED, reason) for entry in [first, *repeats]]
+            continue
+        entries.append(first)
+        for entry in repeats:
+            skipped.append(
+                Line(entry.row, entry.name, Outcome.SKIPPED, gettext("Repeats row %d.") % first.row)
+            )
+    return entries, skipped
+
+
+def _compare(entry: _Entry, before: DomainValues | None, hold: str | None) -> Line:
+    row, name, stated = entry
+    status_reason = stated.pop("status_reason", "")
+    if before is None:
+        return Line(row, name, Outcome.ADDED, after=DomainValues(**stated), status_reason=status_reason)
+    after, reason = before._replace(**stated), ""
+    if before.status == Domain.Status.SOLD and (after != before or "status" not in stated):
+        return Line(row, name, Outcome.SKIPPED, gettext("Already sold."))
+    if before.status == Domain.Status.WITHHELD and after.status != Domain.Status.SOLD:
+        hidden = _WISHES.get(stated.get("status", ""), after.hidden)
+        after = after._replace(status=before.status, status_note=before.status_note, hidden=hidden)
+        reason = gettext("It stays withheld.")
+    if after == before:
+        return Line(row, name, Outcome.UNCHANGED, reason)
+    if objection := objection_of(hold, before, after):
+        return Line(row, name, Outcome.SKIPPED, objection)
+    if hold == Hold.RESERVED and before.status in Domain.ON_OFFER and after.status not in Domain.ON_OFFER:
+        reason = gettext("Its unpaid order is cancelled.")
+    if after.status != before.status and "status_note" not in stated:
+        after = after._replace(status_note="")  # it explained the old status
+    return Line(row, name, Outcome.CHANGED, reason, before, after)

@@ -1,0 +1,57 @@
+"""A plan in words, for the terminal and the preview."""
+
+from collections.abc import Iterator
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from catalog.models import Domain
+from catalog.portfolio.plan import DomainValues, Line, Outcome, Plan
+
+_FIELDS = [
+    "status",
+    "description",
+    "account",
+    "registrar",
+    "expires_on",
+    "transfer_locked_until",
+    "status_note",
+    "hidden",
+]
+
+
+def summary(plan: Plan) -> str:
+    counts = plan.counts
+    return ", ".join(f"{counts[outcome]:,} {outcome.label}" for outcome in Outcome)
+
+
+def detail(line: Line) -> str:
+    """What the row does, or why it does nothing."""
+    parts = list(_changes(line))
+    return "; ".join([*parts, line.reason] if line.reason else parts)
+
+
+def _changes(line: Line) -> Iterator[str]:
+    before, after, added = line.before, line.after, line.outcome == Outcome.ADDED
+    if added:
+        yield _price(after)
+    elif before.price != after.price:
+        yield f"{_price(before)} → {_price(after)}"
+    for field in _FIELDS:
+        old, new = getattr(before, field), getattr(after, field)
+        if old != new:
+            label = getattr(Domain, field).field.verbose_name
+            yield f"{label}: {_short(new)}" if added else f"{label}: {_short(old)} → {_short(new)}"
+
+
+def _price(listing: DomainValues) -> str:
+    # Plain digits and the code, so that no one has to wonder about a separator or a dollar sign.
+    return f"{price.decimal} {price.currency}" if (price := listing.price) else _("price on request")
+
+
+def _short(value: str | bool | None) -> str:
+    if isinstance(value, bool):
+        return _("yes") if value else _("no")
+    if not value:
+        return _("none")
+    return value if len(value) <= 60 else Truncator(value).chars(60)

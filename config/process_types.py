@@ -1,0 +1,87 @@
+"""The shop's processes: the web server, a Celery worker for each queue, and beat."""
+
+import socket
+import warnings
+from collections.abc import Callable
+from functools import partial
+from wsgiref.types import WSGIApplication
+
+import httpx
+from celery.exceptions import SecurityWarning
+from django.conf import settings
+from django.urls import get_resolver
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+
+from config import lanes, wsgi
+from config.celery import app
+from config.local.processes import die_with_supervisor
+from core import bulkhead
+from core.outbox.queues import Queue
+
+WORKER_THREADS = 4
+NAMES = ("web", *map(str, Queue), "beat")
+
+
+def load(host: str, port: int, web_workers: int = 2) -> dict[str, Callable[[], None]]:
+    """Import all that the processes need, once, and return the function that runs each."""
+    get_resolver().check()
+    app.loader.import_default_modules()
+    return {
+        "web": partial(_web, host, port, web_workers),
+        **{queue: partial(_worker, queue) for queue in Queue},
+        "beat": _beat,
+    }
+
+
+def answers(url: str) -> bool:
+    try:
+        return httpx.get(url, timeout=1, trust_env=False).is_success
+    except httpx.TransportError:
+        return False
+
+
+def _web(host: str, port: int, workers: int) -> None:
+    server = Granian(
+        "config.wsgi:application",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=workers,
+        blocking_threads=lanes.THREADS,  # started only when needed
+        respawn_failed_workers=True,
+        workers_kill_timeout=12,
+        log_level=LogLevels.error,
+        log_dictconfig=settings.LOGGING,
+    )
+    server.serve(target_loader=_application, wrap_loader=False)
+
+
+def _application() -> WSGIApplication:
+    die_with_supervisor()
+    bulkhead.share_out(lanes.WIDTH)
+    return lanes.Lanes(wsgi.application, wsgi.turn_away, urgent_paths=wsgi.BARE_VIEWS)
+
+
+def _worker(queue: Queue) -> None:
+    # Its warning about root concerns pickled messages, and only JSON is accepted.
+    warnings.simplefilter("ignore", SecurityWarning)
+    bulkhead.share_out(WORKER_THREADS)
+    app.Worker(
+        hostname=f"{queue}@{socket.gethostname()}",
+        queues=[queue.value],
+        pool_cls="threads",  # the work is waiting for other servers
+        concurrency=WORKER_THREADS,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+        quiet=True,
+    ).start()
+
+
+def _beat() -> None:
+    # The schedule holds only short intervals, so nothing needs remembering between starts.
+    app.Beat(scheduler="celery.beat:Scheduler", quiet=True).run()

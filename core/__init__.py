@@ -1,0 +1,1 @@
+"""Money, encryption, the outbox and other groundwork. It knows nothing of the shop."""

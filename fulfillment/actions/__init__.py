@@ -1,0 +1,1 @@
+"""What buyers and staff can do during a hand-over."""

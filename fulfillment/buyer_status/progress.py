@@ -1,0 +1,256 @@
+"""All that a buyer is told of an order, for page, list, receipt, mail and API. It names no fraud signal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum, auto
+
+from django.db.models import Exists, Prefetch, QuerySet
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from core.money import Money
+from fulfillment.buyer_status.situations import Situation, situation_of
+from fulfillment.models import Transfer
+from orders.models import Order, ReviewCase, Shop
+from orders.reasons import Reason
+from orders.states import PaymentStatus, TransferStatus
+from payments.balance import PaymentBalance
+from payments.models import Attempt
+from payments.statement import Line, statement_of
+
+
+class Turn(StrEnum):
+    """What the buyer can do now."""
+
+    PAY = auto()
+    CHOOSE_DESTINATION = auto()
+    GET_CODE = auto()
+    USE_CODE = auto()
+    ACCEPT_PUSH = auto()
+    WAIT = auto()
+    NOTHING = auto()
+
+
+WORDS: dict[Situation, tuple[Turn, StrOrPromise]] = {
+    Situation.TO_PAY: (
+        Turn.PAY,
+        _("We are waiting for your payment. The name is reserved for you until %(until)s."),
+    ),
+    Situation.PAYMENT_FAILED: (
+        Turn.PAY,
+        _("Your payment did not go through. You can pay again until %(until)s."),
+    ),
+    Situation.PAYMENT_UNUSED: (
+        Turn.PAY,
+        _("Your earlier payment was not used for this order. You can pay again until %(until)s, or cancel."),
+    ),
+    Situation.PROCESSING: (
+        Turn.WAIT,
+        _("Your bank is processing the payment, which can take several days. Please do not pay again."),
+    ),
+    Situation.PROCESSING_OFF_SALE: (
+        Turn.WAIT,
+        _(
+            "The name was taken off sale while your bank was processing the payment. If the money arrives, "
+            "a person will refund you, unless the sale can still go on."
+        ),
+    ),
+    Situation.CLOSING: (
+        Turn.WAIT,
+        _("We are closing this order, as soon as we are sure that it was not paid."),
+    ),
+    Situation.CHECKING_PAYMENT: (
+        Turn.WAIT,
+        _("A person is checking your payment. Please do not pay again. %(news)s"),
+    ),
+    Situation.PAID_OFF_SALE: (
+        Turn.WAIT,
+        _(
+            "The name was taken off sale just as you paid. A person will refund you, unless the sale can "
+            "still go on. %(news)s"
+        ),
+    ),
+    Situation.DISPUTED: (Turn.WAIT, _("The order is on hold until your bank decides.")),
+    Situation.REFUNDING: (Turn.WAIT, _("A refund is under way. We will e-mail you when it has been made.")),
+    Situation.CHECKING_ORDER: (
+        Turn.WAIT,
+        _("Your payment is in. A person is checking the order before the transfer goes on. %(news)s"),
+    ),
+    Situation.NAME_IN_DOUBT: (
+        Turn.WAIT,
+        _(
+            "Your payment is in, but the name may no longer be available. A person is checking, and will "
+            "refund you if it is not. %(news)s"
+        ),
+    ),
+    Situation.BARRED: (
+        Turn.WAIT,
+        _(
+            "Your payment is in, but the registry, which keeps the record of all names with this ending, "
+            "does not let this one move at present. A person is checking, and will refund you if that "
+            "cannot be mended. %(news)s"
+        ),
+    ),
+    Situation.PAUSED: (
+        Turn.WAIT,
+        _("The seller has paused all transfers for now. Your order stands, and goes on when the pause ends."),
+    ),
+    Situation.AT_THE_GATE: (Turn.WAIT, _("We are getting the transfer ready. You need do nothing yet.")),
+    Situation.TO_CHOOSE: (
+        Turn.CHOOSE_DESTINATION,
+        _("Tell us at which registrar you want to keep the name."),
+    ),
+    Situation.LOCKED: (
+        Turn.CHOOSE_DESTINATION,
+        _(
+            "A transfer lock keeps the name from moving to %(there)s yet. It goes on when the lock ends, "
+            "or you can choose again now."
+        ),
+    ),
+    Situation.PREPARING: (
+        Turn.WAIT,
+        _("We are preparing the transfer, and will e-mail you when it is your turn."),
+    ),
+    Situation.BY_HAND: (Turn.WAIT, _("The seller is preparing the transfer by hand. %(news)s")),
+    Situation.CODE_READY: (
+        Turn.GET_CODE,
+        _("Your transfer code is ready. Show it, then use it at %(there)s."),
+    ),
+    Situation.CODE_SHOWN: (Turn.USE_CODE, _("Order a transfer of the name at %(there)s, using your code.")),
+    Situation.MOVING: (
+        Turn.USE_CODE,
+        _("The transfer to %(there)s is under way. It can take up to five days."),
+    ),
+    Situation.PUSHED: (Turn.ACCEPT_PUSH, _("Sign in at %(there)s and accept the name.")),
+    Situation.CLAIMED: (Turn.WAIT, _("Thank you. We are checking that the name has arrived.")),
+    Situation.STOPPED: (
+        Turn.WAIT,
+        _("The transfer was stopped for a check. We will e-mail you when it goes on."),
+    ),
+    Situation.COMPLETE: (Turn.NOTHING, _("The name is in your registrar account.")),
+    Situation.CLOSED_WITH_MONEY: (
+        Turn.WAIT,
+        _(
+            "This order is closed, and the name is not reserved for you. We have money of yours, and a "
+            "person will settle that with you. %(news)s"
+        ),
+    ),
+    Situation.REFUNDED: (
+        Turn.NOTHING,
+        _("The money has gone back to you, and the name will not be transferred."),
+    ),
+    Situation.CHARGED_BACK: (
+        Turn.NOTHING,
+        _("Your bank has taken the payment back for you, and the name will not be transferred."),
+    ),
+    Situation.CLOSED: (Turn.NOTHING, _("This order is closed, and the name will not be transferred.")),
+    Situation.CANCELLED: (
+        Turn.NOTHING,
+        _("This order is cancelled, and the name is no longer reserved for you."),
+    ),
+    Situation.OFF_SALE: (
+        Turn.NOTHING,
+        _("The name was taken off sale before you paid, so this order is cancelled. Nothing was charged."),
+    ),
+    Situation.EXPIRED: (
+        Turn.NOTHING,
+        _("This order was not paid in time. If the name is free, order it again."),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Progress:
+    payment: PaymentStatus
+    transfer: TransferStatus
+    situation: Situation
+    turn: Turn
+    next_step: str
+    lines: list[Line]
+    # When money first arrived. From then on there is a receipt, whatever became of the order.
+    received_at: datetime | None
+
+
+def with_progress(orders: QuerySet[Order]) -> QuerySet[Order]:
+    """Load what `progress_of` reads, in the same few queries for any number of orders."""
+    loaded = orders.select_related("domain", "transfer").prefetch_related(
+        Prefetch("attempts", Attempt.objects.defer("params")),
+        Prefetch("cases", ReviewCase.objects.open()),
+        "payments__refunds",
+        "payments__disputes",
+        "payments__refund_intents",
+    )
+    return loaded.annotate(releases_paused=Exists(Shop.objects.filter(releases_paused=True)))
+
+
+def progress_of(order: Order) -> Progress:
+    if not hasattr(order, "releases_paused"):
+        order = with_progress(Order.objects.all()).get(pk=order.pk)
+    balances, cases = (
+        [PaymentBalance.of(payment) for payment in order.payments.all()],
+        list(order.cases.all()),
+    )
+    situation = situation_of(order, balances, cases, paused=vars(order)["releases_paused"])
+    turn, words = WORDS[situation]
+    transfer: Transfer | None = getattr(order, "transfer", None)
+    step = str(words) % {
+        "until": moment_in_words(order.reserved_until) if turn == Turn.PAY else "",
+        "there": transfer and transfer.destination_label,
+        "news": _news_by(cases),
+    }
+    notes = (note for balance in balances for note in _about_money(balance, order, cases))
+    return Progress(
+        PaymentStatus(order.payment_status),
+        _transfer_status(order),
+        situation,
+        turn,
+        " ".join([step, *notes]),
+        statement_of(order, balances),
+        min((balance.payment.recorded_at for balance in balances if balance.received), default=None),
+    )
+
+
+def _transfer_status(order: Order) -> TransferStatus:
+    """The gate is shut from the moment that the sale is off, although a job has yet to take the name back."""
+    status, is_off = TransferStatus(order.transfer_status), order.money_returned or order.closed_as
+    return TransferStatus.WITHDRAWN if is_off and status == TransferStatus.IN_PROGRESS else status
+
+
+def _about_money(balance: PaymentBalance, order: Order, cases: list[ReviewCase]) -> Iterator[str]:
+    """What the situation leaves unsaid about one payment."""
+    payment, subjects = balance.payment, {case.subject for case in cases}
+    for dispute in balance.disputes:
+        if dispute.is_open:
+            yield gettext("Your bank has disputed a payment of %s, and has yet to decide.") % dispute.amount
+    for refund, owed in balance.refunds_owed.items():
+        if str(refund.id) in subjects and not (balance.on_its_way_back or balance.is_returned):
+            yield gettext("A refund of %s did not go through. A person will get in touch about it.") % owed
+    if balance.is_undecided and order.paid_at and not balance.on_its_way_back:
+        yield gettext("We hold another %s of yours, which a person will settle with you.") % balance.held
+    if balance.owes_excess and not order.closed_as:
+        yield (
+            gettext("You paid %s more than the price, which a person will settle with you.") % balance.excess
+        )
+    if payment.kept and balance.held.minor:
+        text = gettext(
+            "The seller says that your %s was settled with you in another way. If not, get in touch."
+        )
+        yield text % balance.held
+    if payment.accepted and balance.charged_back and (order.fulfilled_at or not balance.is_returned):
+        yield gettext("Your bank has taken %s back for you.") % Money(balance.charged_back, payment.currency)
+
+
+def _news_by(cases: list[ReviewCase]) -> str:
+    awaited = (Reason.RELEASE_APPROVAL, Reason.MANUAL_TRANSFER)
+    due = max((case.due_at for case in cases if case.blocking or case.reason in awaited), default=None)
+    if due and due > timezone.now():
+        return gettext("Expect news by %s.") % moment_in_words(due)
+    return gettext("We will e-mail you with news.")
+
+
+def moment_in_words(moment: datetime) -> str:
+    return f"{date_format(moment.astimezone(UTC), 'j F Y, H:i')} UTC"

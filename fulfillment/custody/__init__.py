@@ -1,0 +1,1 @@
+"""The seller's registrar accounts, and which names they really hold."""

@@ -1,0 +1,95 @@
+"""Reaching the seller's registrar accounts. Modes, refused keys and rate limits are handled here, once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from catalog.models import RegistrarAccount
+from core import encryption
+from core.outbox.errors import Later
+from fulfillment.registrars import ADAPTERS
+from fulfillment.registrars.base import NotEligible, RateLimited, Registrar, RegistrarError, Unauthorized
+from orders.cases import close_all, close_cases, open_case
+from orders.models import ReviewCase
+from orders.reasons import Reason
+
+WAIT_FOR_A_NEW_KEY = timedelta(minutes=15)
+NOT_ELIGIBLE = "account_not_eligible"
+
+
+class WrongMode(RegistrarError):
+    """Nothing was sent: a test payment must never move a real name, nor a real one a test name."""
+
+
+class KeyRefused(Later):
+    """Staff have a case for it. The key may never work again, so nothing may wait on it alone."""
+
+
+def connect(account: RegistrarAccount) -> Registrar:
+    adapter = ADAPTERS[account.registrar]
+    address = _address(account, adapter)
+    try:
+        return adapter(account.credentials, address)
+    except encryption.Unreadable:
+        raise Unauthorized("No configured encryption key can read the account's credentials.") from None
+
+
+def _address(account: RegistrarAccount, adapter: type[Registrar]) -> str:
+    if account.live != settings.LIVE:
+        kind, mode = ("live", "test") if account.live else ("test", "live")
+        raise WrongMode(f"{account.name} is a {kind} account, and the shop is in {mode} mode.")
+    if account.live:
+        return adapter.live_url
+    if settings.STAND_IN_URL:
+        return f"{settings.STAND_IN_URL}/registrars/{adapter.key}"
+    if adapter.sandbox_url is None:
+        raise WrongMode(f"{adapter.label} has no test service, and the shop is in test mode.")
+    return adapter.sandbox_url
+
+
+def check_connection(account: RegistrarAccount) -> None:
+    """Read the first page of names, changing nothing at the registrar. Raises as an adapter does."""
+    next(connect(account).holdings(), None)
+    close_key_case(account, "the connection test passed")
+
+
+@contextmanager
+def using(account: RegistrarAccount, *, privileged: bool = False) -> Iterator[Registrar]:
+    """Turn a refused key and a rate limit into `Later`; in both, the failed call was not done.
+
+    A key may be able to list names and no more, so only a `privileged` call clears the refusal of one.
+    Use it outside a transaction, or the `Later` would roll the case back.
+    """
+    try:
+        yield connect(account)
+    except Unauthorized as error:
+        now = timezone.now()
+        # With the day in it, a dismissed case comes back if the key is still refused tomorrow.
+        evidence = {"registrar": account.registrar, "error": str(error), "day": now.date().isoformat()}
+        if isinstance(error, NotEligible):
+            evidence["status"] = NOT_ELIGIBLE
+        if privileged:
+            evidence["needs"] = "The right to lock, unlock, read codes and push."
+        open_case(Reason.REGISTRAR_ACCOUNT, _subject(account), evidence=evidence)
+        raise KeyRefused(now + WAIT_FOR_A_NEW_KEY) from error
+    except RateLimited as error:
+        raise Later(timezone.now() + error.retry_after) from error
+    cases = ReviewCase.objects.filter(reason=Reason.REGISTRAR_ACCOUNT, subject=_subject(account))
+    close_all(cases if privileged else cases.exclude(evidence__has_key="needs"), "the key works again")
+
+
+def refuses_our_key(account: RegistrarAccount) -> bool:
+    return (
+        ReviewCase.objects.open().filter(reason=Reason.REGISTRAR_ACCOUNT, subject=_subject(account)).exists()
+    )
+
+
+def close_key_case(account: RegistrarAccount, why: str) -> None:
+    close_cases(Reason.REGISTRAR_ACCOUNT, _subject(account), why)
+
+
+def _subject(account: RegistrarAccount) -> str:
+    return f"account:{account.name}"

@@ -1,0 +1,75 @@
+"""What keeps a paid name from being released, by the listing, the registrar and the registry."""
+
+from django.utils import timezone
+
+from catalog.models import Domain
+from fulfillment.hand_over.stages import Stage, ask_staff, move, updating, withhold_name_of
+from fulfillment.models import Transfer
+from fulfillment.registrars.base import Holding
+from fulfillment.tracking import rdap
+from orders.lifecycle import resume
+from orders.mail import Milestone, notify
+from orders.models import ReviewCase
+from orders.reasons import Reason
+
+PROTECTED = "The name has transfer protection. No code works until you lift it in the registrar's dashboard."
+
+
+def stop_if_unavailable(seen: Transfer, holding: Holding | None, record: rdap.Registration | None) -> bool:
+    """Open a case if the name cannot be handed over. `holding` is the registrar's word, if it has an API."""
+    domain, barred_by = Domain.objects.get(pk=seen.order.domain_id), record.barred_by if record else ""
+    lost = _why_lost(domain, holding, barred_by, has_account=seen.account is not None)
+    evidence = lost or _why_not_yet(seen, domain, holding, barred_by)
+    if not evidence:
+        return False
+    with updating(seen) as transfer:
+        ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, **evidence)
+        if until := evidence.get("locked_until"):
+            if transfer.stage == Stage.READY:
+                move(transfer, Stage.PREPARING)
+                resume(transfer.order, key=f"locked:{transfer.revision}")
+            Domain.objects.filter(pk=domain.pk).update(transfer_locked_until=until)
+            notify(transfer.order, Milestone.UPDATE, key=f"locked:{transfer.revision}")
+        if "registry_status" in evidence:
+            notify(transfer.order, Milestone.UPDATE, key=f"barred:{transfer.revision}")
+        if lost:
+            withhold_name_of(transfer)
+    return True
+
+
+def _why_lost(
+    domain: Domain, holding: Holding | None, barred_by: str, *, has_account: bool
+) -> dict[str, str]:
+    if domain.status == Domain.Status.SOLD:
+        return {"problem": "The name is marked as sold elsewhere."}
+    if barred_by in rdap.LAPSED:
+        return {"problem": "The registry shows that the name has lapsed.", "registry_status": barred_by}
+    if has_account and holding is None:
+        return {"problem": "The name is no longer in the registrar account."}
+    if holding and holding.movable is None:
+        return {}
+    expires_on = holding.expires_on if holding else domain.expires_on
+    if (holding and not holding.movable) or (expires_on and expires_on < timezone.localdate()):
+        return {"problem": "The name has expired, or the registrar has frozen it."}
+    return {}
+
+
+def _why_not_yet(seen: Transfer, domain: Domain, holding: Holding | None, barred_by: str) -> dict[str, str]:
+    if ReviewCase.objects.open().filter(reason=Reason.UNKNOWN_ORDER, evidence__name=domain.name).exists():
+        return {"problem": "A payment without an order is for this name too. Settle its case first."}
+    if holding and holding.movable is None:
+        return {
+            "problem": "The registrar gives the name a status that the shop does not know. Check it there."
+        }
+    if seen.way != Transfer.Way.CODE:
+        return {}
+    until = (holding and holding.transfer_locked_until) or domain.transfer_locked_until
+    if until and until > timezone.localdate():
+        return {"problem": "The name cannot leave its registrar yet.", "locked_until": until.isoformat()}
+    if barred_by:
+        problem = "The registry forbids a transfer, so no code would work. Ask your registrar why."
+        return {"problem": problem, "registry_status": barred_by}
+    # Until there is a code, lifting the protection is part of what staff are asked to do by hand.
+    if holding and holding.transfer_protected and seen.stage == Stage.READY:
+        return {"problem": PROTECTED}
+    return {}

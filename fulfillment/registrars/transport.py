@@ -1,0 +1,200 @@
+"""What all adapters share: one request, what its status means, and strict reading of the reply."""
+
+import math
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from functools import cache
+from http import HTTPStatus
+from itertools import count
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from core.bulkhead import calling
+from fulfillment.registrars.base import (
+    Busy,
+    Holding,
+    NoCode,
+    NotSent,
+    RateLimited,
+    Refused,
+    Unauthorized,
+    Unknown,
+)
+from fulfillment.registrars.reasons import reason_in
+
+TIMEOUT_SECONDS = 15.0
+DEFAULT_WAIT_SECONDS = 60
+LONGEST_WAIT_SECONDS = 24 * 3600
+
+_tls_context = cache(httpx.create_ssl_context)
+
+
+@dataclass(frozen=True, repr=False)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    parse: Callable[[], Any]
+    credentials: Collection[str]
+
+    def check(self) -> None:
+        """Raise what a failure status means."""
+        answered = f"The registrar answered {self.status}."
+        if self.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            raise Unauthorized(f"{answered} The key is wrong, revoked or lacks a permission.{self.reason()}")
+        if self.status == HTTPStatus.TOO_MANY_REQUESTS:
+            raise RateLimited(self._wait())
+        if self.status == HTTPStatus.UNPROCESSABLE_ENTITY:
+            raise Busy(answered + self.reason())
+        if httpx.codes.is_client_error(self.status) and self.status != HTTPStatus.REQUEST_TIMEOUT:
+            raise Refused(answered + self.reason())
+        if not httpx.codes.is_success(self.status):
+            raise Unknown(answered)
+
+    def reason(self) -> str:
+        """A sentence to append, if the registrar gave a reason."""
+        try:
+            words = reason_in(self.parse(), self.credentials)
+        except (ValueError, RecursionError):
+            return ""
+        return f" It said: “{words}”" if words else ""
+
+    @contextmanager
+    def reading(self) -> Iterator[Any]:
+        """Yield a successful reply's JSON. Whatever the block cannot make sense of is `Unknown`."""
+        self.check()
+        try:
+            yield self.parse()
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
+            # Not chained: the original error may quote the body, and the body may hold a code.
+            raise Unknown("The registrar's reply could not be read.") from None
+
+    def not_found(self, key: str, starting: str = "") -> bool:
+        """A 404 in the registrar's own words. One from a proxy or a wrong address says nothing of a name."""
+        if self.status != HTTPStatus.NOT_FOUND:
+            return False
+        words = self._detail(key)
+        if isinstance(words, str) and words.startswith(starting):
+            return True
+        raise Unknown("The registrar answered 404, but not about this name.")
+
+    def _detail(self, key: str) -> Any:
+        try:
+            return self.parse().get(key)
+        except (ValueError, AttributeError):
+            return None
+
+    def _wait(self) -> timedelta:
+        """Spaceship says how long in a header, GoDaddy in the body; Name.com and DNSimple say until when."""
+        for told, since in (
+            (self.headers.get("Retry-After"), 0.0),
+            (self._detail("retryAfterSec"), 0.0),
+            (self.headers.get("X-RateLimit-Reset"), time.time()),
+        ):
+            if str(told).replace(".", "", 1).isdecimal():
+                seconds = float(str(told)) - since
+                return timedelta(seconds=math.ceil(min(max(seconds, 1), LONGEST_WAIT_SECONDS)))
+        return timedelta(seconds=DEFAULT_WAIT_SECONDS)
+
+
+def send(service: str, method: str, url: str, credentials: Mapping[str, str], **options: Any) -> Reply:
+    """Send once, on a connection of its own, so that a failure to connect is told from a lost reply."""
+    try:
+        with calling(service):
+            response = httpx.request(
+                method, url, timeout=TIMEOUT_SECONDS, follow_redirects=False, verify=_tls_context(), **options
+            )
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        raise not_sent(error) from None
+    except httpx.RequestError as error:
+        raise no_reply(error) from None
+    return Reply(response.status_code, response.headers, response.json, credentials.values())
+
+
+def not_sent(error: Exception) -> NotSent:
+    return NotSent(f"The registrar could not be reached ({type(error).__name__}).")
+
+
+def no_reply(error: Exception) -> Unknown:
+    return Unknown(f"The registrar's reply did not arrive ({type(error).__name__}).")
+
+
+def counted_pages(page: Callable[[int], tuple[list[Holding], int]]) -> Iterator[Holding]:
+    """Walk `page(1)`, `page(2)` and so on, each giving its names and the account's total.
+
+    A name that comes or goes meanwhile shifts the pages, and could hide another that is still held.
+    """
+    seen: set[str] = set()
+    totals = set()
+    for number in count(1):
+        found, total = page(number)
+        totals.add(total)
+        _note_new(found, seen)
+        if len(totals) > 1 or len(seen) > total or (not found and len(seen) < total):
+            raise Unknown("The registrar's pages do not add up to its total.")
+        yield from found
+        if len(seen) == total:
+            return
+
+
+def _note_new(found: list[Holding], seen: set[str]) -> None:
+    for holding in found:
+        if holding.name in seen:
+            raise Unknown("The registrar listed a name twice.")
+        seen.add(holding.name)
+
+
+def segment(name: str) -> str:
+    return quote(name, safe="")
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str) or not value:
+        raise TypeError
+    return value
+
+
+def code(body: dict[str, Any], *beside: str) -> str:
+    """The auth code. A reply with other keys than `beside` is something else's, and is unreadable."""
+    if not body.get("authCode") and body.keys() <= {"authCode", *beside}:
+        raise NoCode("The registrar's reply holds no code.")
+    return text(body["authCode"])
+
+
+def flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError
+    return value
+
+
+def rows(value: object) -> list[Any]:
+    if not isinstance(value, list):
+        raise TypeError
+    return value
+
+
+def moment(value: str | None) -> datetime | None:
+    if not value:
+        return None
+    parsed = datetime.fromisoformat(value)
+    return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+
+
+def day(value: str | None) -> date | None:
+    at = moment(value)
+    return at.date() if at else None
+
+
+def first_free_day(value: str | None) -> date | None:
+    """The first whole day after a lock that ends at this moment."""
+    at = moment(value)
+    return (at + timedelta(days=1, microseconds=-1)).date() if at else None
+
+
+def is_past(value: str | None) -> bool:
+    at = moment(value)
+    return at is not None and at <= datetime.now(UTC)

@@ -1,0 +1,1 @@
+"""After the release: looking for proof that the name has arrived."""

@@ -1,3 +1,0 @@
-from orders.catalog.admin import discounts, domains
-
-__all__ = ["discounts", "domains"]

@@ -1,0 +1,21 @@
+"""Answers the questions of `catalog.claims`."""
+
+from django.db.models import Q, QuerySet
+
+from orders.models import Order
+
+
+def holding() -> QuerySet[Order]:
+    return Order.objects.filter(holds_name=True)
+
+
+def under_way() -> QuerySet[Order]:
+    return holding().filter(fulfilled_at=None)
+
+
+def paid() -> QuerySet[Order]:
+    return holding().filter(Q(paid_at__isnull=False) | Q(in_hand_over=True))
+
+
+def handed_over() -> QuerySet[Order]:
+    return Order.objects.exclude(fulfilled_at=None)

@@ -1,0 +1,1 @@
+"""An unpaid order: opening Checkout, and following it until it is paid or over."""

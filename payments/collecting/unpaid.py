@@ -1,0 +1,126 @@
+"""Following an unpaid order to its end. Its name is freed only when Stripe says that it cannot be paid."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.core.cache import cache
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from orders import timeline
+from orders.cases import open_case
+from orders.errors import Refusal
+from orders.lifecycle import changing, resume
+from orders.models import Order
+from orders.reasons import Reason
+from orders.states import PaymentStatus, State
+from orders.timeline import Cause
+from payments.collecting import attempts
+from payments.collecting.attempts import POLL_INTERVAL
+from payments.jobs import WatchOrder
+from payments.models import Attempt, Payment
+from payments.recording import assessment
+from payments.recording.recorder import Origin, record_session
+from payments.recording.sync import sync_session
+from payments.signals import buyer_came_back
+from payments.stripe import gateway
+
+LONGEST_POLL = timedelta(hours=6)
+# No delayed method is documented to take this long.
+SLOWEST_PAYMENT = timedelta(days=21)
+RETURN_CHECKS, RETURN_CHECK_SECONDS, DAY_SECONDS = 3, 10, 24 * 3600
+
+
+class NotCancellable(Refusal):
+    code = "not_cancellable"
+
+
+def watch_for_expiry(order: Order, **_signal: object) -> None:
+    WatchOrder(order.pk).enqueue(f"sealed:{order.pk}", due_at=order.reserved_until)
+
+
+def watch_if_unpaid(order: Order, key: str, **_signal: object) -> None:
+    if order.holds_name and not (order.paid_at or order.cleared_at):
+        WatchOrder(order.pk).enqueue(key)
+
+
+def watch_order(order_id: int) -> datetime | None:
+    """Poll the live session, so that lost webhooks only cost time. End it when the order is over."""
+    return _follow(
+        Order.objects.get(pk=order_id), Origin(Payment.Source.SWEEP, Cause.shop("scheduled check"))
+    )
+
+
+def buyer_returned(order: Order) -> None:
+    """The browser proves nothing: its return is only a reason to ask Stripe now."""
+    buyer_came_back.send(Order, order=order)
+    attempt = order.attempts.filter(status=Attempt.Status.OPEN).first()
+    if attempt and attempt.session_id and _may_read_again(attempt):
+        origin = Origin(Payment.Source.RETURN, Cause.buyer("came back from Checkout"))
+        with suppress(gateway.StripeUnavailable):
+            sync_session(attempt.session_id, origin)
+
+
+def _may_read_again(attempt: Attempt) -> bool:
+    """Stripe rations reads, so reloading the page must not spend them."""
+    turns = (cache.add(f"returned:{attempt.pk}:{turn}", 1, DAY_SECONDS) for turn in range(RETURN_CHECKS))
+    return cache.add(f"returned:{attempt.pk}", 1, RETURN_CHECK_SECONDS) and any(turns)
+
+
+def cancel(order: Order, cause: Cause) -> Order:
+    """Give the order as it then is: cancelled, or waiting for Stripe to confirm that it cannot be paid."""
+    with changing(order, cause) as order:
+        if order.state in (State.CANCELLED, State.EXPIRED):
+            return order
+        _refuse_if_paid(order)
+        if not order.cancel_requested_at:
+            order.cancel_requested_at = timezone.now()
+            timeline.record(order, cause, "Cancellation requested")
+            resume(order)
+    with suppress(gateway.StripeUnavailable):
+        _follow(order, Origin(Payment.Source.RETURN, cause))
+    order = Order.objects.get(pk=order.pk)
+    if order.state != State.CANCELLED:
+        _refuse_if_paid(order)
+    return order
+
+
+def _refuse_if_paid(order: Order) -> None:
+    if order.payment_status == PaymentStatus.PROCESSING:
+        raise NotCancellable(_("Your payment is already processing, so the order cannot be cancelled."))
+    if order.state == State.NEEDS_REVIEW and not order.payments.exists():
+        raise NotCancellable(_("A person is checking this order, so it cannot be cancelled just now."))
+    if order.state != State.AWAITING_PAYMENT:
+        raise NotCancellable(_("A payment has already arrived for this order, so it was not cancelled."))
+
+
+def _follow(order: Order, origin: Origin) -> datetime | None:
+    attempt = order.attempts.live().first()
+    if attempt and attempt.session_id:
+        must_end = attempt.status == Attempt.Status.OPEN and attempts.is_over(order)
+        record_session(
+            (gateway.expire_session if must_end else gateway.read_session)(attempt.session_id), origin
+        )
+    elif attempt is None and (order.paid_at or order.closed_as):
+        return None
+
+    with changing(order, origin.cause) as order:
+        attempt = order.attempts.live().first()
+        if attempt and not attempt.session_id and attempts.is_over(order):
+            attempts.move(order, attempt, Attempt.Status.ABANDONED, origin.cause)
+            attempt = None
+        assessment.update(order)
+        return _next_look(order, attempt)
+
+
+def _next_look(order: Order, attempt: Attempt | None) -> datetime | None:
+    now = timezone.now()
+    if attempt and attempt.status == Attempt.Status.PROCESSING:
+        age = now - attempt.created_at
+        if age > SLOWEST_PAYMENT:
+            evidence = {"problem": f"Still processing after {SLOWEST_PAYMENT.days} days."}
+            open_case(Reason.UNEXPECTED_STATUS, str(attempt.session_id), evidence=evidence, order=order)
+        return now + min(max(age / 2, POLL_INTERVAL), LONGEST_POLL)
+    if attempts.is_over(order):
+        return now + timedelta(seconds=5) if attempt else None
+    return min(now + POLL_INTERVAL, order.reserved_until) if attempt else order.reserved_until

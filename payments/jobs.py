@@ -1,0 +1,33 @@
+from datetime import timedelta
+
+from core.outbox.job_types import JobType
+from core.outbox.queues import Queue
+
+
+class ProcessEvent(JobType, kind="payments.process_event", queue=Queue.PAYMENTS):
+    event_id: str
+    delivered: bool
+
+
+class WatchOrder(JobType, kind="payments.watch_order", queue=Queue.PAYMENTS):
+    order_id: int
+
+
+class ReviewOrder(JobType, kind="payments.review_order", queue=Queue.PAYMENTS):
+    order_id: int
+
+
+class SendRefund(JobType, kind="payments.send_refund", queue=Queue.PAYMENTS):
+    intent_id: str
+    order_id: int | None = None
+
+
+class WatchRefund(JobType, kind="payments.watch_refund", queue=Queue.PAYMENTS):
+    refund_id: str
+    order_id: int | None = None
+
+
+class CheckEndpoint(
+    JobType, kind="reconciliation.check_endpoint", queue=Queue.RECONCILIATION, every=timedelta(hours=6)
+):
+    pass

@@ -1,0 +1,1 @@
+"""Turning the provider's word into payments, refunds, disputes and cases."""

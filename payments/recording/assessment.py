@@ -1,0 +1,135 @@
+"""Bringing an order's money facts and cases into line with its payments. Running it again changes nothing."""
+
+from django.utils import timezone
+
+from catalog.models import Domain, StatusReason
+from core import sql
+from orders.cases import close_all, close_cases, open_case
+from orders.lifecycle import resume
+from orders.mail import Milestone, notify
+from orders.models import Order, ReviewCase
+from orders.reasons import Reason, Urgency
+from orders.states import PaymentStatus
+from payments.balance import PaymentBalance, Stop
+from payments.collecting import attempts
+from payments.models import Payment, RefundIntent
+from payments.status import payment_status
+
+
+def update(order: Order) -> None:
+    """Call under the order's lock, after any change to its payments or attempts, or to its name."""
+    payments = sql.raw(Payment, "SELECT * FROM payments_payment WHERE order_id = %s", order.pk)
+    balances = [PaymentBalance.of(payment) for payment in payments]
+    purchase = next((balance for balance in balances if balance.payment.accepted), None)
+    order.paid_at = (order.paid_at or timezone.now()) if purchase else None
+    order.money_returned = purchase is not None and purchase.is_returned
+    for balance in balances:
+        review(balance, order)
+    attempts.close_if_over(order)
+    before, order.payment_status = order.payment_status, payment_status(order, balances)
+    if purchase and before == PaymentStatus.CONFIRMED != order.payment_status and not purchase.is_borne_out:
+        notify(order, Milestone.UPDATE, key=f"doubted:{purchase.payment.read_at}")
+
+
+def review(balance: PaymentBalance, order: Order | None) -> None:
+    """Every payment is a purchase, returned, expressly kept, or under an open case."""
+    payment = balance.payment
+    guards_name = payment.accepted and order is not None and order.fulfilled_at is None
+    _close_settled_refund_questions(balance)
+    if balance.is_returned:
+        _review_returned(balance, order)
+        return
+    if order and guards_name and name_has_gone(order):
+        evidence = {"status": order.domain.status, "why": order.domain.status_reason}
+        _open(Stop(Reason.NAME_GONE, payment.payment_id, dict(evidence)), payment, order, blocking=True)
+    if objection := _objection(payment, order):
+        evidence = {"paid": str(payment.amount), "session": payment.session_id, "name": payment.domain_name}
+        # Once the purchase has gone back, another payment may yet take its place, so the name waits for it.
+        has_purchase = order and order.paid_at and not (payment.accepted or order.money_returned)
+        blocking = order is not None and not has_purchase and not order.fulfilled_at
+        _open(Stop(objection, payment.payment_id, dict(evidence)), payment, order, blocking=blocking)
+    for stop in balance.stops():
+        if _matters(stop, balance, guards_name=guards_name):
+            _open(stop, payment, order, blocking=guards_name)
+    if balance.refunds and not (balance.refunded > balance.overpaid and guards_name):
+        close_cases(Reason.PARTIAL_REFUND, payment.payment_id, "the price is paid, or the name has gone")
+    if order and balance.overpaid:
+        _review_excess(balance, order)
+
+
+def name_has_gone(order: Order) -> bool:
+    """For a paid order. Once its hand-over has begun, that asks the registrar in place of the sync."""
+    domain, lost = order.domain, (StatusReason.NOT_IN_ACCOUNT, StatusReason.FROZEN)
+    by_staff = domain.status == Domain.Status.SOLD or domain.status_reason == StatusReason.BY_STAFF
+    return (by_staff or (domain.status_reason in lost and not order.cleared_at)) and not order.closed_as
+
+
+def _review_excess(balance: PaymentBalance, order: Order) -> None:
+    payment = balance.payment
+    if balance.owes_excess and not order.closed_as:
+        evidence = {"paid": str(payment.amount), "price": str(order.amount)}
+        excess = Stop(Reason.EXCESS_PAYMENT, payment.payment_id, dict(evidence), amount=balance.excess)
+        _open(excess, payment, order, blocking=False)
+    else:
+        close_cases(Reason.EXCESS_PAYMENT, payment.payment_id, "no excess is owed")
+
+
+def _review_returned(balance: PaymentBalance, order: Order | None) -> None:
+    """The money has gone back, which ends every doubt. But a dispute can still cost the seller."""
+    payment = balance.payment
+    handed_over = payment.accepted and order is not None and order.fulfilled_at is not None
+    returned_twice = balance.refunded > 0 and balance.refunded + balance.charged_back > payment.amount_minor
+    costly = {dispute.id for dispute in balance.disputes if dispute.is_open or handed_over or returned_twice}
+    cases = ReviewCase.objects.filter(payment_id=payment.payment_id)
+    close_all(cases.exclude(subject__in=costly).exclude(reason=Reason.REFUND_UNKNOWN), "money returned")
+    for stop in balance.stops():
+        if stop.subject in costly:
+            _open(stop, payment, order, blocking=False)
+
+
+def _objection(payment: Payment, order: Order | None) -> Reason | None:
+    if payment.accepted:
+        # A refund failed, or a lost dispute was won, after the order had closed.
+        return Reason.LATE_PAYMENT if order and order.closed_as and not order.fulfilled_at else None
+    return None if payment.kept else Reason(payment.objection)
+
+
+def _matters(stop: Stop, balance: PaymentBalance, *, guards_name: bool) -> bool:
+    payment = balance.payment
+    if stop.reason == Reason.RADAR_REVIEW and payment.review_status == "approved":
+        # Approved before we ever looked is no doubt at all. Once a case is open, staff end it.
+        return ReviewCase.objects.open().filter(reason=stop.reason, subject=stop.subject).exists()
+    if guards_name or stop.reason in (Reason.DISPUTE, Reason.REFUND_FAILED):
+        return True
+    return stop.reason != Reason.PARTIAL_REFUND and not payment.kept
+
+
+def _open(stop: Stop, payment: Payment, order: Order | None, *, blocking: bool) -> None:
+    bank_has_decided = stop.reason == Reason.DISPUTE and stop.approvable
+    case = open_case(
+        stop.reason,
+        stop.subject,
+        evidence=stop.evidence,
+        order=order,
+        blocking=blocking,
+        payment_id=payment.payment_id,
+        amount=stop.amount or payment.amount,
+        due_at=stop.due_at,
+        urgency=(Urgency.HIGH if blocking else Urgency.NORMAL) if bank_has_decided else None,
+        # Approval given while Stripe showed something else does not cover a return to this.
+        waivable=stop.approvable or not blocking,
+    )
+    if case and order and blocking and order.cleared_at:
+        resume(order, key=f"stop:{case.pk}")
+
+
+def _close_settled_refund_questions(balance: PaymentBalance) -> None:
+    for intent in balance.intents:
+        if intent.status == RefundIntent.Status.MADE:
+            close_cases(Reason.REFUND_UNKNOWN, str(intent.id), "the refund was found")
+    if balance.refunds or balance.intents:
+        failures = ReviewCase.objects.filter(
+            reason=Reason.REFUND_FAILED, payment_id=balance.payment.payment_id
+        )
+        owed = [str(refund.id) for refund in balance.refunds_owed]
+        close_all(failures.exclude(subject__in=owed), "nothing more is owed under it")

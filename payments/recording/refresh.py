@@ -1,0 +1,136 @@
+"""Fetching a payment from Stripe and storing what it says. An earlier fetch never overwrites a later one."""
+
+from datetime import timedelta
+
+from django.db import connection
+from django.utils import timezone
+
+from orders import timeline
+from orders.lifecycle import resume
+from orders.mail import Milestone, notify
+from orders.models import Order
+from orders.reasons import Reason
+from orders.timeline import Cause
+from payments.jobs import WatchRefund
+from payments.models import Dispute, Payment, Refund, RefundIntent
+from payments.signals import refund_changed
+from payments.stripe import gateway
+from payments.stripe.objects import FetchedPayment, PaymentIntent, StripeDispute, StripeRefund
+
+FIRST_REFUND_POLL = timedelta(minutes=10)
+
+
+def fetch(payment_id: str, known_review: str = "") -> FetchedPayment:
+    # The database's clock puts fetches from different hosts in one order.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT clock_timestamp()")
+        (began_at,) = cursor.fetchone()
+    return gateway.read_payment(payment_id, began_at, known_review)
+
+
+def apply(payment: Payment, fetched: FetchedPayment, order: Order | None, cause: Cause) -> None:
+    """Call under the order's lock, with a payment that was loaded under it."""
+    if payment.fetch_began_at and fetched.began_at < payment.fetch_began_at:
+        return
+    payment.fetch_began_at, payment.read_at = fetched.began_at, timezone.now()
+    if payment.kept and fetched.intent and fetched.intent.received.minor > payment.received_minor:
+        # Staff decided about less money than has now come.
+        payment.kept, payment.objection = False, payment.objection or Reason.LATE_PAYMENT
+    payment.fraud_warnings = sorted({*payment.fraud_warnings, *fetched.fraud_warnings})
+    if fetched.intent:
+        _copy_intent(payment, fetched.intent)
+    else:
+        payment.stripe_status, payment.received_minor = "unknown to Stripe", 0
+    payment.save()
+    for refund in fetched.refunds:
+        _store_refund(payment, refund, order, cause)
+    for dispute in fetched.disputes:
+        _store_dispute(payment, dispute, order, cause)
+    if fetched.intent and _hides_a_reversal(payment, fetched.intent):
+        payment.stripe_status += ", with a refund or dispute that Stripe does not list"
+        payment.save(update_fields=["stripe_status"])
+
+
+def _hides_a_reversal(payment: Payment, intent: PaymentIntent) -> bool:
+    if intent.disputed and not payment.disputes.exists():
+        return True
+    return intent.refunded_minor > 0 and intent.refunded_minor > sum(
+        refund.amount_minor for refund in payment.refunds.all()
+    )
+
+
+def _copy_intent(payment: Payment, intent: PaymentIntent) -> None:
+    payment.stripe_status, payment.metadata_order = intent.status, intent.metadata.order
+    payment.received_minor, payment.received_currency = intent.received.minor, intent.received.currency
+    payment.charge_id, payment.charged_at = intent.charge_id, intent.charged_at
+    payment.method, payment.three_d_secure = intent.method, intent.three_d_secure
+    if intent.review_id:
+        payment.review_id, payment.review_status = intent.review_id, intent.review_status
+    if intent.fee:
+        payment.fee_minor, payment.fee_currency = intent.fee.minor, intent.fee.currency
+
+
+def _store_refund(payment: Payment, record: StripeRefund, order: Order | None, cause: Cause) -> None:
+    known = Refund.objects.filter(pk=record.id).first()
+    if known and known.status == record.status:
+        return
+    intent = next((own for own in payment.refund_intents.all() if str(own.id) == record.intent_id), None)
+    if intent:
+        intent.status = RefundIntent.Status.MADE
+        intent.save(update_fields=["status"])
+    refund = Refund(
+        id=record.id,
+        payment=payment,
+        intent=intent,
+        amount_minor=record.amount.minor,
+        currency=record.amount.currency,
+        status=record.status,
+        created_at=record.created or timezone.now(),
+    )
+    now = payment.read_at or timezone.now()  # One moment for the whole refresh.
+    refund.requested_at = known.requested_at if known else intent.requested_at if intent else now
+    refund.failed_at = now if refund.has_failed else None
+    refund.save()
+    if refund.has_failed:
+        # It may be the excess that came back.
+        Payment.objects.filter(pk=payment.pk).update(excess_kept=False)
+    change = f"{refund.id}:{refund.status}"
+    if refund.is_pending:
+        WatchRefund(refund.id, payment.order_id).enqueue(change, due_at=timezone.now() + FIRST_REFUND_POLL)
+    refund_changed.send(Refund, refund=refund)
+    if order is None:
+        return
+    timeline.record(order, cause, f"Refund of {refund.amount} is {refund.status}", refund.id)
+    if not refund.is_pending:
+        milestone = Milestone.REFUND_FAILED if refund.has_failed else Milestone.REFUNDED
+        notify(order, milestone, key=refund.id, amount=str(refund.amount))
+    resume(order, key=change)
+
+
+def _store_dispute(payment: Payment, record: StripeDispute, order: Order | None, cause: Cause) -> None:
+    known = Dispute.objects.filter(pk=record.id).first()
+    dispute = Dispute(
+        id=record.id,
+        payment=payment,
+        amount_minor=record.amount.minor,
+        currency=record.amount.currency,
+        status=record.status,
+        reason=record.reason,
+        due_by=record.due_by,
+        funds_withdrawn=record.funds_withdrawn,
+        fee_minor=record.fee.minor if record.fee else None,
+        fee_currency=record.fee.currency if record.fee else "",
+        created_at=record.created or timezone.now(),
+    )
+    dispute.save()
+    if order and (known is None or (known.status, _news_of(known)) != (dispute.status, _news_of(dispute))):
+        what = f"Dispute over {record.amount} is now: {record.status.replace('_', ' ')}"
+        timeline.record(order, cause, what, record.id)
+        if known is None or _news_of(known) != _news_of(dispute):
+            notify(order, _news_of(dispute), amount=str(dispute.amount))
+
+
+def _news_of(dispute: Dispute) -> Milestone:
+    if dispute.is_open:
+        return Milestone.DISPUTED
+    return Milestone.CHARGED_BACK if dispute.is_charged_back else Milestone.DISPUTE_ENDED

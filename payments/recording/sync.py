@@ -1,0 +1,90 @@
+"""Asking Stripe, then recording. No lock is held while Stripe is asked."""
+
+import json
+from dataclasses import replace
+
+import structlog
+
+from core import sql
+from orders.models import Order
+from orders.timeline import Cause
+from payments.models import Attempt, Event, Payment
+from payments.recording import refresh
+from payments.recording.recorder import Origin, is_ours, locked_money, mark_processed, record_session
+from payments.stripe import gateway
+from payments.stripe.objects import Session, id_of
+from payments.stripe.webhooks.events import SESSION_EVENTS
+
+
+def process_event(event_id: str, delivered: bool) -> None:
+    (event,) = sql.raw(Event, "SELECT * FROM payments_event WHERE id = %s", event_id)
+    if event.outcome != Event.Outcome.WAITING:
+        return
+    source = Payment.Source.WEBHOOK if delivered else Payment.Source.SWEEP
+    origin = Origin(source, Cause("Stripe", f"{event.type} {event.id}"), event.id)
+    with structlog.contextvars.bound_contextvars(event_id=event.id):
+        if event.type in SESSION_EVENTS:
+            # A paid session never becomes unpaid, so Stripe's signed snapshot is enough.
+            session = Session.from_stripe(json.loads(event.body)["data"]["object"])
+            if session.is_paid and not session.states_amount:
+                # A payment's amount is recorded for good, so it is never guessed.
+                session = gateway.read_session(session.id)
+            failed = event.type == "checkout.session.async_payment_failed"
+            record_session(
+                replace(session, intent_status="requires_payment_method") if failed else session, origin
+            )
+        elif not (
+            (payment_id := event.payment_id or _through_charge(event)) and sync_payment(payment_id, origin)
+        ):
+            mark_processed(origin, Event.Outcome.NOT_OURS)
+
+
+def _through_charge(event: Event) -> str:
+    """A refund, dispute or fraud signal may name only its charge."""
+    charge_id = id_of((json.loads(event.body).get("data") or {}).get("object", {}).get("charge"))
+    if not charge_id:
+        return ""
+    known = Payment.objects.filter(charge_id=charge_id).values_list("payment_id", flat=True).first()
+    payment_id = known or gateway.payment_id_of(charge_id)
+    Event.objects.filter(pk=event.pk).update(payment_id=payment_id)
+    return payment_id
+
+
+def sync_session(session_id: str, origin: Origin) -> bool:
+    return record_session(gateway.read_session(session_id), origin)
+
+
+def sync_payment(payment_id: str, origin: Origin) -> bool:
+    """Read the payment with its refunds, disputes and fraud signals, and say whether it is ours."""
+    if known := Payment.objects.filter(payment_id=payment_id).select_related("order").first():
+        fetched = refresh.fetch(payment_id, known.review_id)
+        with locked_money(known.order, payment_id, origin.cause) as order:
+            refresh.apply(Payment.objects.get(pk=known.pk), fetched, order, origin.cause)
+            mark_processed(origin, Event.Outcome.APPLIED)
+        return True
+    # A reversal can be announced before its payment. Both are then recorded in one transaction.
+    session = gateway.session_of(payment_id) or _without_checkout(payment_id)
+    if session is None or not is_ours(session):
+        return False
+    return record_session(session, origin, refresh.fetch(payment_id) if session.is_paid else None)
+
+
+def sync_order(order: Order, origin: Origin) -> None:
+    """Everything that Stripe knows about the order."""
+    unpaid = order.attempts.exclude(status__in=[Attempt.Status.PAID, Attempt.Status.EXPIRED])
+    for session_id in unpaid.values_list("session_id", flat=True):
+        if session_id:
+            sync_session(session_id, origin)
+    for payment_id in order.payments.values_list("payment_id", flat=True):
+        sync_payment(payment_id, origin)
+
+
+def _without_checkout(payment_id: str) -> Session | None:
+    """A PaymentIntent that no session made, in the shape that the recorder takes."""
+    intent = gateway.read_intent(payment_id)
+    if intent is None or intent.status != "succeeded":
+        return None
+    received = intent.received
+    return Session(
+        "", "complete", "paid", received.stripe_amount, received.currency, intent.metadata, payment_id
+    )

@@ -1,0 +1,18 @@
+"""What this app announces to the apps above it, which connect in their `tasks.py`.
+
+Each is sent inside the transaction, so the work that a receiver queues commits with its cause.
+"""
+
+from django.dispatch import Signal
+
+payment_accepted = Signal()
+"""With the `payment` that has become its order's purchase."""
+
+refund_changed = Signal()
+"""With a `refund` that is new or has a new status."""
+
+sessions_refused = Signal()
+"""With the moment `since` which Stripe has refused to make any Checkout Session."""
+
+buyer_came_back = Signal()
+"""With the `order` whose buyer has returned from Checkout."""

@@ -1,0 +1,1 @@
+"""Receiving Stripe's events, and setting up the endpoint that sends them."""

@@ -1,0 +1,75 @@
+"""Which events matter, and what each is about."""
+
+import re
+from dataclasses import dataclass
+from typing import Final, Self
+
+from payments.stripe.objects import Json, id_of
+
+# Final, so that mypy checks each name against those that Stripe defines.
+SESSION_EVENTS: Final = (
+    "checkout.session.completed",
+    "checkout.session.async_payment_succeeded",
+    "checkout.session.async_payment_failed",
+    "checkout.session.expired",
+)
+HINT_EVENTS: Final = (
+    "refund.created",
+    "refund.updated",
+    "refund.failed",
+    "charge.refunded",
+    "charge.dispute.created",
+    "charge.dispute.updated",
+    "charge.dispute.closed",
+    "charge.dispute.funds_withdrawn",
+    "charge.dispute.funds_reinstated",
+    "review.opened",
+    "review.closed",
+    "radar.early_fraud_warning.created",
+    "radar.early_fraud_warning.updated",
+)
+"""These can go back and forth, so they are only hints to read the payment as it is now."""
+
+EVENT_TYPES: Final = (*SESSION_EVENTS, *HINT_EVENTS)
+
+_IDENTIFIER = re.compile(r"[!-~]{1,255}")
+
+
+class NotAnEvent(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Envelope:
+    id: str
+    type: str
+    livemode: bool
+    is_thin: bool
+    connected_account: str
+    payment_id: str
+    api_version: str
+
+    @classmethod
+    def of(cls, event: Json) -> Self:
+        try:
+            subject = (event.get("data") or {}).get("object") or {}
+            envelope = cls(
+                id=event["id"],
+                type=event["type"],
+                livemode=event.get("livemode") is True,
+                is_thin=event.get("object") == "v2.core.event" or event["type"].startswith("v1."),
+                connected_account=event.get("account") or "",
+                payment_id=id_of(subject.get("payment_intent")),
+                api_version=event.get("api_version") or "",
+            )
+            names = (
+                envelope.id,
+                envelope.type,
+                envelope.payment_id or "none",
+                envelope.api_version or "none",
+            )
+            if all(_IDENTIFIER.fullmatch(name) for name in names):
+                return envelope
+        except (AttributeError, KeyError, TypeError) as error:
+            raise NotAnEvent from error
+        raise NotAnEvent

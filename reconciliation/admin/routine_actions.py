@@ -1,0 +1,80 @@
+"""The small things that staff do around a case, none of which decides it."""
+
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from core.submissions.seen import Facts, changed_since
+from fulfillment.buyer_status.order_mail import is_true
+from fulfillment.buyer_status.progress import progress_of
+from orders import timeline
+from orders.errors import Stale
+from orders.locks import lock_case
+from orders.mail import Milestone, notify
+from orders.models import CaseNote, Mail, ReviewCase
+from orders.resolution import Decision, Matter, order_of, require
+from orders.timeline import Cause
+from payments.models import Payment
+from payments.recording.recorder import Origin
+from payments.recording.sync import sync_order, sync_payment
+
+
+def may_check(about: Matter) -> None:
+    require(about.order or about.payment_id)
+
+
+def check_with_stripe(asked: Decision) -> None:
+    origin = Origin(Payment.Source.STAFF, Cause.staff(asked.staff, "Check with Stripe"))
+    if order := asked.about.order:
+        sync_order(order, origin)
+        timeline.record(order, origin.cause, "Checked with Stripe")
+    else:
+        sync_payment(asked.about.payment_id, origin)
+
+
+def may_add_note(about: Matter) -> None:
+    require(about.case)
+
+
+def add_note(asked: Decision) -> None:
+    CaseNote.objects.create(case=asked.case, author=asked.staff, text=asked.note)
+
+
+def may_assign(about: Matter) -> None:
+    require(about.case and about.case.is_open)
+
+
+def assignment_of(case: ReviewCase) -> Facts:
+    return {"assignee": case.assignee_id}
+
+
+@transaction.atomic
+def assign(asked: Decision, assignee: User | None) -> None:
+    case = lock_case(asked.case)
+    may_assign(Matter(None, case))
+    if changed_since(asked.seen, assignment_of(case)):
+        raise Stale(
+            _("The case was assigned to %s after you opened the page.") % (case.assignee or _("nobody"))
+        )
+    case.assignee = assignee
+    case.save(update_fields=["assignee"])
+    CaseNote.objects.create(case=case, author=asked.staff, text=f"Assigned to {assignee or 'nobody'}.")
+
+
+def mails_to_resend(about: Matter) -> list[Mail]:
+    """Those that are still true, newest first."""
+    order = order_of(about)
+    now = progress_of(order)
+    mails = [
+        mail for mail in order.mails.reverse() if is_true(Milestone(mail.milestone), mail.details, order, now)
+    ]
+    require(mails)
+    return mails
+
+
+@transaction.atomic
+def resend(asked: Decision, mail: Mail, key: UUID) -> None:
+    notify(asked.order, Milestone(mail.milestone), key=f"resend:{mail.pk}:{key}", **mail.details)
+    timeline.record(asked.order, Cause.staff(asked.staff, "sent again"), f"E-mail queued: {mail.subject}")

@@ -1,12 +1,13 @@
 """The stories of the crash matrix. A step keeps nothing in memory, so any of them can start again."""
 
 from dataclasses import dataclass, field
-from unittest.mock import patch
 from uuid import UUID
 
 from django.db.models import Min
+from django.test import override_settings
 from django.utils import timezone
 
+from accounting.analytics import messages
 from core.outbox.models import Job
 from fulfillment.actions import buyer, staff
 from orders.models import Order, ReviewCase
@@ -119,10 +120,13 @@ def refund(shop):
 
 
 def hold_exports(shop):
-    """Sell the name while the worker that exports is away."""
-    with patch("tests.support.shop.Queue", ("payments", "fulfillment", "notifications")):
+    """Sell the name and refund it, and leave both exports waiting. Polls share their queue, so it must run."""
+    with override_settings(ANALYTICS_ENABLED=False):
         for step in [*SOLD, refund, MONEY_RETURNED]:
             step(shop)
+    purchase = shop.purchase(order())
+    messages.queue_purchase(purchase)
+    messages.queue_refund(purchase.refunds.get())
 
 
 MONEY_RETURNED = work_until(lambda shop: order().money_returned)

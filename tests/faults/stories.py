@@ -120,7 +120,7 @@ def refund(shop):
 
 
 def hold_exports(shop):
-    """Sell the name and refund it, and leave both exports waiting. Polls share their queue, so it must run."""
+    """Sell the name and refund it, and leave both exports waiting."""
     with override_settings(ANALYTICS_ENABLED=False):
         for step in [*SOLD, refund, MONEY_RETURNED]:
             step(shop)

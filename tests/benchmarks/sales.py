@@ -48,6 +48,7 @@ _REST_OF_SESSION = {
     },
     "managed_payments": {"enabled": False},
     "payment_method_collection": "if_required",
+    "payment_method_types": ["card"],
     "phone_number_collection": {"enabled": False},
     "ui_mode": "hosted_page",
 }

@@ -7,13 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from itertools import chain
 from typing import Any, TypeVar
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.utils import CursorWrapper
-from django.db.models import Model
+from django.db.models import Field, Model
+from django.db.models.query import RawQuerySet
 
 M = TypeVar("M", bound=Model)
 
@@ -50,9 +52,37 @@ def rows(statement: str, *params: Any) -> list[tuple[Any, ...]]:
         return list(cursor.fetchall())
 
 
+class _WholeRows(RawQuerySet):  # type: ignore[type-arg]
+    """`raw()` works out for each call which column is which field, at twice the cost of the query."""
+
+    @property
+    def columns(self) -> list[str]:  # type: ignore[override]
+        return _columns_of(self.model)
+
+    @property
+    def model_fields(self) -> dict[str, "Field[Any, Any]"]:  # type: ignore[override]
+        return _converting_fields_of(self.model)
+
+    def resolve_model_init_order(self) -> tuple[list[str], list[int], list[tuple[str, int]]]:
+        return self.columns, list(range(len(self.columns))), []
+
+
+@cache
+def _columns_of(model: type[Model]) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields]
+
+
+@cache
+def _converting_fields_of(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
+    database, fields = connections[DEFAULT_DB_ALIAS], model._meta.concrete_fields
+    return {field.attname: field for field in fields if field.cached_col.get_db_converters(database)}
+
+
 def raw(model: type[M], statement: str, *params: Any) -> list[M]:
+    """The first `*` in `statement` is spelled out as the model's columns, and it must give no others."""
+    statement = statement.replace("*", ", ".join(_columns_of(model)), 1)
     with prepared():
-        return list(model._default_manager.raw(statement, params))
+        return list(_WholeRows(statement, model, params=params, using=DEFAULT_DB_ALIAS))
 
 
 def first(model: type[M], statement: str, *params: Any) -> M | None:

@@ -55,8 +55,10 @@ def rows(statement: str, *params: Any) -> list[tuple[Any, ...]]:
 class _WholeRows(RawQuerySet):  # type: ignore[type-arg]
     """`raw()` works out for each call which column is which field, at twice the cost of the query."""
 
+    model: Any
+
     @property
-    def columns(self) -> list[str]:  # type: ignore[override]
+    def columns(self) -> list[str]:
         return _columns_of(self.model)
 
     @property

@@ -12,8 +12,10 @@ from catalog.models import RegistrarAccount
 from core import encryption
 from fulfillment.models import Transfer
 from orders.cases import close_all, open_case
+from orders.evidence_kinds import SecretOwner
 from orders.models import ReviewCase
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
+from reconciliation.wording import say
 
 log = structlog.get_logger(__name__)
 
@@ -25,6 +27,11 @@ COLUMNS: tuple[tuple[type[Model], str, str], ...] = (
     (Transfer, "recalled_code", "order__number"),
     (Authenticator, "data", "user__username"),
 )
+_OWNERS: dict[type[Model], SecretOwner] = {
+    RegistrarAccount: SecretOwner.ACCOUNT_SECRET,
+    Transfer: SecretOwner.TRANSFER_SECRET,
+    Authenticator: SecretOwner.AUTHENTICATOR_SECRET,
+}
 
 
 @dataclass(frozen=True)
@@ -34,9 +41,6 @@ class Secret:
     pk: int
     value: str | dict[str, Any]
     owner: str
-
-    def __str__(self) -> str:
-        return f"{self.model._meta.verbose_name} {self.owner}"
 
     @property
     def is_readable(self) -> bool:
@@ -67,7 +71,15 @@ def every() -> Iterator[Secret]:
 
 
 def unreadable() -> list[str]:
-    return sorted({str(secret) for secret in every() if not secret.is_readable})
+    return _in_words(_owners_of_unreadable())
+
+
+def _owners_of_unreadable() -> list[tuple[SecretOwner, str]]:
+    return sorted({(_OWNERS[secret.model], secret.owner) for secret in every() if not secret.is_readable})
+
+
+def _in_words(owners: list[tuple[SecretOwner, str]]) -> list[str]:
+    return sorted(say(kind(owner=owner)) for kind, owner in owners)
 
 
 def forget_unreadable_recalled_codes() -> list[str]:
@@ -80,11 +92,14 @@ def forget_unreadable_recalled_codes() -> list[str]:
 
 def report_unreadable() -> list[str]:
     """Open the case, or close it once the keys read everything again."""
-    if found := unreadable():
-        log.error("stored secrets cannot be decrypted", count=len(found))
-        evidence = {"count": len(found), "examples": found[:EXAMPLES]}
+    if owners := _owners_of_unreadable():
+        log.error("stored secrets cannot be decrypted", count=len(owners))
+        evidence = {
+            "count": len(owners),
+            "examples": [kind(owner=owner) for kind, owner in owners[:EXAMPLES]],
+        }
         open_case(Reason.SECRETS_UNREADABLE, "encryption keys", evidence=evidence)
     else:
         cases = ReviewCase.objects.filter(reason=Reason.SECRETS_UNREADABLE, order=None)
-        close_all(cases, "the keys read every secret again")
-    return found
+        close_all(cases, Resolution.SECRETS_READABLE)
+    return _in_words(owners)

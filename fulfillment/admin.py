@@ -28,6 +28,7 @@ from fulfillment.custody.accounts import check_connection, close_key_case
 from fulfillment.jobs import SyncCustody
 from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import NotSent, RateLimited, Registrar, RegistrarError, Unknown
+from orders.reasons import Resolution
 
 ACCOUNT_LIST = "admin:catalog_registraraccount_changelist"
 LABELS = {"account_id": _("Account ID"), "api_key": _("API key"), "api_secret": _("API secret")}
@@ -163,7 +164,7 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
         return super().has_delete_permission(request, obj) and not (obj and obj.domains.exists())
 
     def delete_model(self, request: HttpRequest, obj: RegistrarAccount) -> None:
-        close_key_case(obj, "the account was deleted")
+        close_key_case(obj, Resolution.ACCOUNT_DELETED)
         super().delete_model(request, obj)
 
     def get_urls(self) -> list[URLPattern]:

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import Any
 
 from core.outbox.job_types import JobType
 from core.outbox.queues import Queue
@@ -32,4 +33,4 @@ class SendOrderMail(JobType, kind="notifications.order_mail", queue=Queue.NOTIFI
     order_id: int
     milestone: str
     cause: str
-    details: dict[str, str]
+    details: dict[str, Any]

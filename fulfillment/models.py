@@ -121,7 +121,8 @@ class Step(models.Model):
     revision = models.PositiveIntegerField()
     intended_at = models.DateTimeField(default=timezone.now)
     outcome = models.TextField(choices=Outcome.choices, default=Outcome.PENDING)
-    detail = models.TextField(default="")
+    # A message: the push's receipt, or why the call failed.
+    detail = models.JSONField(default=dict)
 
     class Meta:
         default_permissions = ()

@@ -13,8 +13,10 @@ from core.locks import lock_subject
 from core.money import Money
 from fulfillment.models import Transfer
 from orders.cases import open_case
+from orders.evidence_kinds import Risk
 from orders.lifecycle import changing
-from orders.models import Order, Shop
+from orders.messages import Message
+from orders.models import Order, ReviewCase, Shop
 from orders.reasons import Reason
 from orders.timeline import Cause
 from payments.balance import PaymentBalance
@@ -72,20 +74,18 @@ def money_is_in_doubt(order: Order) -> bool:
     )
 
 
-def risks_of(method: str, three_d_secure: str, amount: Money) -> list[str]:
+def risks_of(method: str, three_d_secure: str, amount: Money) -> list[Message]:
     """Why a sound payment still needs a person's approval. With none, it passes by itself."""
     limit = settings.AUTO_RELEASE_LIMITS.get(amount.currency)
     risks = []
     if method != "card":
-        risks.append(
-            f"Paid by {method or 'an unknown method'}, which can be reversed more easily than a card."
-        )
+        risks.append(Risk.NOT_A_CARD(method=method) if method else Risk.UNKNOWN_METHOD())
     elif three_d_secure != "authenticated":
-        risks.append(f"The card was not authenticated by 3-D Secure ({three_d_secure or 'not used'}).")
+        risks.append(Risk.NOT_AUTHENTICATED(result=three_d_secure) if three_d_secure else Risk.NO_3D_SECURE())
     if limit is None:
-        risks.append(f"No automatic limit is set for {amount.currency}.")
+        risks.append(Risk.NO_LIMIT(currency=amount.currency))
     elif amount.minor > limit:
-        risks.append(f"{amount} is above the automatic limit of {Money(limit, amount.currency)}.")
+        risks.append(Risk.ABOVE_LIMIT(amount=amount, limit=Money(limit, amount.currency)))
     return risks
 
 
@@ -101,8 +101,8 @@ def _awaits_approval(order: Order) -> bool:
         return False
     risks = risks_of(purchase.method, purchase.three_d_secure, purchase.amount)
     if not risks and order.cleared_at is None and _cap_is_reached():
-        risks = ["The day's cap on automatic releases is reached."]
-    if not risks:
+        risks = [Risk.DAILY_CAP()]
+    if not risks or _is_approved(purchase, risks):
         return False
     case = open_case(
         Reason.RELEASE_APPROVAL,
@@ -112,6 +112,18 @@ def _awaits_approval(order: Order) -> bool:
         payment_id=purchase.payment_id,
     )
     return case is not None
+
+
+def _is_approved(purchase: Payment, risks: list[Message]) -> bool:
+    """Staff approved this payment, whose amount is final, as it was paid. A new limit does not undo that."""
+    approvals = ReviewCase.objects.filter(
+        reason=Reason.RELEASE_APPROVAL, subject=purchase.payment_id, waived=True
+    )
+    return any(_how_paid(case.evidence["risks"]) == _how_paid(risks) for case in approvals)
+
+
+def _how_paid(risks: list[Message]) -> list[Message]:
+    return [risk for risk in risks if risk["code"] not in (Risk.NO_LIMIT, Risk.ABOVE_LIMIT, Risk.DAILY_CAP)]
 
 
 def _cap_is_reached() -> bool:

@@ -10,15 +10,17 @@ from django.utils import timezone
 from core.locks import lock_subject, locked
 from core.money import Money
 from orders import timeline
+from orders.messages import stored
 from orders.models import Order, ReviewCase
 from orders.models.case import CaseQuerySet
-from orders.reasons import Reason, Urgency, urgency_of
+from orders.reasons import Reason, Resolution, Urgency, urgency_of
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry, Why
 
 log = structlog.get_logger(__name__)
 
 SATURDAY = 5
-_QUEUE = Cause.shop("review queue")
+_QUEUE = Cause.shop(Why.REVIEW_QUEUE)
 
 
 def next_working_day(moment: datetime) -> datetime:
@@ -45,7 +47,7 @@ def open_case(
     """Make sure that staff see this evidence. Gives the open case, or None if they have waived it."""
     if order is None:
         lock_subject(f"case:{reason}:{subject}")
-    cases = ReviewCase.objects.filter(reason=reason, subject=subject)
+    cases, evidence = ReviewCase.objects.filter(reason=reason, subject=subject), stored(evidence)
     amount, urgency = amount or (order.amount if order else None), urgency or urgency_of(reason)
     if case := locked(cases.open()).first():
         if (case.evidence, case.blocking, case.amount, case.urgency) != (evidence, blocking, amount, urgency):
@@ -55,7 +57,7 @@ def open_case(
             case.amount_minor, case.due_at = amount.minor if amount else None, due_at or old_deadline
             case.version += 1
             case.save()
-            _note(case, "Case has new evidence")
+            note(case, Entry.CASE_CHANGED)
         return case
     # Dismissing what stopped nothing at the time is no approval of a release.
     if waivable and cases.filter(waived=True, evidence=evidence, blocking__in={True, blocking}).exists():
@@ -73,24 +75,29 @@ def open_case(
         due_at=due_at or next_working_day(timezone.now()),
     )
     log.info("case opened", reason=reason.value, subject=subject)
-    _note(case, "Case opened")
+    note(case, Entry.CASE_OPENED)
     return case
 
 
-def close_cases(reason: Reason, subject: str, resolution: str) -> None:
+def close_cases(reason: Reason, subject: str, resolution: Resolution) -> None:
     close_all(ReviewCase.objects.filter(reason=reason, subject=subject), resolution)
 
 
 @transaction.atomic(savepoint=False)
-def close_all(cases: CaseQuerySet, resolution: str, *, waive: bool = False) -> None:
+def close_all(cases: CaseQuerySet, resolution: Resolution, *, waive: bool = False) -> None:
     """Close cases whose cause has gone. Unless they are waived, they return if the cause does."""
     for case in locked(cases.open()):
         case.resolved_at, case.resolution, case.waived = timezone.now(), resolution, waive
         case.save()
-        _note(case, f"Case closed ({resolution})")
+        note(case, Entry.CASE_CLOSED)
 
 
-def _note(case: ReviewCase, what: str) -> None:
+def note(case: ReviewCase, kind: Entry, cause: Cause = _QUEUE) -> None:
     if case.order:
-        summary = f"{what}: {case.get_reason_display()}"
-        timeline.record(case.order, _QUEUE, summary, case.subject, case=case.pk, shown=case.evidence)
+        facts = {
+            "case": case.pk,
+            "reason": case.reason,
+            "resolution": case.resolution,
+            "shown": case.evidence,
+        }
+        timeline.record(case.order, cause, kind, case.subject, **facts)

@@ -15,6 +15,7 @@ from orders.models import Order
 from orders.signals import order_resumed
 from orders.states import CLOSED, Facts, State, state_of
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry
 
 log = structlog.get_logger(__name__)
 
@@ -60,11 +61,11 @@ def _follow_facts(order: Order, cause: Cause) -> None:
     state, previous = state_of(facts_of(order)), order.state
     if state != previous:
         move = order.move_to(state)
-        timeline.record(order, cause, f"Order is now: {state.label}", previous=previous, state=state)
+        timeline.record(order, cause, Entry.STATE_CHANGED, previous=previous, state=state)
         log.info("order changed state", order=order.number, move=move, previous=previous, state=state.value)
     if state in CLOSED and order.holds_name and not order.in_hand_over:
         order.holds_name, order.closed_as = False, state
-        timeline.record(order, cause, "Name no longer reserved")
+        timeline.record(order, cause, Entry.NAME_FREED)
         if state in _CLOSING_MAIL:
             notify(order, _CLOSING_MAIL[state])
     if state != previous:

@@ -13,8 +13,9 @@ from django.template.loader import render_to_string
 
 from core import smtp
 from orders.cases import close_cases, open_case
+from orders.messages import stored
 from orders.models import Order
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from orders.signals import milestone_reached
 
 
@@ -47,10 +48,10 @@ class Milestone(StrEnum):
     UPDATE = "update"
 
 
-def notify(order: Order, milestone: Milestone, *, key: str = "", **details: str) -> None:
+def notify(order: Order, milestone: Milestone, *, key: str = "", **details: object) -> None:
     """Have one message sent for this cause, once the transaction commits. `key` is as in `resume`."""
     cause = f"{order.number}:{milestone}:{key or uuid4()}"
-    milestone_reached.send(Order, order=order, milestone=milestone, details=details, cause=cause)
+    milestone_reached.send(Order, order=order, milestone=milestone, details=stored(details), cause=cause)
 
 
 def send(template: str, context: Mapping[str, object], to: list[str], cause: str, reply_to: str = "") -> str:
@@ -77,7 +78,7 @@ def one_case_if_refused(subject: str, unless: tuple[type[Exception], ...] = ()) 
     except (smtp.MailRefused, smtp.LoginRefused) as refusal:
         open_case(Reason.MAIL_REFUSED, subject, evidence={"error": str(refusal)})
         raise
-    close_cases(Reason.MAIL_REFUSED, subject, "the mail server took the next message")
+    close_cases(Reason.MAIL_REFUSED, subject, Resolution.MAIL_ACCEPTED)
 
 
 def message_id(cause: str) -> str:

@@ -1,4 +1,4 @@
-"""Why a case can be opened."""
+"""Why a case can be opened, and how it can end."""
 
 from django.db.models import IntegerChoices, TextChoices
 from django.utils.translation import gettext_lazy as _
@@ -44,6 +44,56 @@ class Reason(TextChoices):
     EXPORT_UNKNOWN = "export_unknown", _("Analytics outcome unknown")
     RESTORED = "restored", _("Restored from a backup")
     AUDIT = "audit", _("Audit found a broken rule")
+
+
+class Resolution(TextChoices):
+    """The staff API gives the English label, so programs may depend on it."""
+
+    # By staff.
+    APPROVED = "approved", _("approved")
+    ACCEPTED = "accepted", _("accepted")
+    KEPT = "kept", _("kept")
+    CALLED_OFF = "called_off", _("called off")
+    NOT_MADE = "not_made", _("not made")
+    DISMISSED = "dismissed", _("dismissed")
+    RETRIED = "retried", _("retried")
+    DROPPED = "dropped", _("dropped")
+    RESENT = "resent", _("resent")
+    CODE_SUPPLIED = "code_supplied", _("code supplied")
+    NEW_CODE = "new_code", _("new code")
+    PUSH_SENT = "push_sent", _("push sent")
+    NO_PUSH_PENDING = "no_push_pending", _("no push is pending")
+    NAME_SAFE = "name_safe", _("name is safe")
+    DESTINATION_CORRECTED = "destination_corrected", _("destination corrected")
+    BY_HAND = "by_hand", _("by hand")
+    NOT_HANDED_OVER = "not_handed_over", _("nothing was handed over")
+    # By the shop, once the cause has gone.
+    MONEY_RETURNED = "money_returned", _("money returned")
+    PAYMENT_KEPT = "payment_kept", _("payment kept")
+    NO_LONGER_PROCESSING = "no_longer_processing", _("the payment is no longer processing")
+    NEVER_PAID = "never_paid", _("Stripe has no payment for it")
+    REFUND_FOUND = "refund_found", _("the refund was found")
+    NOTHING_OWED = "nothing_owed", _("nothing more is owed under it")
+    NO_EXCESS = "no_excess", _("no excess is owed")
+    PAID_OR_GONE = "paid_or_gone", _("the price is paid, or the name has gone")
+    NAME_BACK = "name_back", _("the name is back")
+    BUYER_CHOSE_AGAIN = "buyer_chose_again", _("the buyer chose again")
+    BUYER_ASKED_AGAIN = "buyer_asked_again", _("the buyer is asked again")
+    DESTINATION_CHANGED = "destination_changed", _("the destination changed")
+    LOCK_ENDED = "lock_ended", _("the transfer lock has ended")
+    CODE_READABLE = "code_readable", _("the code could be shown")
+    NAME_LEFT = "name_left", _("the name left the account")
+    TRANSFER_MOVED_ON = "transfer_moved_on", _("the transfer moved on")
+    TRANSFER_COMPLETE = "transfer_complete", _("transfer complete")
+    WITHDRAWN = "withdrawn", _("hand-over withdrawn")
+    KEY_WORKS = "key_works", _("the key works again")
+    CONNECTION_TESTED = "connection_tested", _("the connection test passed")
+    ACCOUNT_DELETED = "account_deleted", _("the account was deleted")
+    MAIL_ACCEPTED = "mail_accepted", _("the mail server took the next message")
+    SECRETS_READABLE = "secrets_readable", _("the keys read every secret again")
+    RULE_HOLDS = "rule_holds", _("the rule holds again")
+    # Only on cases that 0.1.0 closed.
+    REFUND_FAILED_OR_GONE = "refund_failed_or_gone", _("the refund failed, or the name has gone")
 
 
 class Urgency(IntegerChoices):

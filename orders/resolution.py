@@ -14,13 +14,14 @@ from django.utils.translation import gettext as _
 from core.outbox.job_types import DECLARED
 from core.outbox.worker import drop, revive
 from core.submissions.seen import Facts, changed_since
-from orders import timeline
+from orders import cases
 from orders.errors import Refusal, Stale
 from orders.lifecycle import changing, resume
 from orders.locks import lock_case
 from orders.models import Order, ReviewCase
-from orders.reasons import NOTICES, Reason
+from orders.reasons import NOTICES, Reason, Resolution
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry, Why
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Decision:
 
     @property
     def cause(self) -> Cause:
-        return Cause.staff(self.staff, self.note)
+        return Cause.staff(self.staff, Why.STAFF_NOTE, note=self.note)
 
     @property
     def case(self) -> ReviewCase:
@@ -103,7 +104,7 @@ class Decision:
         if now.case and not now.case.is_open:
             raise Stale(
                 _("This case was already closed by %(who)s: %(how)s.")
-                % {"who": now.case.resolved_by or _("the shop"), "how": now.case.resolution}
+                % {"who": now.case.resolved_by or _("the shop"), "how": now.case.get_resolution_display()}
             )
         if changed := changed_since(self.seen, now.facts):
             text = _("The %s changed after you opened the page. Read it again, then decide.")
@@ -119,31 +120,33 @@ def deciding(decision: Decision, precondition: Precondition) -> Iterator[Order]:
         yield order
 
 
-def _resolve(decision: Decision, precondition: Precondition, resolution: str, *, waive: bool) -> None:
+def _resolve(
+    decision: Decision, precondition: Precondition, resolution: Resolution, *, waive: bool
+) -> ReviewCase:
     case = lock_case(decision.case)
     decision.check(precondition)
     case.resolved_at, case.resolved_by, case.waived = timezone.now(), decision.staff, waive
     case.resolution, case.resolution_note = resolution, decision.note
     case.save()
+    return case
 
 
 @contextmanager
 def resolving_for_order(
-    decision: Decision, precondition: Precondition, resolution: str, *, waive: bool = False
+    decision: Decision, precondition: Precondition, resolution: Resolution, *, waive: bool = False
 ) -> Iterator[Order]:
     """Close the case and give its locked order. A refusal raised inside leaves the case open."""
     case = decision.case
     with changing(decision.order, decision.cause) as order:
-        _resolve(decision, precondition, resolution, waive=waive)
-        what = f"Case closed ({resolution}): {case.get_reason_display()}"
-        timeline.record(order, decision.cause, what, case.subject, case=case.pk, shown=case.evidence)
+        closed = _resolve(decision, precondition, resolution, waive=waive)
+        cases.note(closed, Entry.CASE_CLOSED, decision.cause)
         yield order
         resume(order, key=f"case:{case.pk}")
 
 
 @contextmanager
 def resolving(
-    decision: Decision, precondition: Precondition, resolution: str, *, waive: bool = False
+    decision: Decision, precondition: Precondition, resolution: Resolution, *, waive: bool = False
 ) -> Iterator[None]:
     """The same for a case that may have no order."""
     if decision.about.order:
@@ -160,7 +163,7 @@ def may_dismiss(about: Matter) -> None:
 
 
 def dismiss(decision: Decision) -> None:
-    with resolving(decision, may_dismiss, "dismissed", waive=True):
+    with resolving(decision, may_dismiss, Resolution.DISMISSED, waive=True):
         pass
 
 
@@ -169,7 +172,7 @@ def may_retry_job(about: Matter) -> None:
 
 
 def retry_job(decision: Decision) -> None:
-    with resolving(decision, may_retry_job, "retried"):
+    with resolving(decision, may_retry_job, Resolution.RETRIED):
         revive(decision.case.evidence["job"])
 
 
@@ -182,5 +185,5 @@ def may_drop_job(about: Matter) -> None:
 
 
 def drop_job(decision: Decision) -> None:
-    with resolving(decision, may_drop_job, "dropped", waive=True):
+    with resolving(decision, may_drop_job, Resolution.DROPPED, waive=True):
         drop(decision.case.evidence["job"])

@@ -23,6 +23,7 @@ from orders.models import Order, PrivateLink, Terms
 from orders.signals import order_sealed
 from orders.states import PaymentStatus
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry, Why
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
         reserved_until=now + timedelta(minutes=settings.CHECKOUT_MINUTES),
     )
     holds.admit(order, by_api=request.by_api)
-    timeline.record(order, Cause.buyer("ordered and accepted the terms"), f"Order sealed at {amount}")
+    timeline.record(order, Cause.buyer(Why.ORDERED), Entry.SEALED, amount=amount)
     order_sealed.send(Order, order=order)
     notify(order, Milestone.RESERVED, key="sealed")
     return order

@@ -8,6 +8,7 @@ from orders.lifecycle import changing
 from orders.models import Order
 from orders.reasons import Reason
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 
 
 def report_failed_job(job_id: int, order_id: int | None = None) -> None:
@@ -18,7 +19,7 @@ def report_failed_job(job_id: int, order_id: int | None = None) -> None:
     if order_id is None:
         open_case(Reason.JOB_FAILED, job.key, evidence=evidence)
         return
-    with changing(Order.objects.get(pk=order_id), Cause.shop("a job was given up")) as order:
+    with changing(Order.objects.get(pk=order_id), Cause.shop(Why.JOB_GIVEN_UP)) as order:
         open_case(Reason.JOB_FAILED, job.key, evidence=evidence, order=order)
 
 

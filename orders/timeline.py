@@ -5,30 +5,46 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from core import sql
-from orders.models import Order
+from orders.messages import Message, stored
+from orders.models import Order, TimelineEntry
+from orders.timeline_kinds import Entry, Why
 
-_INSERT = "INSERT INTO orders_timelineentry (order_id, at, actor, why, what, subject, evidence) VALUES {rows}"
+Role = TimelineEntry.Role
+
+_INSERT = """
+    INSERT INTO orders_timelineentry (order_id, at, role, username, cause, kind, subject, evidence)
+    VALUES {rows}
+"""
 
 
 @dataclass(frozen=True)
 class Cause:
     """Who set a change off, and why."""
 
-    actor: str
-    why: str
+    role: TimelineEntry.Role
+    why: Message
+    username: str = ""
 
     @classmethod
-    def staff(cls, user: User, why: str) -> "Cause":
-        return cls(f"staff {user.get_username()}", why)
+    def staff(cls, user: User, why: Why, **parameters: object) -> "Cause":
+        return cls(Role.STAFF, why(**parameters), user.get_username())
 
     @classmethod
-    def buyer(cls, why: str) -> "Cause":
-        return cls("buyer", why)
+    def buyer(cls, why: Why) -> "Cause":
+        return cls(Role.BUYER, why())
 
     @classmethod
-    def shop(cls, why: str) -> "Cause":
-        return cls("shop", why)
+    def shop(cls, why: Why, **parameters: object) -> "Cause":
+        return cls(Role.SHOP, why(**parameters))
+
+    @classmethod
+    def stripe(cls, event_type: str, event_id: str) -> "Cause":
+        return cls(Role.STRIPE, Why.STRIPE_EVENT(type=event_type, id=event_id))
 
 
-def record(order: Order, cause: Cause, what: str, subject: str = "", /, **evidence: object) -> None:
-    sql.insert(_INSERT, order.pk, timezone.now(), cause.actor, cause.why, what, subject, json.dumps(evidence))
+def record(order: Order, cause: Cause, kind: Entry, subject: str = "", /, **evidence: object) -> None:
+    """`evidence` has the parameters of the kind's wording, and whatever else is worth keeping."""
+    if missing := kind.parameters - evidence.keys():
+        raise TypeError(f"The entry {kind} needs {sorted(missing)}.")
+    why, facts = json.dumps(cause.why), json.dumps(stored(evidence))
+    sql.insert(_INSERT, order.pk, timezone.now(), cause.role, cause.username, why, kind, subject, facts)

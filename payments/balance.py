@@ -1,6 +1,6 @@
 """One payment's totals and doubts, worked out afresh from its refunds and disputes, and never stored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
@@ -16,7 +16,7 @@ class Stop:
 
     reason: Reason
     subject: str
-    evidence: dict[str, object]
+    evidence: Mapping[str, object]
     # While this is false, the bank or Stripe has yet to decide, or the money is not there.
     approvable: bool = True
     due_at: datetime | None = None
@@ -108,8 +108,8 @@ class PaymentBalance:
 
     @property
     def is_in_chargeback(self) -> bool:
-        """An inquiry (`warning_…`) takes no money, and leaves the payment refundable."""
-        return any(dispute.is_open and not dispute.status.startswith("warning_") for dispute in self.disputes)
+        """An inquiry takes no money, and leaves the payment refundable."""
+        return any(dispute.is_open and not dispute.is_inquiry for dispute in self.disputes)
 
     @property
     def refundable(self) -> Money:
@@ -147,34 +147,36 @@ class PaymentBalance:
         made_for_order = bool(payment.objection) or (
             payment.order is not None and payment.metadata_order == payment.order.number
         )
-        return payment.stripe_status == "succeeded" and payment.received == payment.amount and made_for_order
+        return (
+            payment.reported_status == "succeeded" and payment.received == payment.amount and made_for_order
+        )
 
     def stops(self) -> Iterator[Stop]:
         payment = self.payment
         if not self.is_borne_out:
             seen = {
-                "status": payment.stripe_status,
-                "received": str(payment.received),
+                "status": payment.reported_status,
+                "received": payment.received,
                 "for": payment.metadata_order,
             }
-            yield Stop(Reason.STRIPE_DISAGREES, payment.payment_id, dict(seen), approvable=False)
+            yield Stop(Reason.STRIPE_DISAGREES, payment.payment_id, seen, approvable=False)
         if self.refunded > self.overpaid:
             refunded = self._money(self.refunded)
-            yield Stop(Reason.PARTIAL_REFUND, payment.payment_id, {"refunded": str(refunded)})
+            yield Stop(Reason.PARTIAL_REFUND, payment.payment_id, {"refunded": refunded})
         for refund, owed in self.refunds_owed.items():
-            why = {"status": refund.status} if isinstance(refund, Refund) else {"why": refund.problem}
+            why: dict[str, object] = (
+                {"status": refund.status} if isinstance(refund, Refund) else {"why": refund.problem}
+            )
             # One refresh brought both, so we cannot tell whether the other was meant in this one's place.
             if others := [
-                str(r.amount) for r in self.refunds if r != refund and r.requested_at == refund.failed_at
+                r.amount for r in self.refunds if r != refund and r.requested_at == refund.failed_at
             ]:
-                why["maybe_replaced_by"] = ", ".join(others)
-            yield Stop(
-                Reason.REFUND_FAILED, str(refund.id), {"amount": str(refund.amount), **why}, amount=owed
-            )
+                why["maybe_replaced_by"] = others
+            yield Stop(Reason.REFUND_FAILED, str(refund.id), {"amount": refund.amount, **why}, amount=owed)
         for dispute in self.disputes:
-            claim = {"amount": str(dispute.amount), "status": dispute.status, "claim": dispute.reason}
+            claim = {"amount": dispute.amount, "status": dispute.status, "claim": dispute.reason}
             due_at = dispute.due_by if dispute.is_open else None
-            yield Stop(Reason.DISPUTE, dispute.id, dict(claim), not dispute.is_open, due_at, dispute.amount)
+            yield Stop(Reason.DISPUTE, dispute.id, claim, not dispute.is_open, due_at, dispute.amount)
         for warning in payment.fraud_warnings:
             yield Stop(Reason.FRAUD_WARNING, warning, {"warning": warning})
         if payment.review_id:

@@ -8,9 +8,10 @@ from django.utils.translation import gettext as _
 
 from core.money import Money
 from orders.cases import close_all
+from orders.evidence_kinds import Problem
 from orders.mail import Milestone, notify
 from orders.models import Order, ReviewCase
-from orders.reasons import OBJECTIONS, STOPS, Reason
+from orders.reasons import OBJECTIONS, STOPS, Reason, Resolution
 from orders.resolution import (
     Decision,
     Matter,
@@ -83,7 +84,7 @@ def may_approve(about: Matter) -> None:
 def approve_release(decision: Decision) -> None:
     """Waive exactly the evidence shown. Anything newer opens a case of its own."""
     reread(decision)
-    with resolving_for_order(decision, may_approve, "approved", waive=True) as order:
+    with resolving_for_order(decision, may_approve, Resolution.APPROVED, waive=True) as order:
         assessment.update(order)
 
 
@@ -95,7 +96,7 @@ def may_mark_dealt_with(about: Matter) -> None:
 def mark_dealt_with(decision: Decision) -> None:
     """Close a doubt about money on which no name waits."""
     reread(decision)
-    with resolving(decision, may_mark_dealt_with, "dismissed", waive=True):
+    with resolving(decision, may_mark_dealt_with, Resolution.DISMISSED, waive=True):
         pass
 
 
@@ -115,7 +116,7 @@ def may_accept(about: Matter) -> None:
 def accept_payment(decision: Decision) -> None:
     """Accept a mismatch as the purchase, and reinstate the order if it has closed."""
     reread(decision)
-    with resolving_for_order(decision, may_accept, "accepted") as order:
+    with resolving_for_order(decision, may_accept, Resolution.ACCEPTED) as order:
         payment = _current_balance(decision).payment
         # Of two payments, the wrong one went back. Should it return, it is the extra one.
         earlier = order.payments.filter(accepted=True).exclude(pk=payment.pk)
@@ -137,7 +138,7 @@ def may_keep(about: Matter) -> None:
 def keep_payment(decision: Decision) -> None:
     """Neither accept the payment nor return it: it was settled with the buyer in another way."""
     reread(decision)
-    with _resolving_money(decision, may_keep, "kept"):
+    with _resolving_money(decision, may_keep, Resolution.KEPT):
         _keep(decision)
 
 
@@ -148,13 +149,15 @@ def may_keep_excess(about: Matter) -> None:
 
 def keep_excess(decision: Decision) -> None:
     reread(decision)
-    with _resolving_money(decision, may_keep_excess, "kept"):
+    with _resolving_money(decision, may_keep_excess, Resolution.KEPT):
         Payment.objects.filter(payment_id=decision.about.payment_id).update(excess_kept=True)
         _tell_of_keeping(decision, _current_balance(decision).excess)
 
 
 @contextmanager
-def _resolving_money(decision: Decision, precondition: Precondition, resolution: str) -> Iterator[None]:
+def _resolving_money(
+    decision: Decision, precondition: Precondition, resolution: Resolution
+) -> Iterator[None]:
     """For cases whose payment may have no order."""
     if decision.about.order:
         with resolving_for_order(decision, precondition, resolution) as order:
@@ -171,14 +174,14 @@ def _resolving_money(decision: Decision, precondition: Precondition, resolution:
 def _keep(decision: Decision) -> None:
     Payment.objects.filter(payment_id=decision.about.payment_id).update(accepted=False, kept=True)
     doubts = ReviewCase.objects.filter(payment_id=decision.about.payment_id)
-    close_all(doubts.filter(reason=Reason.REFUND_FAILED), "payment kept", waive=True)
-    close_all(doubts.exclude(reason__in=[Reason.DISPUTE, Reason.REFUND_UNKNOWN]), "payment kept")
+    close_all(doubts.filter(reason=Reason.REFUND_FAILED), Resolution.PAYMENT_KEPT, waive=True)
+    close_all(doubts.exclude(reason__in=[Reason.DISPUTE, Reason.REFUND_UNKNOWN]), Resolution.PAYMENT_KEPT)
     _tell_of_keeping(decision, _current_balance(decision).held)
 
 
 def _tell_of_keeping(decision: Decision, amount: Money) -> None:
     if decision.about.order and amount.minor:
-        notify(decision.order, Milestone.KEPT, key=f"case:{decision.case.pk}", amount=str(amount))
+        notify(decision.order, Milestone.KEPT, key=f"case:{decision.case.pk}", amount=amount)
 
 
 def may_call_off(about: Matter) -> None:
@@ -199,7 +202,7 @@ def call_off(decision: Decision) -> None:
     if balance.payment.session_id and not balance.is_borne_out:
         # If the event was false, its session may still be open.
         gateway.expire_session(balance.payment.session_id)
-    with resolving_for_order(decision, may_call_off, "called off", waive=True) as order:
+    with resolving_for_order(decision, may_call_off, Resolution.CALLED_OFF, waive=True) as order:
         _keep(decision)
         order.closed_as = State.CANCELLED
         assessment.update(order)
@@ -211,9 +214,9 @@ def may_confirm_refund_not_made(about: Matter) -> None:
 
 def confirm_refund_not_made(decision: Decision) -> None:
     reread(decision)
-    with _resolving_money(decision, may_confirm_refund_not_made, "not made"):
+    with _resolving_money(decision, may_confirm_refund_not_made, Resolution.NOT_MADE):
         RefundIntent.objects.filter(pk=decision.case.subject, status=RefundIntent.Status.UNKNOWN).update(
             status=RefundIntent.Status.NOT_MADE,
-            problem="Staff confirmed that Stripe made no refund.",
+            problem=Problem.REFUND_RULED_OUT(),
             failed_at=timezone.now(),
         )

@@ -10,12 +10,15 @@ from core.money import Money
 from orders import timeline
 from orders.cases import open_case
 from orders.errors import KeyReused, Refusal
+from orders.evidence_kinds import Problem
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
+from orders.messages import Message
 from orders.models import Order
 from orders.reasons import Reason
 from orders.resolution import Decision, Matter, Unfit, require
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry, Why
 from payments.balance import PaymentBalance
 from payments.decisions import balance_of, balances_of
 from payments.jobs import SendRefund
@@ -31,7 +34,7 @@ WAIT_AFTER_FAILURE = timedelta(minutes=10)
 WAIT_FOR_WITHDRAWAL = timedelta(hours=6)
 LONGEST_POLL = timedelta(hours=12)
 
-_FOLLOWING = Origin(Payment.Source.STAFF, Cause.shop("following a refund"))
+_FOLLOWING = Origin(Payment.Source.STAFF, Cause.shop(Why.FOLLOWING_REFUND))
 
 
 def refundable_payments(about: Matter) -> list[PaymentBalance]:
@@ -75,7 +78,7 @@ def request_refund(decision: Decision, payment: Payment, amount: Money, intent_i
         )
         _schedule(intent, key=str(intent.id))
         if order:
-            timeline.record(order, cause, f"Refund of {amount} requested", str(intent.id))
+            timeline.record(order, cause, Entry.REFUND_REQUESTED, str(intent.id), amount=amount)
             resume(order, key=f"refund:{intent.id}")
         return intent
 
@@ -117,7 +120,7 @@ def send_refund(intent_id: str, order_id: int | None = None) -> datetime | None:
             each.intent_id is None and each.requested_at > intent.requested_at for each in balance.refunds
         ):
             # Dated back, so that the other refund counts in this one's place.
-            _not_made(intent, "Another refund was made in Stripe's dashboard meanwhile.", intent.requested_at)
+            _not_made(intent, Problem.REFUNDED_IN_DASHBOARD(), intent.requested_at)
             return None
         undoes_sale = balance.payment.accepted and balance.price_is_going_back
         if order and undoes_sale and order.in_hand_over:
@@ -140,14 +143,14 @@ def _send(intent: RefundIntent) -> datetime | None:
         return timezone.now()
     except gateway.StripeRefused as refusal:
         with locked_money(payment.order, payment.payment_id, _FOLLOWING.cause):
-            _not_made(intent, f"Stripe refused: {refusal}", timezone.now())
+            _not_made(intent, Problem.REFUND_REFUSED(stripe_says=str(refusal)), timezone.now())
         return None
     sync_payment(payment.payment_id, _FOLLOWING)
     still_waiting = RefundIntent.objects.filter(pk=intent.pk, status=Status.WAITING).exists()
     return timezone.now() + WAIT_AFTER_FAILURE if still_waiting else None
 
 
-def _not_made(intent: RefundIntent, problem: str, at: datetime) -> None:
+def _not_made(intent: RefundIntent, problem: Message, at: datetime) -> None:
     waiting = RefundIntent.objects.filter(pk=intent.pk, status=Status.WAITING)
     if waiting.update(status=Status.NOT_MADE, problem=problem, failed_at=at) and intent.payment.order:
         notify(intent.payment.order, Milestone.UPDATE, key=str(intent.id))
@@ -159,7 +162,7 @@ def _overtaken(intent: RefundIntent, order: Order) -> None:
     open_case(
         Reason.REFUND_OVERTAKEN,
         str(intent.id),
-        evidence={"amount": str(intent.amount), "note": intent.note},
+        evidence={"amount": intent.amount, "staff_note": intent.note},
         order=order,
         payment_id=intent.payment.payment_id,
         amount=intent.amount,
@@ -175,7 +178,7 @@ def _ask_staff_in_time(intent: RefundIntent, order: Order | None) -> datetime | 
     open_case(
         Reason.REFUND_UNKNOWN,
         str(intent.id),
-        evidence={"amount": str(intent.amount), "problem": "Stripe answered 500, and lists no such refund."},
+        evidence={"amount": intent.amount, "problem": Problem.REFUND_UNANSWERED()},
         order=order,
         payment_id=intent.payment.payment_id,
         amount=intent.amount,

@@ -1,6 +1,7 @@
 """The review queue, read-only, for staff tokens."""
 
 from django.db.models import F, QuerySet
+from django.utils import translation
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
@@ -26,7 +27,12 @@ class ReviewCaseSerializer(serializers.Serializer[ReviewCase]):
     opened_at = serializers.DateTimeField()
     due_at = serializers.DateTimeField()
     resolved_at = serializers.DateTimeField(allow_null=True)
-    resolution = serializers.CharField(help_text="Empty while it is open.")
+    resolution = serializers.SerializerMethodField(help_text="Empty while it is open.")
+
+    def get_resolution(self, case: ReviewCase) -> str:
+        """Programs compare these words, so they are never translated."""
+        with translation.override(None):
+            return case.get_resolution_display()
 
 
 @extend_schema(tags=["staff"], summary="List review cases", parameters=[CaseQuery])

@@ -108,8 +108,8 @@ INVARIANTS = (
             WHEN p.disputed THEN payment_status = 'disputed'
             WHEN closed_as <> '' THEN payment_status = 'under_review'
             WHEN p.read_at IS NULL OR (
-                p.stripe_status = 'succeeded' AND p.received_minor = p.amount_minor
-                AND p.received_currency IN ('', p.currency)
+                p.stripe_status = 'succeeded' AND NOT p.has_unlisted_reversal
+                AND p.received_minor = p.amount_minor AND p.received_currency IN ('', p.currency)
                 AND (p.objection <> '' OR p.metadata_order = number)
             ) THEN payment_status = 'confirmed'
             ELSE payment_status = 'under_review' END""",

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from core.outbox.lease import fenced
 from orders.cases import close_cases, open_case
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from reconciliation.audit import INVARIANTS, violations
 
 EXAMPLES = 20
@@ -21,7 +21,7 @@ def audit_into_cases() -> None:
     with fenced():
         for invariant in INVARIANTS:
             if count := counts[invariant.key]:
-                evidence = {"rule": invariant.rule, "count": count, "examples": examples[invariant.key]}
+                evidence = {"rule": invariant.key, "count": count, "examples": examples[invariant.key]}
                 open_case(Reason.AUDIT, invariant.key, evidence=evidence)
             else:
-                close_cases(Reason.AUDIT, invariant.key, "the rule holds again")
+                close_cases(Reason.AUDIT, invariant.key, Resolution.RULE_HOLDS)

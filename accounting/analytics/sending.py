@@ -1,6 +1,6 @@
 """Sending one message. It is repeated only while the receiver would still recognise it."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import structlog
 from django.utils import timezone
@@ -13,9 +13,10 @@ from core.outbox.lease import fenced
 from orders.cases import open_case
 from orders.lifecycle import changing
 from orders.models import Order
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from orders.resolution import Decision, Matter, case_for, resolving
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 
 log = structlog.get_logger(__name__)
 
@@ -39,7 +40,7 @@ def send(export_id: int) -> None:
     if in_doubt_since is None:
         _write(export, first_sent_at=timezone.now())
     elif timezone.now() + TRAVEL_TIME > in_doubt_since + destination.window:
-        _ask_staff(export, destination.window)
+        _ask_staff(export, in_doubt_since, destination.window)
         return
     try:
         destination.send(export)
@@ -56,7 +57,7 @@ def may_resend(about: Matter) -> None:
 
 def resend(decision: Decision) -> None:
     """Staff have looked at the receiver and not found the message. If they find it, they dismiss the case."""
-    with resolving(decision, may_resend, "resent"):
+    with resolving(decision, may_resend, Resolution.RESENT):
         export = Export.objects.get(pk=decision.case.evidence["export"])
         _write(export, first_sent_at=None, resent=True)
         schedule(export, key=f"case:{decision.case.pk}")
@@ -67,15 +68,15 @@ def _write(export: Export, **facts: object) -> None:
         Export.objects.filter(pk=export.pk).update(**facts)
 
 
-def _ask_staff(export: Export, window: timedelta) -> None:
+def _ask_staff(export: Export, first_sent_at: datetime, window: timedelta) -> None:
     evidence = {
         "export": export.pk,
         "destination": export.destination,
         "message": export.message_id,
-        "first_sent": f"{export.first_sent_at:%Y-%m-%d %H:%M:%S} UTC",
+        "first_sent_at": first_sent_at.isoformat(timespec="seconds"),
         "window_hours": window // timedelta(hours=1),
     }
     amount = Money(export.amount_minor, export.currency)
-    with changing(Order.objects.get(payments=export.payment), Cause.shop("analytics export")) as order:
+    with changing(Order.objects.get(payments=export.payment), Cause.shop(Why.ANALYTICS_EXPORT)) as order:
         # With no payment id: a refund closes its payment's cases, and would not answer this one.
         open_case(Reason.EXPORT_UNKNOWN, str(export), evidence=evidence, order=order, amount=amount)

@@ -154,7 +154,10 @@ def _conditions() -> dict[Anomaly, Q]:
         Dispute.objects.filter(of_it, CHARGED_BACK)
     )
     borne_out = Q(
-        stripe_status="succeeded", received_minor=F("amount_minor"), received_currency=F("currency")
+        stripe_status="succeeded",
+        has_unlisted_reversal=False,
+        received_minor=F("amount_minor"),
+        received_currency=F("currency"),
     )
     return {
         Anomaly.RECORDED_TWICE: _any(twins),

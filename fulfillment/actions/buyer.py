@@ -22,8 +22,9 @@ from orders.cases import close_all, close_cases
 from orders.errors import Refusal
 from orders.lifecycle import changing, resume
 from orders.models import Order
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry, Why
 
 
 def in_stage(order: Order, *stages: Transfer.Stage) -> Transfer:
@@ -53,11 +54,11 @@ def awaiting_destination(order: Order) -> Transfer:
 
 def choose_destination(order: Order, registrar: str, recipient: str = "") -> None:
     """`registrar` is a key of the directory or the buyer's own words; `recipient` their account there."""
-    cause = Cause.buyer("said where the name should go")
+    cause = Cause.buyer(Why.CHOSE_DESTINATION)
     with changing(order, cause) as order:
         transfer = awaiting_destination(order)
         refuse_if_locked(transfer, registrar)
-        close_all(preparing.lock_cases(order), "the buyer chose again")
+        close_all(preparing.lock_cases(order), Resolution.BUYER_CHOSE_AGAIN)
         set_destination(transfer, registrar, recipient, cause)
 
 
@@ -81,14 +82,14 @@ def set_destination(transfer: Transfer, registrar: str, recipient: str, cause: C
         )
     transfer.destination, transfer.recipient, transfer.way = destination, recipient, way
     transfer.encrypted_code = ""
-    close_cases(Reason.MANUAL_TRANSFER, transfer.order.number, "the destination changed")
+    close_cases(Reason.MANUAL_TRANSFER, transfer.order.number, Resolution.DESTINATION_CHANGED)
     move(transfer, Stage.PREPARING, cause, destination=destination, recipient=recipient)
     resume(transfer.order, key=f"destination:{transfer.pk}:{transfer.revision}")
 
 
 def reveal_code(order: Order) -> str:
     """The point of no return for a transfer by code. Every showing passes the gate."""
-    cause = Cause.buyer("asked to see the code")
+    cause = Cause.buyer(Why.ASKED_FOR_CODE)
     seen = in_stage(order, Stage.READY, Stage.RELEASED)
     if not seen.encrypted_code:
         raise Refusal(_("This transfer has no code."))
@@ -111,13 +112,13 @@ def reveal_code(order: Order) -> str:
 
 
 def _show(transfer: Transfer, cause: Cause) -> str:
-    timeline.record(transfer.order, cause, "Code shown to the buyer")
+    timeline.record(transfer.order, cause, Entry.CODE_SHOWN)
     if transfer.stage == Stage.READY:
         transfer.exposed_at = transfer.exposed_at or timezone.now()
         move(transfer, Stage.RELEASED, cause)
         resume(transfer.order)
     _note_action(transfer)
-    close_cases(Reason.SECRETS_UNREADABLE, transfer.order.number, "the code could be shown")
+    close_cases(Reason.SECRETS_UNREADABLE, transfer.order.number, Resolution.CODE_READABLE)
     return encryption.decrypt(transfer.encrypted_code)
 
 
@@ -130,16 +131,16 @@ def _note_action(transfer: Transfer) -> None:
 
 def confirm_received(order: Order) -> None:
     """The buyer's word completes a transfer only where the registry or the registrar cannot tell."""
-    cause = Cause.buyer("says that the name has arrived")
+    cause = Cause.buyer(Why.SAYS_IT_ARRIVED)
     with changing(order, cause) as order:
         transfer = in_stage(order, Stage.RELEASED)
         transfer.claimed_at, transfer.claim_doubted_at = timezone.now(), None
-        timeline.record(order, cause, "Buyer confirms having the name")
+        timeline.record(order, cause, Entry.ARRIVAL_CLAIMED)
         _note_action(transfer)
 
 
 def report_problem(order: Order, problem: str) -> None:
-    cause = Cause.buyer("reported a problem")
+    cause = Cause.buyer(Why.REPORTED_PROBLEM)
     with changing(order, cause) as order:
         transfer = in_stage(order, Stage.PREPARING, Stage.READY, Stage.PUSHING, Stage.RELEASED)
         problem = _without_code(problem, transfer)

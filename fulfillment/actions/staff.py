@@ -21,9 +21,10 @@ from fulfillment.tracking import proof
 from orders import timeline
 from orders.cases import close_cases
 from orders.errors import Refusal
+from orders.evidence_kinds import PushReceipt
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from orders.resolution import (
     Decision,
     Matter,
@@ -35,6 +36,7 @@ from orders.resolution import (
     resolving_for_order,
 )
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry
 from payments.decisions import require_no_refund, reread
 from payments.recording import assessment
 
@@ -62,7 +64,7 @@ def may_supply_code(about: Matter) -> None:
 
 def supply_code(decision: Decision, code: str) -> None:
     """The buyer passes the gate to see it. A test card never buys a real name, so test mode swaps it."""
-    with resolving_for_order(decision, may_supply_code, "code supplied") as order:
+    with resolving_for_order(decision, may_supply_code, Resolution.CODE_SUPPLIED) as order:
         transfer, code = in_stage(order, Stage.PREPARING), code.strip()
         require(code, _("Enter the code."))
         is_old = recalled_codes.is_among(code, recalled_codes.of_earlier_buyers(transfer))
@@ -92,7 +94,7 @@ def clear_push(decision: Decision) -> None:
             transfer.exposed_at, transfer.clearance_until = transfer.exposed_at or now, now + CLEARANCE
             transfer.save()
             order.in_hand_over = True
-            timeline.record(order, decision.cause, "Cleared to push by hand", recipient=transfer.recipient)
+            timeline.record(order, decision.cause, Entry.CLEARED_TO_PUSH, recipient=transfer.recipient)
             return
     why = {
         Gate.PAUSED: _("Releases are paused."),
@@ -114,11 +116,11 @@ def may_confirm_push(about: Matter) -> None:
 
 def confirm_push(decision: Decision) -> None:
     """Record that the push was sent: by hand, or by us with its reply lost."""
-    with resolving_for_order(decision, may_confirm_push, "push sent") as order:
+    with resolving_for_order(decision, may_confirm_push, Resolution.PUSH_SENT) as order:
         transfer = in_stage(order, Stage.PREPARING, Stage.PUSHING)
         unanswered = [Step.Outcome.PENDING, Step.Outcome.UNKNOWN]
         transfer.steps.filter(action=Step.Action.PUSH, outcome__in=unanswered).update(
-            outcome=Step.Outcome.DONE, detail=f"confirmed by {decision.staff}"
+            outcome=Step.Outcome.DONE, detail=PushReceipt.PUSH_CONFIRMED(staff=decision.staff.get_username())
         )
         push.mark_sent(transfer, decision.cause)
 
@@ -131,13 +133,13 @@ def may_confirm_no_push(about: Matter) -> None:
 
 def confirm_no_push(decision: Decision) -> None:
     """Staff are sure that no push is pending. A lost one is sent again; otherwise the buyer is asked."""
-    with resolving_for_order(decision, may_confirm_no_push, "no push is pending") as order:
+    with resolving_for_order(decision, may_confirm_no_push, Resolution.NO_PUSH_PENDING) as order:
         transfer = in_stage(order, Stage.PUSHING, Stage.PREPARING, Stage.RELEASED)
         push.rule_out(transfer)
         if transfer.stage == Stage.PUSHING:
             move(transfer, Stage.PREPARING, decision.cause)
         else:
-            close_cases(Reason.MANUAL_TRANSFER, order.number, "the buyer is asked again")
+            close_cases(Reason.MANUAL_TRANSFER, order.number, Resolution.BUYER_ASKED_AGAIN)
             preparing.ask_for_destination(transfer, decision.cause)
 
 
@@ -161,7 +163,7 @@ def confirm_recall(decision: Decision) -> None:
             proof.seek(seen)
             has_left = proof.has_left(seen)
             has_same_code = recalled_codes.registrar_still_has(seen, [seen.recalled_code])
-    with resolving_for_order(decision, may_confirm_recall, "name is safe") as order:
+    with resolving_for_order(decision, may_confirm_recall, Resolution.NAME_SAFE) as order:
         if has_left and order.domain.status != Domain.Status.SOLD:
             text = _("The name has left. If the buyer has it, confirm the transfer complete.")
             raise Refusal(f"{text} {_('If somebody else has it, first mark it as sold elsewhere.')}")
@@ -179,7 +181,7 @@ def may_issue_new_code(about: Matter) -> None:
 def issue_new_code(decision: Decision) -> None:
     """Stop showing the stored code. The registrar's current one is read, or staff are asked for it."""
     reread(decision)
-    with resolving_for_order(decision, may_issue_new_code, "new code") as order:
+    with resolving_for_order(decision, may_issue_new_code, Resolution.NEW_CODE) as order:
         move(in_stage(order, Stage.READY, Stage.RELEASED), Stage.PREPARING, decision.cause)
 
 
@@ -195,7 +197,7 @@ def may_correct_destination(about: Matter) -> None:
 
 
 def correct_destination(decision: Decision, registrar: str, recipient: str = "") -> None:
-    with resolving_for_order(decision, may_correct_destination, "destination corrected") as order:
+    with resolving_for_order(decision, may_correct_destination, Resolution.DESTINATION_CORRECTED) as order:
         transfer = in_stage(order, *_BEFORE_THE_END)
         if transfer.exposed_at is None:
             refuse_if_locked(transfer, registrar)
@@ -203,7 +205,7 @@ def correct_destination(decision: Decision, registrar: str, recipient: str = "")
         else:
             _expect_arrival_at(transfer, canonical(registrar), decision.cause)
         # Somebody may have talked staff into this, and only the buyer would know.
-        where = {"destination": transfer.destination_label, "recipient": transfer.recipient}
+        where = {"destination": transfer.destination, "recipient": transfer.recipient}
         notify(order, Milestone.DESTINATION_CHANGED, key=str(transfer.revision), **where)
 
 
@@ -214,7 +216,7 @@ def _expect_arrival_at(transfer: Transfer, destination: str, cause: Cause) -> No
     transfer.destination = destination
     transfer.revision += 1
     transfer.save()
-    timeline.record(transfer.order, cause, "Destination corrected", destination=destination)
+    timeline.record(transfer.order, cause, Entry.DESTINATION_CORRECTED, destination=destination)
 
 
 def may_retry_hand_over(about: Matter) -> Transfer:
@@ -232,7 +234,7 @@ def retry_hand_over(decision: Decision, *, by_hand: bool = False) -> None:
     """Try again, in whichever account the listing now names, or by hand. Custody is checked afresh."""
     reread(decision)
     precondition, resolution = (
-        (may_switch_to_by_hand, "by hand") if by_hand else (may_retry_hand_over, "retried")
+        (may_switch_to_by_hand, Resolution.BY_HAND) if by_hand else (may_retry_hand_over, Resolution.RETRIED)
     )
     with resolving_for_order(decision, precondition, resolution) as order:
         transfer = in_stage(order, Stage.PREPARING, Stage.READY)
@@ -248,7 +250,7 @@ def may_do_without_the_key(about: Matter) -> None:
 def do_without_the_key(decision: Decision) -> None:
     """Go on by hand while the registrar refuses the account's key."""
     with deciding(decision, may_do_without_the_key) as order:
-        timeline.record(order, decision.cause, "Switched to a hand-over by hand")
+        timeline.record(order, decision.cause, Entry.SWITCHED_TO_BY_HAND)
         _prepare_again(in_stage(order, Stage.PREPARING, Stage.READY), None, decision.cause)
         resume(order)
 
@@ -269,7 +271,7 @@ def may_confirm_not_handed_over(about: Matter) -> None:
 def confirm_not_handed_over(decision: Decision) -> None:
     """After a restore: staff have checked that nothing happened at the registrar beyond what we know."""
     reread(decision)
-    with resolving_for_order(decision, may_confirm_not_handed_over, "nothing was handed over") as order:
+    with resolving_for_order(decision, may_confirm_not_handed_over, Resolution.NOT_HANDED_OVER) as order:
         assessment.update(order)
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from typing import assert_never
+from typing import Any, assert_never
 
 from django.conf import settings
 from django.utils import timezone
 
+from core.money import Money
 from fulfillment.buyer_status.progress import Progress, Turn, progress_of, with_progress
 from fulfillment.buyer_status.situations import Situation
 from fulfillment.jobs import SendOrderMail
+from fulfillment.models import label_of
 from orders.mail import Milestone, message_id, send
 from orders.models import Mail, Order
 from orders.reasons import Reason
@@ -33,12 +35,12 @@ _ABOUT_MONEY = {
 
 
 def queue_order_mail(
-    order: Order, milestone: Milestone, details: dict[str, str], cause: str, **_signal: object
+    order: Order, milestone: Milestone, details: dict[str, Any], cause: str, **_signal: object
 ) -> None:
     SendOrderMail(order.pk, milestone, cause, details).enqueue(cause)
 
 
-def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str, str]) -> datetime | None:
+def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str, Any]) -> datetime | None:
     """A crash just after sending can repeat a message, with the same Message-ID."""
     if Mail.objects.filter(message_id=message_id(cause)).exists():
         return None
@@ -52,7 +54,7 @@ def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str
         milestone, details = Milestone.UPDATE, {}
     recipient = settings.SHOP_EMAIL if milestone == Milestone.SALE else order.buyer_email
     subject = send(
-        f"mail/{milestone}.txt", {"order": order, "progress": progress, **details}, [recipient], cause
+        f"mail/{milestone}.txt", {"order": order, "progress": progress, **_shown(details)}, [recipient], cause
     )
     sent = Mail(
         order=order,
@@ -66,7 +68,7 @@ def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str
     return None
 
 
-def is_true(milestone: Milestone, details: Mapping[str, str], order: Order, now: Progress) -> bool:
+def is_true(milestone: Milestone, details: Mapping[str, Any], order: Order, now: Progress) -> bool:
     """Whether this message could be sent now. `order` comes from `with_progress`."""
     balances = [PaymentBalance.of(payment) for payment in order.payments.all()]
     refunds = [each for balance in balances for each in balance.refunds if _is_meant(each.amount, details)]
@@ -112,7 +114,7 @@ def is_true(milestone: Milestone, details: Mapping[str, str], order: Order, now:
             return now.transfer == TransferStatus.WITHDRAWN
         case Milestone.DESTINATION_CHANGED:
             return details == {
-                "destination": order.transfer.destination_label,
+                "destination": order.transfer.destination,
                 "recipient": order.transfer.recipient,
             }
         case Milestone.COMPLETE | Milestone.UPDATE:
@@ -120,5 +122,14 @@ def is_true(milestone: Milestone, details: Mapping[str, str], order: Order, now:
     assert_never(milestone)
 
 
-def _is_meant(amount: object, details: Mapping[str, str]) -> bool:
-    return details.get("amount", str(amount)) == str(amount)
+def _is_meant(amount: Money, details: Mapping[str, Any]) -> bool:
+    return "amount" not in details or Money(**details["amount"]) == amount
+
+
+def _shown(details: Mapping[str, Any]) -> dict[str, object]:
+    shown = dict(details)
+    if "amount" in details:
+        shown["amount"] = Money(**details["amount"])
+    if "destination" in details:
+        shown["destination"] = label_of(details["destination"])
+    return shown

@@ -13,8 +13,9 @@ from core.outbox.errors import Later
 from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import NotEligible, RateLimited, Registrar, RegistrarError, Unauthorized
 from orders.cases import close_all, close_cases, open_case
+from orders.evidence_kinds import Problem
 from orders.models import ReviewCase
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 
 WAIT_FOR_A_NEW_KEY = timedelta(minutes=15)
 NOT_ELIGIBLE = "account_not_eligible"
@@ -53,7 +54,7 @@ def _address(account: RegistrarAccount, adapter: type[Registrar]) -> str:
 def check_connection(account: RegistrarAccount) -> None:
     """Read the first page of names, changing nothing at the registrar. Raises as an adapter does."""
     next(connect(account).holdings(), None)
-    close_key_case(account, "the connection test passed")
+    close_key_case(account, Resolution.CONNECTION_TESTED)
 
 
 @contextmanager
@@ -68,17 +69,21 @@ def using(account: RegistrarAccount, *, privileged: bool = False) -> Iterator[Re
     except Unauthorized as error:
         now = timezone.now()
         # With the day in it, a dismissed case comes back if the key is still refused tomorrow.
-        evidence = {"registrar": account.registrar, "error": str(error), "day": now.date().isoformat()}
+        evidence: dict[str, object] = {
+            "registrar": account.registrar,
+            "error": str(error),
+            "day": now.date().isoformat(),
+        }
         if isinstance(error, NotEligible):
             evidence["status"] = NOT_ELIGIBLE
         if privileged:
-            evidence["needs"] = "The right to lock, unlock, read codes and push."
+            evidence["needs"] = Problem.KEY_LACKS_RIGHTS()
         open_case(Reason.REGISTRAR_ACCOUNT, _subject(account), evidence=evidence)
         raise KeyRefused(now + WAIT_FOR_A_NEW_KEY) from error
     except RateLimited as error:
         raise Later(timezone.now() + error.retry_after) from error
     cases = ReviewCase.objects.filter(reason=Reason.REGISTRAR_ACCOUNT, subject=_subject(account))
-    close_all(cases if privileged else cases.exclude(evidence__has_key="needs"), "the key works again")
+    close_all(cases if privileged else cases.exclude(evidence__has_key="needs"), Resolution.KEY_WORKS)
 
 
 def refuses_our_key(account: RegistrarAccount) -> bool:
@@ -87,8 +92,8 @@ def refuses_our_key(account: RegistrarAccount) -> bool:
     )
 
 
-def close_key_case(account: RegistrarAccount, why: str) -> None:
-    close_cases(Reason.REGISTRAR_ACCOUNT, _subject(account), why)
+def close_key_case(account: RegistrarAccount, resolution: Resolution) -> None:
+    close_cases(Reason.REGISTRAR_ACCOUNT, _subject(account), resolution)
 
 
 def _subject(account: RegistrarAccount) -> str:

@@ -1,5 +1,7 @@
 """What keeps a paid name from being released, by the listing, the registrar and the registry."""
 
+from typing import Any
+
 from django.utils import timezone
 
 from catalog.models import Domain
@@ -7,12 +9,11 @@ from fulfillment.hand_over.stages import Stage, ask_staff, move, updating, withh
 from fulfillment.models import Transfer
 from fulfillment.registrars.base import Holding
 from fulfillment.tracking import rdap
+from orders.evidence_kinds import Problem
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
 from orders.models import ReviewCase
 from orders.reasons import Reason
-
-PROTECTED = "The name has transfer protection. No code works until you lift it in the registrar's dashboard."
 
 
 def stop_if_unavailable(seen: Transfer, holding: Holding | None, record: rdap.Registration | None) -> bool:
@@ -39,37 +40,34 @@ def stop_if_unavailable(seen: Transfer, holding: Holding | None, record: rdap.Re
 
 def _why_lost(
     domain: Domain, holding: Holding | None, barred_by: str, *, has_account: bool
-) -> dict[str, str]:
+) -> dict[str, Any]:
     if domain.status == Domain.Status.SOLD:
-        return {"problem": "The name is marked as sold elsewhere."}
+        return {"problem": Problem.SOLD_ELSEWHERE()}
     if barred_by in rdap.LAPSED:
-        return {"problem": "The registry shows that the name has lapsed.", "registry_status": barred_by}
+        return {"problem": Problem.LAPSED(), "registry_status": barred_by}
     if has_account and holding is None:
-        return {"problem": "The name is no longer in the registrar account."}
+        return {"problem": Problem.NOT_IN_ACCOUNT()}
     if holding and holding.movable is None:
         return {}
     expires_on = holding.expires_on if holding else domain.expires_on
     if (holding and not holding.movable) or (expires_on and expires_on < timezone.localdate()):
-        return {"problem": "The name has expired, or the registrar has frozen it."}
+        return {"problem": Problem.EXPIRED_OR_FROZEN()}
     return {}
 
 
-def _why_not_yet(seen: Transfer, domain: Domain, holding: Holding | None, barred_by: str) -> dict[str, str]:
+def _why_not_yet(seen: Transfer, domain: Domain, holding: Holding | None, barred_by: str) -> dict[str, Any]:
     if ReviewCase.objects.open().filter(reason=Reason.UNKNOWN_ORDER, evidence__name=domain.name).exists():
-        return {"problem": "A payment without an order is for this name too. Settle its case first."}
+        return {"problem": Problem.PAID_WITHOUT_ORDER()}
     if holding and holding.movable is None:
-        return {
-            "problem": "The registrar gives the name a status that the shop does not know. Check it there."
-        }
+        return {"problem": Problem.UNKNOWN_NAME_STATUS()}
     if seen.way != Transfer.Way.CODE:
         return {}
     until = (holding and holding.transfer_locked_until) or domain.transfer_locked_until
     if until and until > timezone.localdate():
-        return {"problem": "The name cannot leave its registrar yet.", "locked_until": until.isoformat()}
+        return {"problem": Problem.TRANSFER_LOCKED(), "locked_until": until.isoformat()}
     if barred_by:
-        problem = "The registry forbids a transfer, so no code would work. Ask your registrar why."
-        return {"problem": problem, "registry_status": barred_by}
+        return {"problem": Problem.TRANSFER_BARRED(), "registry_status": barred_by}
     # Until there is a code, lifting the protection is part of what staff are asked to do by hand.
     if holding and holding.transfer_protected and seen.stage == Stage.READY:
-        return {"problem": PROTECTED}
+        return {"problem": Problem.TRANSFER_PROTECTED()}
     return {}

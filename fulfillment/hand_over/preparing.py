@@ -10,28 +10,28 @@ from core import encryption
 from core.outbox.errors import Later
 from fulfillment.custody.accounts import WrongMode
 from fulfillment.hand_over import push, recalled_codes, steps
-from fulfillment.hand_over.obstacles import PROTECTED, stop_if_unavailable
+from fulfillment.hand_over.obstacles import stop_if_unavailable
 from fulfillment.hand_over.plan import canonical, is_automatic, locked_until, way_between
 from fulfillment.hand_over.stages import HAND_OVER, Stage, ask_staff, move, updating
+from fulfillment.hand_over.steps import Impasse, problem_of
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars.base import AuthCode, Holding, NoCode, Refused
 from fulfillment.registrars.directory import by_iana_id
 from fulfillment.release_gate import money_is_in_doubt
 from fulfillment.tracking import rdap
 from orders.cases import close_all
+from orders.evidence_kinds import Problem
 from orders.mail import Milestone, notify
+from orders.messages import Message
 from orders.models import Order
 from orders.models.case import CaseQuerySet
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from orders.timeline import Cause
 
 # Registrars' reads lag, and one of them allows five calls for a name in five minutes.
 READ_BACK_PAUSE = timedelta(minutes=2)
 MAX_UNLOCKS = 10
 LOCK_POLL = timedelta(hours=12)
-SAME_CODE = (
-    "An earlier buyer has seen this name's code. Change it at the registrar, and keep the name locked."
-)
 
 
 def prepare(transfer: Transfer) -> datetime | None:
@@ -40,10 +40,10 @@ def prepare(transfer: Transfer) -> datetime | None:
             if again := _advance(transfer):
                 return again
         except NoCode as silence:
-            _leave_to_staff(transfer, problem=str(silence))
+            _leave_to_staff(transfer, problem=problem_of(silence))
         except (Refused, WrongMode) as refusal:
             with updating(transfer) as transfer:
-                ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, problem=str(refusal))
+                ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, problem=problem_of(refusal))
     _undo_unlock(transfer)
     return timezone.now() + LOCK_POLL if lock_cases(transfer.order).exists() else None
 
@@ -62,7 +62,7 @@ def _advance(transfer: Transfer) -> datetime | None:
     elif transfer.way == Transfer.Way.PUSH:
         return push.send(transfer)
     elif holding.transfer_protected:
-        _leave_to_staff(transfer, problem=PROTECTED)
+        _leave_to_staff(transfer, problem=Problem.TRANSFER_PROTECTED())
     elif not transfer.order.cases.open().filter(reason=Reason.MANUAL_TRANSFER).exists():
         return _fetch_code(transfer, holding)
     return None
@@ -88,7 +88,7 @@ def _is_stopped(seen: Transfer) -> bool:
     """A case that only a transfer lock caused ends with the lock."""
     if lock_cases(seen.order).exists() and not locked_until(seen.order.domain):
         with updating(seen) as transfer:
-            close_all(lock_cases(transfer.order), "the transfer lock has ended")
+            close_all(lock_cases(transfer.order), Resolution.LOCK_ENDED)
     return seen.order.cases.blocking().exists()
 
 
@@ -125,7 +125,7 @@ def look_before_release(seen: Transfer) -> None:
         stop_if_unavailable(seen, steps.holding_of(seen) if seen.account else None, registration)
 
 
-def _leave_to_staff(seen: Transfer, problem: str = "") -> None:
+def _leave_to_staff(seen: Transfer, problem: Message | None = None) -> None:
     why = {"problem": problem} if problem else {}
     with updating(seen) as transfer:
         ask_staff(
@@ -133,7 +133,7 @@ def _leave_to_staff(seen: Transfer, problem: str = "") -> None:
             Reason.MANUAL_TRANSFER,
             blocking=False,
             way=transfer.way,
-            destination=transfer.destination_label,
+            destination=transfer.destination,
             recipient=transfer.recipient,
             **why,
         )
@@ -144,7 +144,7 @@ def _fetch_code(transfer: Transfer, holding: Holding) -> datetime:
     if holding.locked is not False:
         # Unlocking would let the earlier buyer take the name.
         if recalled_codes.registrar_still_has(transfer, recalled):
-            raise Refused(SAME_CODE)
+            raise Impasse(Problem.CODE_ALREADY_SEEN())
         _unlock(transfer)
         read_back = steps.holding_of(transfer)
         if read_back is None or read_back.locked:
@@ -153,7 +153,7 @@ def _fetch_code(transfer: Transfer, holding: Holding) -> datetime:
         code = registrar.auth_code(transfer.order.domain_name)
     if recalled_codes.is_among(code.value, recalled):
         _lock(transfer)
-        raise Refused(SAME_CODE)
+        raise Impasse(Problem.CODE_ALREADY_SEEN())
     with updating(transfer) as transfer:
         store_code(transfer, code)
     return timezone.now()
@@ -165,10 +165,10 @@ def _unlock(seen: Transfer) -> None:
             raise Later(timezone.now())
         unlocks = transfer.steps.filter(revision=transfer.revision, outcome=Step.Outcome.DONE)
         if unlocks.count() >= MAX_UNLOCKS:
-            raise Refused("The registrar accepts the unlock, but keeps showing the name as locked.")
+            raise Impasse(Problem.STAYS_LOCKED())
         step = steps.intend(transfer, Step.Action.UNLOCK)
     if steps.carry_out(step) == Step.Outcome.REFUSED:
-        raise Refused(step.detail)
+        raise Impasse(step.detail)
 
 
 def store_code(transfer: Transfer, code: AuthCode, cause: Cause = HAND_OVER) -> None:

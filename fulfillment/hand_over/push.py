@@ -10,7 +10,7 @@ from fulfillment.models import Step, Transfer
 from fulfillment.release_gate import Gate, at_gate
 from orders.cases import close_cases
 from orders.mail import Milestone, notify
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from orders.timeline import Cause
 
 # How long an unknown push is read back before staff are asked.
@@ -58,7 +58,7 @@ def follow(seen: Transfer) -> datetime | None:
 
 def mark_sent(transfer: Transfer, cause: Cause = HAND_OVER) -> None:
     move(transfer, Stage.RELEASED, cause)
-    close_cases(Reason.PUSH_UNKNOWN, transfer.order.number, "the name left the account")
+    close_cases(Reason.PUSH_UNKNOWN, transfer.order.number, Resolution.NAME_LEFT)
     notify(transfer.order, Milestone.PUSH_SENT, key=str(transfer.revision))
 
 

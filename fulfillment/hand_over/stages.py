@@ -13,13 +13,14 @@ from orders import timeline
 from orders.cases import close_all, close_cases, open_case
 from orders.lifecycle import changing
 from orders.models import Order
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from orders.states import TransferStatus
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry, Why
 
 Stage = Transfer.Stage
 
-HAND_OVER = Cause.shop("hand-over")
+HAND_OVER = Cause.shop(Why.HAND_OVER)
 
 _ENDINGS = {Stage.WITHDRAWING, Stage.COMPLETE}
 NEXT: dict[str, set[Transfer.Stage]] = {
@@ -88,8 +89,8 @@ def move(transfer: Transfer, stage: Transfer.Stage, cause: Cause = HAND_OVER, **
     transfer.revision += 1
     transfer.save()
     order.transfer_status = _STATUS.get(stage, TransferStatus.IN_PROGRESS)
-    timeline.record(order, cause, f"Transfer is now: {stage.label}", **evidence)
-    close_cases(Reason.BUYER_SILENT, order.number, "the transfer moved on")
+    timeline.record(order, cause, Entry.STAGE_CHANGED, stage=stage, **evidence)
+    close_cases(Reason.BUYER_SILENT, order.number, Resolution.TRANSFER_MOVED_ON)
 
 
 def ask_staff(transfer: Transfer, reason: Reason, *, blocking: bool = False, **evidence: object) -> None:
@@ -100,5 +101,5 @@ def withhold_name_of(transfer: Transfer) -> None:
     withhold(transfer.order.domain_name, StatusReason.HAND_OVER_FAILED, f"hand-over of {transfer.order}")
 
 
-def close_transfer_cases(order: Order, resolution: str) -> None:
+def close_transfer_cases(order: Order, resolution: Resolution) -> None:
     close_all(order.cases.filter(reason__in=TRANSFER_REASONS), resolution)

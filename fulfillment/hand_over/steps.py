@@ -14,9 +14,24 @@ from fulfillment.hand_over.stages import HAND_OVER, updating
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars.base import Busy, Holding, NotSent, Refused, Registrar, RegistrarError, Unknown
 from orders import timeline
+from orders.evidence_kinds import Problem, PushReceipt
 from orders.lifecycle import changing
+from orders.messages import Message
+from orders.timeline_kinds import Entry
 
 BUSY_PAUSE, BUSY_PATIENCE = timedelta(minutes=1), timedelta(minutes=15)
+
+
+class Impasse(Refused):
+    """A refusal that the shop concludes by itself, or reads from an earlier step."""
+
+    def __init__(self, problem: Message) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+
+def problem_of(error: Exception) -> Message:
+    return error.problem if isinstance(error, Impasse) else Problem.ERROR(error=str(error))
 
 
 @contextmanager
@@ -63,13 +78,13 @@ def intend(transfer: Transfer, action: Step.Action) -> Step:
 
 def carry_out(step: Step) -> Step.Outcome:
     """Make the call once. Gives done or refused; any other outcome is recorded, and then raised as a wait."""
-    transfer, outcome, detail = step.transfer, Step.Outcome.NOT_DONE, ""
+    transfer, outcome, detail = step.transfer, Step.Outcome.NOT_DONE, Message()
     try:
         with registrar_of(transfer, privileged=True) as registrar:
             try:
                 outcome, detail = Step.Outcome.DONE, _call(registrar, step)
             except (RegistrarError, Outage) as error:
-                outcome, detail = _outcome_of(error, step), str(error)
+                outcome, detail = _outcome_of(error, step), problem_of(error)
                 if outcome != Step.Outcome.REFUSED:
                     raise
     except Busy:
@@ -88,16 +103,18 @@ def _outcome_of(error: Exception, step: Step) -> Step.Outcome:
     return Step.Outcome.REFUSED if isinstance(error, Refused) and not may_pass else Step.Outcome.NOT_DONE
 
 
-def _call(registrar: Registrar, step: Step) -> str:
+def _call(registrar: Registrar, step: Step) -> Message:
     name = step.transfer.order.domain_name
     if step.action == Step.Action.PUSH:
-        return registrar.push(name, step.transfer.recipient)
+        return PushReceipt.PUSH_REFERENCE(reference=registrar.push(name, step.transfer.recipient))
     registrar.set_locked(name, step.action == Step.Action.LOCK)
-    return ""
+    return {}
 
 
-def _record(step: Step, outcome: Step.Outcome, detail: str) -> None:
+def _record(step: Step, outcome: Step.Outcome, detail: Message) -> None:
     step.outcome, step.detail = outcome, detail
     with changing(step.transfer.order, HAND_OVER) as order:
         Step.objects.filter(pk=step.pk, outcome=Step.Outcome.PENDING).update(outcome=outcome, detail=detail)
-        timeline.record(order, HAND_OVER, f"Registrar {step.action}: {outcome.label.lower()}", detail=detail)
+        timeline.record(
+            order, HAND_OVER, Entry.REGISTRAR_CALLED, action=step.action, outcome=outcome, detail=detail
+        )

@@ -18,11 +18,14 @@ from fulfillment.hand_over.stages import (
     updating,
     withhold_name_of,
 )
+from fulfillment.hand_over.steps import Impasse, problem_of
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars.base import Refused
 from fulfillment.release_gate import Gate, at_gate, money_is_in_doubt
+from orders.evidence_kinds import Problem, RecallTask
 from orders.mail import Milestone, notify
-from orders.reasons import Reason
+from orders.messages import Message
+from orders.reasons import Reason, Resolution
 from orders.timeline import Cause
 from payments.refunds import send_waiting_refunds
 
@@ -39,15 +42,13 @@ def begin(seen: Transfer) -> Transfer:
             transfer.recalled_code = transfer.encrypted_code
         transfer.encrypted_code, transfer.claimed_at, transfer.clearance_until = "", None, None
         move(transfer, Stage.WITHDRAWING)
-        close_transfer_cases(order, "hand-over withdrawn")
+        close_transfer_cases(order, Resolution.WITHDRAWN)
         if transfer.exposed_at and transfer.way == Transfer.Way.PUSH:
-            _recall(transfer, "A push may be pending. Cancel it, or make sure that there is none.")
+            _recall(transfer, RecallTask.CANCEL_PUSH())
         elif transfer.exposed_at:
-            _recall(
-                transfer, "The buyer has seen the code. Change it, and make sure that no transfer is pending."
-            )
+            _recall(transfer, RecallTask.CHANGE_CODE())
         elif order.in_hand_over and not is_automatic(transfer.account, transfer.way):
-            _recall(transfer, "The name was unlocked by hand, and the code was not shown. Lock it again.")
+            _recall(transfer, RecallTask.LOCK_AGAIN())
         if buyer_was_told:
             notify(order, Milestone.WITHDRAWN, key=str(transfer.revision))
     return transfer
@@ -59,10 +60,10 @@ def secure(seen: Transfer) -> datetime | None:
         if _must_lock(seen) and not _lock(seen):
             return timezone.now() + READ_BACK_PAUSE
     except KeyRefused as refusal:
-        _leave_lock_to_staff(seen, "The registrar refuses our key.")
+        _leave_lock_to_staff(seen, Problem.KEY_REFUSED())
         return refusal.at
     except (Refused, WrongMode) as refusal:
-        _leave_lock_to_staff(seen, str(refusal))
+        _leave_lock_to_staff(seen, problem_of(refusal))
     with updating(seen) as transfer:
         if not _is_recalled(transfer):
             steps.wait_for_calls_in_flight(transfer)
@@ -105,15 +106,15 @@ def _lock(seen: Transfer) -> bool:
         revision=seen.revision, outcome__in=[Step.Outcome.DONE, Step.Outcome.REFUSED]
     )
     if refused := answered.filter(outcome=Step.Outcome.REFUSED).first():
-        raise Refused(refused.detail)
+        raise Impasse(refused.detail)
     if answered.exists() and _reads_as_safe(seen):
         return True
     if answered.count() >= MAX_LOCKS:
-        raise Refused("The registrar accepts the lock, but keeps showing the name as unlocked.")
+        raise Impasse(Problem.STAYS_UNLOCKED())
     with updating(seen) as transfer:
         step = steps.intend(transfer, Step.Action.LOCK)
     if steps.carry_out(step) == Step.Outcome.REFUSED:
-        raise Refused(step.detail)
+        raise Impasse(step.detail)
     return _reads_as_safe(seen)
 
 
@@ -125,13 +126,13 @@ def _reads_as_safe(seen: Transfer) -> bool:
     return holding is None or holding.locked is not False
 
 
-def _leave_lock_to_staff(seen: Transfer, why: str) -> None:
+def _leave_lock_to_staff(seen: Transfer, problem: Message) -> None:
     with updating(seen) as transfer:
         if not _is_recalled(transfer):
-            _recall(transfer, f"The name could not be locked again. {why}")
+            _recall(transfer, RecallTask.LOCK_FAILED(problem=problem))
 
 
-def _recall(transfer: Transfer, task: str) -> None:
+def _recall(transfer: Transfer, task: Message) -> None:
     ask_staff(transfer, Reason.RECALL, blocking=True, task=task)
 
 

@@ -18,8 +18,9 @@ from orders.models import Order
 from orders.reasons import Reason
 from orders.states import State, TransferStatus
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry, Why
 
-_GATE = Cause.shop("release gate")
+_GATE = Cause.shop(Why.RELEASE_GATE)
 
 
 def carry_on_if_paid(order: Order, key: str, **_signal: object) -> None:
@@ -38,7 +39,7 @@ def fulfil_order(order_id: int) -> datetime | None:
             return gate.try_again_at()
         approved = order.cases.filter(reason=Reason.RELEASE_APPROVAL, waived=True).exists()
         start_transfer(order, automatic=not approved)
-        timeline.record(order, _GATE, "Release gate passed", approved_by_staff=approved)
+        timeline.record(order, _GATE, Entry.GATE_PASSED, approved_by_staff=approved)
         notify(order, Milestone.CHOOSE_DESTINATION, key="gate")
     return None
 

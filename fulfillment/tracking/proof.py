@@ -26,10 +26,12 @@ from fulfillment.tracking import rdap
 from fulfillment.tracking.rdap import Move, Registration
 from orders import timeline
 from orders.cases import close_all
+from orders.evidence_kinds import Problem
 from orders.mail import Milestone, notify
 from orders.models import Order
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry
 from payments.recording import assessment
 from payments.refunds import send_waiting_refunds
 
@@ -40,8 +42,8 @@ CODE_LIFETIME = timedelta(days=14)
 # money goes back, and the buyer's that it has arrived, which may be a slip of the finger.
 PATIENCE, CLAIM_PATIENCE = timedelta(days=1), timedelta(hours=1)
 _ASTRAY = {
-    Move.ELSEWHERE: "The name is now at another registrar than the buyer named.",
-    Move.DROPPED: "The name has a new registration date: it dropped and was registered again.",
+    Move.ELSEWHERE: Problem.WENT_ELSEWHERE(),
+    Move.DROPPED: Problem.DROPPED(),
 }
 
 
@@ -87,9 +89,7 @@ def seek(seen: Transfer) -> Transfer:
             complete(transfer, Proof.REGISTRAR, {"push": push.detail, "recipient": transfer.recipient})
         elif seen.claimed_at and (still_ours or registry_denies):
             transfer.claimed_at, transfer.claim_doubted_at = None, timezone.now()
-            timeline.record(
-                transfer.order, HAND_OVER, "The name has not moved yet, so the transfer stays open"
-            )
+            timeline.record(transfer.order, HAND_OVER, Entry.ARRIVAL_DOUBTED)
         elif seen.claimed_at and (can_go_by_claim or timezone.now() >= seen.claimed_at + CLAIM_PATIENCE):
             complete(transfer, Proof.BUYER, {"confirmed_at": seen.claimed_at.isoformat(), **detail})
     return transfer
@@ -129,7 +129,7 @@ def _is_still_ours(transfer: Transfer) -> bool | None:
 
 def _tell_those_recalling(transfer: Transfer, shown: Move) -> None:
     if recall := transfer.order.cases.open().filter(reason=Reason.RECALL).first():
-        news = "The registry shows a pending transfer." if shown == Move.PENDING else _ASTRAY.get(shown)
+        news = Problem.TRANSFER_PENDING() if shown == Move.PENDING else _ASTRAY.get(shown)
         evidence = {"task": recall.evidence["task"], **({"problem": news} if news else {})}
         ask_staff(transfer, Reason.RECALL, blocking=True, **evidence)
 
@@ -152,9 +152,9 @@ def complete(transfer: Transfer, proof: Transfer.Proof, detail: object, cause: C
     move(transfer, Stage.COMPLETE, cause, proof=proof, detail=detail)
     order.fulfilled_at, order.in_hand_over = now, False
     _mark_sold(order)
-    close_transfer_cases(order, "transfer complete")
+    close_transfer_cases(order, Resolution.TRANSFER_COMPLETE)
     moot = [Reason.RECALL, Reason.RESTORED, Reason.RELEASE_APPROVAL, Reason.NAME_GONE]
-    close_all(order.cases.filter(reason__in=moot), "transfer complete")
+    close_all(order.cases.filter(reason__in=moot), Resolution.TRANSFER_COMPLETE)
     if order.money_returned or order.closed_as:
         order.closed_as = ""
         ask_staff(transfer, Reason.NAME_UNPAID)

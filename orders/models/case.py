@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from core.money import Money
 from orders.models.order import Order
-from orders.reasons import Reason, Urgency
+from orders.reasons import Reason, Resolution, Urgency
 
 
 class CaseQuerySet(models.QuerySet["ReviewCase"]):
@@ -25,6 +25,7 @@ class ReviewCase(models.Model):
     order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="cases")
     # The PaymentIntent concerned, if the case is about money.
     payment_id = models.TextField(default="", db_index=True)
+    # Approvals are matched on it, so it holds codes, ids, ISO dates and minor units: see `messages.py`.
     evidence = models.JSONField(default=dict)
     # Rises whenever the evidence changes, so that nobody decides on a stale page.
     version = models.PositiveIntegerField(default=1)
@@ -42,7 +43,7 @@ class ReviewCase(models.Model):
 
     resolved_at = models.DateTimeField(null=True)
     resolved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    resolution = models.TextField(default="")
+    resolution = models.TextField(choices=Resolution.choices, default="")
     resolution_note = models.TextField(default="")
     # Staff have accepted exactly this evidence, so it opens no further case.
     waived = models.BooleanField(default=False)

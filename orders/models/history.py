@@ -1,6 +1,7 @@
 import pgtrigger
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from orders.models.order import Order
 
@@ -8,14 +9,26 @@ from orders.models.order import Order
 class TimelineEntry(models.Model):
     """One thing that happened to an order: who did it, why, and on what evidence."""
 
+    class Role(models.TextChoices):
+        BUYER = "buyer", _("buyer")
+        STAFF = "staff", _("staff")
+        SHOP = "shop", _("shop")
+        STRIPE = "stripe", "Stripe"
+
     order = models.ForeignKey(Order, models.PROTECT, related_name="timeline")
     at = models.DateTimeField(default=timezone.now)
-    actor = models.TextField()
-    why = models.TextField()
-    what = models.TextField()
+    role = models.TextField(choices=Role.choices, db_default="")
+    username = models.TextField(db_default="")
+    # A message, and a code whose parameters are in the evidence. `timeline_kinds.py` declares both.
+    cause = models.JSONField(null=True)
+    kind = models.TextField(db_default="")
     # The attempt, payment or refund concerned, so that each has a history of its own.
     subject = models.TextField(default="")
     evidence = models.JSONField(default=dict)
+    # An entry that 0.1.0 wrote has these sentences, and no kind.
+    actor = models.TextField(db_default="")
+    why = models.TextField(db_default="")
+    what = models.TextField(db_default="")
 
     class Meta:
         default_permissions = ()
@@ -23,7 +36,7 @@ class TimelineEntry(models.Model):
         triggers = (pgtrigger.Protect(name="append_only", operation=pgtrigger.Update | pgtrigger.Delete),)
 
     def __str__(self) -> str:
-        return self.what
+        return self.kind or self.what
 
 
 class Mail(models.Model):

@@ -11,9 +11,10 @@ from orders.cases import close_cases, open_case
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
 from orders.models import Order
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from orders.states import PaymentStatus, State
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry
 from payments.models import Attempt
 from payments.stripe.objects import Session
 
@@ -47,7 +48,7 @@ def follow(order: Order, attempt: Attempt, session: Session, cause: Cause) -> No
     if status in (attempt.status, Status.OPEN) or not (was_live or status == Status.PAID):
         return
     if attempt.status == Status.PROCESSING:
-        close_cases(Reason.UNEXPECTED_STATUS, session.id, "the payment is no longer processing")
+        close_cases(Reason.UNEXPECTED_STATUS, session.id, Resolution.NO_LONGER_PROCESSING)
     move(order, attempt, status, cause)
     if status == Status.FAILED and order.paid_at:
         notify(order, Milestone.UPDATE, key=attempt.pk)
@@ -73,7 +74,9 @@ def move(order: Order, attempt: Attempt, status: Attempt.Status, cause: Cause, *
     attempt.status = status
     with sql.prepared():
         attempt.save(update_fields=["status"])
-    timeline.record(order, cause, f"Checkout is {status}", attempt.pk, session=attempt.session_id, **evidence)
+    timeline.record(
+        order, cause, Entry.ATTEMPT_CHANGED, attempt.pk, status=status, session=attempt.session_id, **evidence
+    )
 
 
 def is_over(order: Order) -> bool:

@@ -12,6 +12,7 @@ from orders.errors import Refusal
 from orders.lifecycle import changing
 from orders.models import Order, Shop
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry, Why
 from payments.collecting import attempts
 from payments.jobs import WatchOrder
 from payments.models import Attempt
@@ -22,7 +23,7 @@ from payments.stripe.objects import Metadata, Session
 # An attempt with no session after this long has lost its caller.
 CALL_LIFETIME = timedelta(minutes=1)
 
-_PAYING = Cause.buyer("started to pay")
+_PAYING = Cause.buyer(Why.PAYING)
 
 
 class NotPayable(Refusal):
@@ -108,13 +109,13 @@ def _commit_attempt(order: Order, shop: Shop) -> Attempt:
         attempt = Attempt(order=order)
         attempt.params = _params(order, Metadata(str(shop.uuid), order.number, attempt.pk, order.domain_name))
         attempt.save(force_insert=True)
-        timeline.record(order, _PAYING, "Attempt started", attempt.pk)
+        timeline.record(order, _PAYING, Entry.ATTEMPT_STARTED, attempt.pk)
         first_poll = timezone.now() + attempts.POLL_INTERVAL
         WatchOrder(order.pk).enqueue(attempt.pk, due_at=first_poll)
         return attempt
 
 
-def _finish(order: Order, attempt: Attempt, session: Session | None, problem: str = "") -> str:
+def _finish(order: Order, attempt: Attempt, session: Session | None, error: str = "") -> str:
     with changing(order, _PAYING) as order:
         attempt = order.attempts.get(pk=attempt.pk)
         if attempt.status in (Attempt.Status.PAID, Attempt.Status.PROCESSING):
@@ -126,7 +127,7 @@ def _finish(order: Order, attempt: Attempt, session: Session | None, problem: st
             attempt.save(update_fields=["session_id", "checkout_url"])
         elif not attempt.checkout_url:
             # Nobody was given its address, so whatever Stripe made of the call cannot be paid.
-            attempts.move(order, attempt, Attempt.Status.ABANDONED, _PAYING, problem=problem)
+            attempts.move(order, attempt, Attempt.Status.ABANDONED, _PAYING, error=error)
         url = attempt.checkout_url
         is_payable = attempts.is_payable(order)
     if url and not is_payable:

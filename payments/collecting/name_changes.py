@@ -9,9 +9,10 @@ from orders.cases import close_all
 from orders.lifecycle import changing, resume
 from orders.mail import Milestone, notify
 from orders.models import Order
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from orders.states import PaymentStatus
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.collecting import attempts
 from payments.jobs import ReviewOrder
 from payments.recording import assessment
@@ -25,9 +26,9 @@ def tell_orders(domains: QuerySet[Domain], **_signal: object) -> None:
 
 
 def review_order(order_id: int) -> None:
-    with changing(Order.objects.get(pk=order_id), Cause.shop("checking the name and the payments")) as order:
+    with changing(Order.objects.get(pk=order_id), Cause.shop(Why.ORDER_REVIEW)) as order:
         if not assessment.name_has_gone(order):
-            close_all(order.cases.filter(reason=Reason.NAME_GONE), "the name is back")
+            close_all(order.cases.filter(reason=Reason.NAME_GONE), Resolution.NAME_BACK)
         assessment.update(order)
         if order.payment_status == PaymentStatus.PROCESSING and attempts.is_off_sale(order):
             notify(order, Milestone.UPDATE, key="off sale")

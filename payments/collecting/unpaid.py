@@ -10,11 +10,13 @@ from django.utils.translation import gettext as _
 from orders import timeline
 from orders.cases import open_case
 from orders.errors import Refusal
+from orders.evidence_kinds import Problem
 from orders.lifecycle import changing, resume
 from orders.models import Order
 from orders.reasons import Reason
 from orders.states import PaymentStatus, State
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry, Why
 from payments.collecting import attempts
 from payments.collecting.attempts import POLL_INTERVAL
 from payments.jobs import WatchOrder
@@ -47,7 +49,7 @@ def watch_if_unpaid(order: Order, key: str, **_signal: object) -> None:
 def watch_order(order_id: int) -> datetime | None:
     """Poll the live session, so that lost webhooks only cost time. End it when the order is over."""
     return _follow(
-        Order.objects.get(pk=order_id), Origin(Payment.Source.SWEEP, Cause.shop("scheduled check"))
+        Order.objects.get(pk=order_id), Origin(Payment.Source.SWEEP, Cause.shop(Why.SCHEDULED_CHECK))
     )
 
 
@@ -56,7 +58,7 @@ def buyer_returned(order: Order) -> None:
     buyer_came_back.send(Order, order=order)
     attempt = order.attempts.filter(status=Attempt.Status.OPEN).first()
     if attempt and attempt.session_id and _may_read_again(attempt):
-        origin = Origin(Payment.Source.RETURN, Cause.buyer("came back from Checkout"))
+        origin = Origin(Payment.Source.RETURN, Cause.buyer(Why.RETURNED))
         with suppress(gateway.StripeUnavailable):
             sync_session(attempt.session_id, origin)
 
@@ -75,7 +77,7 @@ def cancel(order: Order, cause: Cause) -> Order:
         _refuse_if_paid(order)
         if not order.cancel_requested_at:
             order.cancel_requested_at = timezone.now()
-            timeline.record(order, cause, "Cancellation requested")
+            timeline.record(order, cause, Entry.CANCELLATION_REQUESTED)
             resume(order)
     with suppress(gateway.StripeUnavailable):
         _follow(order, Origin(Payment.Source.RETURN, cause))
@@ -118,7 +120,7 @@ def _next_look(order: Order, attempt: Attempt | None) -> datetime | None:
     if attempt and attempt.status == Attempt.Status.PROCESSING:
         age = now - attempt.created_at
         if age > SLOWEST_PAYMENT:
-            evidence = {"problem": f"Still processing after {SLOWEST_PAYMENT.days} days."}
+            evidence = {"problem": Problem.STILL_PROCESSING(days=SLOWEST_PAYMENT.days)}
             open_case(Reason.UNEXPECTED_STATUS, str(attempt.session_id), evidence=evidence, order=order)
         return now + min(max(age / 2, POLL_INTERVAL), LONGEST_POLL)
     if attempts.is_over(order):

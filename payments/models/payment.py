@@ -8,6 +8,8 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from core.money import Money
+from orders.evidence_kinds import Problem
+from orders.messages import Message
 from orders.models import Order
 from payments.models.attempt import Attempt
 
@@ -48,6 +50,8 @@ class Payment(models.Model):
     read_at = models.DateTimeField(null=True)
     fetch_began_at = models.DateTimeField(null=True)
     stripe_status = models.TextField(default="")
+    # The charge shows a refund or a dispute that Stripe's lists leave out.
+    has_unlisted_reversal = models.BooleanField(default=False, db_default=False)
     received_minor = models.BigIntegerField(default=0)
     received_currency = models.CharField(max_length=3, default="")
     metadata_order = models.TextField(default="")
@@ -108,6 +112,12 @@ class Payment(models.Model):
         return Money(self.received_minor, self.received_currency or self.currency)
 
     @property
+    def reported_status(self) -> str | Message:
+        """Stripe's status, with whatever casts doubt on it."""
+        status = self.stripe_status
+        return Problem.UNLISTED_REVERSAL(status=status) if self.has_unlisted_reversal else status
+
+    @property
     def refunded_minor(self) -> int:
         return sum(refund.amount_minor for refund in self.refunds.all() if refund.status == "succeeded")
 
@@ -132,7 +142,8 @@ class RefundIntent(models.Model):
     status = models.TextField(choices=Status.choices, default=Status.WAITING)
     sent_at = models.DateTimeField(null=True)
     stripe_failed_at = models.DateTimeField(null=True)
-    problem = models.TextField(default="")
+    # Why it was not made, as a message.
+    problem = models.JSONField(default=dict)
     failed_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -206,6 +217,10 @@ class Dispute(Reversal):
     @property
     def is_open(self) -> bool:
         return self.status not in ("won", "lost", "warning_closed", "prevented")
+
+    @property
+    def is_inquiry(self) -> bool:
+        return self.status in ("warning_needs_response", "warning_under_review", "warning_closed")
 
     @property
     def is_charged_back(self) -> bool:

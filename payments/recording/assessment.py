@@ -8,7 +8,7 @@ from orders.cases import close_all, close_cases, open_case
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
 from orders.models import Order, ReviewCase
-from orders.reasons import Reason, Urgency
+from orders.reasons import Reason, Resolution, Urgency
 from orders.states import PaymentStatus
 from payments.balance import PaymentBalance, Stop
 from payments.collecting import attempts
@@ -40,19 +40,19 @@ def review(balance: PaymentBalance, order: Order | None) -> None:
         _review_returned(balance, order)
         return
     if order and guards_name and name_has_gone(order):
-        evidence = {"status": order.domain.status, "why": order.domain.status_reason}
-        _open(Stop(Reason.NAME_GONE, payment.payment_id, dict(evidence)), payment, order, blocking=True)
+        evidence: dict[str, object] = {"status": order.domain.status, "why": order.domain.status_reason}
+        _open(Stop(Reason.NAME_GONE, payment.payment_id, evidence), payment, order, blocking=True)
     if objection := _objection(payment, order):
-        evidence = {"paid": str(payment.amount), "session": payment.session_id, "name": payment.domain_name}
+        evidence = {"paid": payment.amount, "session": payment.session_id, "name": payment.domain_name}
         # Once the purchase has gone back, another payment may yet take its place, so the name waits for it.
         has_purchase = order and order.paid_at and not (payment.accepted or order.money_returned)
         blocking = order is not None and not has_purchase and not order.fulfilled_at
-        _open(Stop(objection, payment.payment_id, dict(evidence)), payment, order, blocking=blocking)
+        _open(Stop(objection, payment.payment_id, evidence), payment, order, blocking=blocking)
     for stop in balance.stops():
         if _matters(stop, balance, guards_name=guards_name):
             _open(stop, payment, order, blocking=guards_name)
     if balance.refunds and not (balance.refunded > balance.overpaid and guards_name):
-        close_cases(Reason.PARTIAL_REFUND, payment.payment_id, "the price is paid, or the name has gone")
+        close_cases(Reason.PARTIAL_REFUND, payment.payment_id, Resolution.PAID_OR_GONE)
     if order and balance.overpaid:
         _review_excess(balance, order)
 
@@ -67,11 +67,11 @@ def name_has_gone(order: Order) -> bool:
 def _review_excess(balance: PaymentBalance, order: Order) -> None:
     payment = balance.payment
     if balance.owes_excess and not order.closed_as:
-        evidence = {"paid": str(payment.amount), "price": str(order.amount)}
-        excess = Stop(Reason.EXCESS_PAYMENT, payment.payment_id, dict(evidence), amount=balance.excess)
+        evidence = {"paid": payment.amount, "price": order.amount}
+        excess = Stop(Reason.EXCESS_PAYMENT, payment.payment_id, evidence, amount=balance.excess)
         _open(excess, payment, order, blocking=False)
     else:
-        close_cases(Reason.EXCESS_PAYMENT, payment.payment_id, "no excess is owed")
+        close_cases(Reason.EXCESS_PAYMENT, payment.payment_id, Resolution.NO_EXCESS)
 
 
 def _review_returned(balance: PaymentBalance, order: Order | None) -> None:
@@ -81,7 +81,9 @@ def _review_returned(balance: PaymentBalance, order: Order | None) -> None:
     returned_twice = balance.refunded > 0 and balance.refunded + balance.charged_back > payment.amount_minor
     costly = {dispute.id for dispute in balance.disputes if dispute.is_open or handed_over or returned_twice}
     cases = ReviewCase.objects.filter(payment_id=payment.payment_id)
-    close_all(cases.exclude(subject__in=costly).exclude(reason=Reason.REFUND_UNKNOWN), "money returned")
+    close_all(
+        cases.exclude(subject__in=costly).exclude(reason=Reason.REFUND_UNKNOWN), Resolution.MONEY_RETURNED
+    )
     for stop in balance.stops():
         if stop.subject in costly:
             _open(stop, payment, order, blocking=False)
@@ -126,10 +128,10 @@ def _open(stop: Stop, payment: Payment, order: Order | None, *, blocking: bool) 
 def _close_settled_refund_questions(balance: PaymentBalance) -> None:
     for intent in balance.intents:
         if intent.status == RefundIntent.Status.MADE:
-            close_cases(Reason.REFUND_UNKNOWN, str(intent.id), "the refund was found")
+            close_cases(Reason.REFUND_UNKNOWN, str(intent.id), Resolution.REFUND_FOUND)
     if balance.refunds or balance.intents:
         failures = ReviewCase.objects.filter(
             reason=Reason.REFUND_FAILED, payment_id=balance.payment.payment_id
         )
         owed = [str(refund.id) for refund in balance.refunds_owed]
-        close_all(failures.exclude(subject__in=owed), "nothing more is owed under it")
+        close_all(failures.exclude(subject__in=owed), Resolution.NOTHING_OWED)

@@ -16,11 +16,13 @@ from core.locks import lock_subject
 from core.outbox.lease import fenced
 from orders import timeline
 from orders.cases import open_case
+from orders.evidence_kinds import Problem
 from orders.lifecycle import changing
 from orders.mail import Milestone, notify
 from orders.models import Order, Shop
 from orders.reasons import Reason
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry
 from payments.balance import PaymentBalance
 from payments.collecting import attempts
 from payments.models import Attempt, Event, Payment
@@ -98,7 +100,7 @@ def mark_processed(origin: Origin, outcome: Event.Outcome) -> None:
 
 def accept(order: Order, payment: Payment, cause: Cause) -> None:
     """Make the payment the order's purchase. Call under the order's lock."""
-    timeline.record(order, cause, f"Payment of {payment.amount} accepted", payment.payment_id)
+    timeline.record(order, cause, Entry.PAYMENT_ACCEPTED, payment.payment_id, amount=payment.amount)
     notify(order, Milestone.PAYMENT_CONFIRMED, key=payment.payment_id)
     notify(order, Milestone.SALE, key=payment.payment_id)
     payment_accepted.send(Payment, payment=payment)
@@ -147,12 +149,18 @@ def _record(
     elif objection is None:
         accept(order, payment, origin.cause)
     else:
-        what = f"Payment of {payment.amount} recorded, not accepted: {objection.label}"
         timeline.record(
-            order, origin.cause, what, payment.payment_id, session=session.id, mark=vars(session.metadata)
+            order,
+            origin.cause,
+            Entry.PAYMENT_NOT_ACCEPTED,
+            payment.payment_id,
+            amount=payment.amount,
+            reason=objection,
+            session=session.id,
+            mark=vars(session.metadata),
         )
         milestone = Milestone.EXTRA_PAYMENT if objection == Reason.SECOND_PAYMENT else Milestone.UNDER_REVIEW
-        notify(order, milestone, key=payment.payment_id, amount=str(payment.amount))
+        notify(order, milestone, key=payment.payment_id, amount=payment.amount)
     return payment
 
 
@@ -169,7 +177,7 @@ def _seal(order: Order, attempt: Attempt | None) -> Seal:
 def _claimed_twice(session: Session, payment: Payment, order: Order | None) -> None:
     """Stripe never gives two sessions one PaymentIntent, so this announcement cannot be true."""
     if order:
-        evidence = {"payment": payment.payment_id, "problem": "This payment is recorded for another order."}
+        evidence = {"payment": payment.payment_id, "problem": Problem.PAID_FOR_ANOTHER_ORDER()}
         open_case(
             Reason.UNEXPECTED_STATUS, session.id, evidence=evidence, order=order, blocking=not order.paid_at
         )

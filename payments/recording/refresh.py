@@ -11,11 +11,18 @@ from orders.mail import Milestone, notify
 from orders.models import Order
 from orders.reasons import Reason
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry
 from payments.jobs import WatchRefund
 from payments.models import Dispute, Payment, Refund, RefundIntent
 from payments.signals import refund_changed
 from payments.stripe import gateway
-from payments.stripe.objects import FetchedPayment, PaymentIntent, StripeDispute, StripeRefund
+from payments.stripe.objects import (
+    UNKNOWN_TO_STRIPE,
+    FetchedPayment,
+    PaymentIntent,
+    StripeDispute,
+    StripeRefund,
+)
 
 FIRST_REFUND_POLL = timedelta(minutes=10)
 
@@ -40,15 +47,16 @@ def apply(payment: Payment, fetched: FetchedPayment, order: Order | None, cause:
     if fetched.intent:
         _copy_intent(payment, fetched.intent)
     else:
-        payment.stripe_status, payment.received_minor = "unknown to Stripe", 0
+        payment.stripe_status, payment.received_minor = UNKNOWN_TO_STRIPE, 0
+    payment.has_unlisted_reversal = False
     payment.save()
     for refund in fetched.refunds:
         _store_refund(payment, refund, order, cause)
     for dispute in fetched.disputes:
         _store_dispute(payment, dispute, order, cause)
     if fetched.intent and _hides_a_reversal(payment, fetched.intent):
-        payment.stripe_status += ", with a refund or dispute that Stripe does not list"
-        payment.save(update_fields=["stripe_status"])
+        payment.has_unlisted_reversal = True
+        payment.save(update_fields=["has_unlisted_reversal"])
 
 
 def _hides_a_reversal(payment: Payment, intent: PaymentIntent) -> bool:
@@ -100,10 +108,10 @@ def _store_refund(payment: Payment, record: StripeRefund, order: Order | None, c
     refund_changed.send(Refund, refund=refund)
     if order is None:
         return
-    timeline.record(order, cause, f"Refund of {refund.amount} is {refund.status}", refund.id)
+    timeline.record(order, cause, Entry.REFUND_CHANGED, refund.id, amount=refund.amount, status=refund.status)
     if not refund.is_pending:
         milestone = Milestone.REFUND_FAILED if refund.has_failed else Milestone.REFUNDED
-        notify(order, milestone, key=refund.id, amount=str(refund.amount))
+        notify(order, milestone, key=refund.id, amount=refund.amount)
     resume(order, key=change)
 
 
@@ -124,10 +132,11 @@ def _store_dispute(payment: Payment, record: StripeDispute, order: Order | None,
     )
     dispute.save()
     if order and (known is None or (known.status, _news_of(known)) != (dispute.status, _news_of(dispute))):
-        what = f"Dispute over {record.amount} is now: {record.status.replace('_', ' ')}"
-        timeline.record(order, cause, what, record.id)
+        timeline.record(
+            order, cause, Entry.DISPUTE_CHANGED, record.id, amount=record.amount, dispute_status=record.status
+        )
         if known is None or _news_of(known) != _news_of(dispute):
-            notify(order, _news_of(dispute), amount=str(dispute.amount))
+            notify(order, _news_of(dispute), amount=dispute.amount)
 
 
 def _news_of(dispute: Dispute) -> Milestone:

@@ -21,7 +21,7 @@ def process_event(event_id: str, delivered: bool) -> None:
     if event.outcome != Event.Outcome.WAITING:
         return
     source = Payment.Source.WEBHOOK if delivered else Payment.Source.SWEEP
-    origin = Origin(source, Cause("Stripe", f"{event.type} {event.id}"), event.id)
+    origin = Origin(source, Cause.stripe(event.type, event.id), event.id)
     with structlog.contextvars.bound_contextvars(event_id=event.id):
         if event.type in SESSION_EVENTS:
             # A paid session never becomes unpaid, so Stripe's signed snapshot is enough.

@@ -20,6 +20,7 @@ from django.conf import settings
 from core import bulkhead
 from core.outbox.errors import Outage
 from payments.stripe.objects import (
+    UNKNOWN_TO_STRIPE,
     Account,
     Endpoint,
     FetchedPayment,
@@ -173,7 +174,7 @@ def read_session(session_id: str) -> Session:
         with _stripe() as api:
             found = api.checkout.sessions.retrieve(session_id, {"expand": ["payment_intent"]})
     except StripeMissing:
-        return Session.from_stripe({"id": session_id, "status": "unknown to Stripe"})
+        return Session.from_stripe({"id": session_id, "status": UNKNOWN_TO_STRIPE})
     return Session.from_stripe(_plain(found))
 
 

@@ -10,6 +10,9 @@ from core.money import Money
 
 Json = Mapping[str, Any]
 
+UNKNOWN_TO_STRIPE = "unknown_to_stripe"
+"""The status that we give a session or a payment of which Stripe has no record."""
+
 
 def id_of(reference: str | Json | None) -> str:
     """A reference is an id, or the whole object if it was expanded."""

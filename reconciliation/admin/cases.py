@@ -31,7 +31,7 @@ def _shown(request: HttpRequest) -> str:
 def deadline_of(case: ReviewCase) -> str:
     now = timezone.now()
     if not case.is_open:
-        return case.resolution
+        return case.get_resolution_display()
     if case.due_at < now:
         return badge(_("%s overdue") % _roughly(now - case.due_at), "bad")
     return _("due in %s") % _roughly(case.due_at - now)

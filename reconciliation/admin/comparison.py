@@ -11,6 +11,7 @@ from orders.models import Order
 from payments.balance import PaymentBalance
 from payments.models import Payment
 from reconciliation.admin.dossier import Dossier
+from reconciliation.wording import say_status
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ def _rows(dossier: Dossier, balance: PaymentBalance) -> Iterator[Row]:
     yield Row(_("Checkout Session"), _sealed_session(order, payment), payment.session_id or nothing)
     if payment.attempt_id and metadata.get("attempt", payment.attempt_id) != payment.attempt_id:
         yield Row(_("Attempt"), payment.attempt_id, metadata["attempt"] or nothing)
-    yield Row(_("Status"), "succeeded" if order else "", payment.stripe_status if is_read else None)
+    yield Row(
+        _("Status"), "succeeded" if order else "", say_status(payment.reported_status) if is_read else None
+    )
     yield Row(_("Received"), price, str(payment.received) if is_read else None)
     for label, minor in ((_("Refunded"), balance.refunded), (_("Charged back"), balance.charged_back)):
         if minor:

@@ -30,6 +30,7 @@ from reconciliation.admin.forms import ActionForm, refund_effect
 from reconciliation.admin.lists import ReadOnlyAdmin
 from reconciliation.admin.runbooks import steps_for
 from reconciliation.admin.search import Matches, search
+from reconciliation.wording import what_of, who_of
 
 Record = TypeVar("Record", ReviewCase, Order, Payment)
 
@@ -142,10 +143,10 @@ def _explained(refusal: Refusal, action: Action, dossier: Dossier) -> str:
     text = str(refusal)
     if isinstance(refusal, Unfit):
         text = _("“%s” is not possible as things stand now.") % action.label
-    latest = next((entry for entry in dossier.timeline if entry.actor.startswith("staff")), None)
+    latest = next((entry for entry in dossier.timeline if entry.role == entry.Role.STAFF), None)
     if latest and isinstance(refusal, Unfit | Stale):
         text += " " + _("The last step by %(who)s was: %(what)s.") % {
-            "who": latest.actor,
-            "what": latest.what,
+            "who": who_of(latest),
+            "what": what_of(latest),
         }
     return text

@@ -16,6 +16,7 @@ from orders.mail import Milestone, notify
 from orders.models import CaseNote, Mail, ReviewCase
 from orders.resolution import Decision, Matter, order_of, require
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry, Why
 from payments.models import Payment
 from payments.recording.recorder import Origin
 from payments.recording.sync import sync_order, sync_payment
@@ -26,10 +27,10 @@ def may_check(about: Matter) -> None:
 
 
 def check_with_stripe(asked: Decision) -> None:
-    origin = Origin(Payment.Source.STAFF, Cause.staff(asked.staff, "Check with Stripe"))
+    origin = Origin(Payment.Source.STAFF, Cause.staff(asked.staff, Why.STAFF_CHECK))
     if order := asked.about.order:
         sync_order(order, origin)
-        timeline.record(order, origin.cause, "Checked with Stripe")
+        timeline.record(order, origin.cause, Entry.CHECKED_WITH_STRIPE)
     else:
         sync_payment(asked.about.payment_id, origin)
 
@@ -77,4 +78,6 @@ def mails_to_resend(about: Matter) -> list[Mail]:
 @transaction.atomic
 def resend(asked: Decision, mail: Mail, key: UUID) -> None:
     notify(asked.order, Milestone(mail.milestone), key=f"resend:{mail.pk}:{key}", **mail.details)
-    timeline.record(asked.order, Cause.staff(asked.staff, "sent again"), f"E-mail queued: {mail.subject}")
+    timeline.record(
+        asked.order, Cause.staff(asked.staff, Why.SENT_AGAIN), Entry.MAIL_QUEUED, mail_subject=mail.subject
+    )

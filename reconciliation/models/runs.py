@@ -92,7 +92,8 @@ class Finding(models.Model):
     # A Stripe id or an order number.
     subject = models.TextField(_("subject"))
     result = models.TextField(_("result"), choices=Result.choices)
-    what = models.TextField(_("difference"))
+    # A message, of a kind in `sweep/differences.py`.
+    what = models.JSONField(_("difference"))
 
     class Meta:
         default_permissions = ()
@@ -100,7 +101,7 @@ class Finding(models.Model):
         constraints = (models.UniqueConstraint(fields=["run", "subject"], name="one_finding_per_subject"),)
 
     def __str__(self) -> str:
-        return f"{self.subject}: {self.what}"
+        return self.subject
 
 
 class Sighting(models.Model):

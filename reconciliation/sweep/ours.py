@@ -10,6 +10,7 @@ from orders.models import Order
 from payments.collecting.unpaid import watch_order
 from payments.models import Dispute, Payment, Refund
 from reconciliation.models import Run
+from reconciliation.sweep.differences import Difference
 from reconciliation.sweep.repairs import Result, flag, note, repair
 
 Record = TypeVar("Record", Payment, Refund, Dispute)
@@ -32,7 +33,7 @@ def poll(run: Run, order: Order) -> None:
             run,
             order.number,
             result,
-            f"The order was {order.state}; it is {now.state}, {now.payment_status}.",
+            Difference.ORDER_MOVED_ON(was=order.state, now=now.state, payment_status=now.payment_status),
         )
 
 
@@ -41,7 +42,7 @@ def unlisted_payments(run: Run) -> QuerySet[Payment]:
 
 
 def look_for_payment(run: Run, payment: Payment) -> None:
-    repair(run, payment.payment_id, f"We have {payment.amount} paid; Stripe does not list the payment.")
+    repair(run, payment.payment_id, Difference.PAYMENT_UNLISTED(amount=payment.amount))
 
 
 def unlisted_refunds(run: Run) -> QuerySet[Refund]:
@@ -53,8 +54,8 @@ def unlisted_disputes(run: Run) -> QuerySet[Dispute]:
 
 
 def report_reversal(run: Run, record: Refund | Dispute) -> None:
-    difference = f"We have a {record._meta.model_name} of {record.amount} that Stripe does not list."
-    flag(run, record.id, difference, payment=record.payment.payment_id)
+    unlisted = Difference.REFUND_UNLISTED if isinstance(record, Refund) else Difference.DISPUTE_UNLISTED
+    flag(run, record.id, unlisted(amount=record.amount), payment=record.payment.payment_id)
 
 
 def _unsighted(run: Run, records: QuerySet[Record], id_column: str) -> QuerySet[Record]:

@@ -10,9 +10,10 @@ from catalog.models import Domain, StatusReason
 from catalog.status import withhold
 from fulfillment.models import Transfer
 from orders.cases import close_cases, open_case
+from orders.evidence_kinds import Problem
 from orders.lifecycle import changing
 from orders.models import Order, ReviewCase
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from payments.models import Attempt, Payment
 from payments.recording import assessment
 from payments.recording.recorder import record_session
@@ -20,9 +21,8 @@ from payments.stripe import gateway
 from payments.stripe.account import current_shop
 from payments.stripe.objects import Json, PaymentIntent, Session
 from reconciliation.models import Run
+from reconciliation.sweep.differences import Difference
 from reconciliation.sweep.repairs import Result, note, origin_of
-
-PROBLEM = "The database was restored from a backup. This name may have been handed over since that was taken."
 
 
 def open_orders(run: Run) -> QuerySet[Order]:
@@ -42,7 +42,13 @@ def stop(run: Run, order: Order) -> None:
         if order.fulfilled_at:
             return
         # It names no payment, so that a refund does not close it.
-        open_case(Reason.RESTORED, order.number, evidence={"problem": PROBLEM}, order=order, blocking=True)
+        open_case(
+            Reason.RESTORED,
+            order.number,
+            evidence={"problem": Problem.RESTORED()},
+            order=order,
+            blocking=True,
+        )
         # Showing a code leaves no trace at the registrar, so one that was ready counts as seen.
         ready = Transfer.objects.filter(order=order, stage=Transfer.Stage.READY, exposed_at=None)
         ready.update(exposed_at=timezone.now())
@@ -60,10 +66,10 @@ def let_go_if_never_paid(run: Run, order: Order) -> None:
     with changing(order, origin_of(run).cause) as order:
         in_doubt = order.payments.exists() or order.domain.status == Domain.Status.WITHHELD
         if not in_doubt:
-            close_cases(Reason.RESTORED, order.number, "Stripe has no payment for it")
+            close_cases(Reason.RESTORED, order.number, Resolution.NEVER_PAID)
             assessment.update(order)
     if in_doubt:
-        note(run, f"{order.number} ({order.domain_name})", Result.FLAGGED, "Stopped: check at the registrar.")
+        note(run, f"{order.number} ({order.domain_name})", Result.FLAGGED, Difference.STOPPED_AFTER_RESTORE())
 
 
 def expire_forgotten_sessions(run: Run, listed: Sequence[Json]) -> None:
@@ -75,12 +81,16 @@ def expire_forgotten_sessions(run: Run, listed: Sequence[Json]) -> None:
             and not Attempt.objects.filter(pk=session.metadata.attempt).exists()
         ):
             record_session(gateway.expire_session(session.id), origin_of(run))
-            note(run, session.id, Result.REPAIRED, "Closed a Checkout Session that the backup does not know.")
+            note(run, session.id, Result.REPAIRED, Difference.SESSION_FORGOTTEN())
 
 
 def withhold_if_forgotten(run: Run, intent: PaymentIntent) -> None:
     """The same for a delayed payment, which cannot be called back."""
     if not Attempt.objects.filter(pk=intent.metadata.attempt).exists():
-        why = f"Payment {intent.id}, which the backup does not know, is processing."
         withhold(intent.metadata.domain, StatusReason.RESTORED, f"restore, for payment {intent.id}")
-        note(run, intent.id, Result.REPAIRED, f"Took {intent.metadata.domain} off sale. {why}")
+        note(
+            run,
+            intent.id,
+            Result.REPAIRED,
+            Difference.PAYMENT_FORGOTTEN(name=intent.metadata.domain, payment=intent.id),
+        )

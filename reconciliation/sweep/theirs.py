@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from orders.messages import Message
 from payments.models import Dispute, Event, Payment, Refund
 from payments.stripe.account import current_shop
 from payments.stripe.objects import Json, PaymentIntent, StripeDispute, StripeRefund, id_of
@@ -13,6 +14,7 @@ from payments.stripe.webhooks import inbox
 from payments.stripe.webhooks.events import Envelope
 from reconciliation.models import Run, Sighting
 from reconciliation.sweep import restore
+from reconciliation.sweep.differences import Difference
 from reconciliation.sweep.repairs import Result, flag, note, repair
 
 # For this long, a payment that Stripe lists but cannot yet show us whole is late and not wrong.
@@ -23,7 +25,7 @@ def events(run: Run, listed: Sequence[Json]) -> None:
     stored = set(Event.objects.filter(pk__in=[event["id"] for event in listed]).values_list("pk", flat=True))
     for event in listed:
         if event["id"] not in stored and inbox.store(Envelope.of(event), json.dumps(event)):
-            note(run, event["id"], Result.REPAIRED, f"No webhook brought this {event['type']} event.")
+            note(run, event["id"], Result.REPAIRED, Difference.EVENT_MISSED(type=event["type"]))
 
 
 def payments(run: Run, listed: Sequence[Json]) -> None:
@@ -58,32 +60,29 @@ def _note_charges(pairs: list[tuple[Payment, PaymentIntent]]) -> None:
             )
 
 
-def _difference(payment: Payment, intent: PaymentIntent) -> str:
+def _difference(payment: Payment, intent: PaymentIntent) -> Message | None:
+    theirs = {"theirs": intent.received, "their_status": intent.status}
     if payment.read_at is None:
         # All that we have is its event. The details come with the first refresh, which the gate makes.
         agrees = intent.status == "succeeded" and intent.received == payment.amount
-        return "" if agrees else f"We have {payment.amount} paid; Stripe has {_shown(intent)}."
-    if (payment.stripe_status, payment.received) != (intent.status, intent.received):
-        return f"We had {payment.received} {payment.stripe_status}; Stripe has {_shown(intent)}."
+        return None if agrees else Difference.PAYMENT_DIFFERS(amount=payment.amount, **theirs)
+    if (payment.reported_status, payment.received) != (intent.status, intent.received):
+        return Difference.PAYMENT_CHANGED(amount=payment.received, status=payment.reported_status, **theirs)
     if payment.metadata_order != intent.metadata.order:
-        return "The payment's metadata has changed."
+        return Difference.METADATA_CHANGED()
     if intent.review_status != payment.review_status and (
         intent.review_id or payment.review_status == "open"
     ):
-        return "The Radar review has changed."
+        return Difference.REVIEW_CHANGED()
     if intent.fee and intent.fee.minor != payment.fee_minor:
-        return f"Stripe's fee is {intent.fee}."
-    return ""
-
-
-def _shown(intent: PaymentIntent) -> str:
-    return f"{intent.received} {intent.status}"
+        return Difference.FEE_CHANGED(amount=intent.fee)
+    return None
 
 
 def _record(run: Run, intent: PaymentIntent) -> None:
-    if repair(run, intent.id, f"Stripe has a payment of {intent.received} that we had not recorded."):
+    if repair(run, intent.id, Difference.PAYMENT_UNRECORDED(amount=intent.received)):
         return
-    difference = "This payment bears the shop's mark, but its session is not a paid one of ours."
+    difference = Difference.PAYMENT_WITHOUT_SESSION()
     if intent.charged_at and timezone.now() - intent.charged_at < SETTLING_TIME:
         note(run, intent.id, Result.NOT_YET, difference)
     else:
@@ -97,9 +96,11 @@ def refunds(run: Run, listed: Sequence[Json]) -> None:
     for record in records:
         refund = ours.get(record.id)
         if refund is None or refund.status != record.status:
-            repair(run, record.payment_id, f"A refund of {record.amount} is {record.status}.")
+            repair(
+                run, record.payment_id, Difference.REFUND_MISSED(amount=record.amount, status=record.status)
+            )
         elif refund.amount != record.amount:
-            difference = f"We have a refund of {refund.amount}; Stripe has {record.amount}."
+            difference = Difference.REFUND_DIFFERS(amount=refund.amount, theirs=record.amount)
             flag(run, record.id, difference, payment=record.payment_id)
 
 
@@ -111,7 +112,9 @@ def disputes(run: Run, listed: Sequence[Json]) -> None:
         dispute = ours.get(record.id)
         fee = record.fee.minor if record.fee else None
         if dispute is None or dispute.fee_minor != fee or _course(dispute) != _course(record):
-            repair(run, record.payment_id, f"A dispute over {record.amount} is {record.status}.")
+            repair(
+                run, record.payment_id, Difference.DISPUTE_MISSED(amount=record.amount, status=record.status)
+            )
 
 
 def _course(dispute: Dispute | StripeDispute) -> object:
@@ -121,14 +124,14 @@ def _course(dispute: Dispute | StripeDispute) -> object:
 def fraud_warnings(run: Run, listed: Sequence[Json]) -> None:
     for warning, payment in _about_our_payments(listed):
         if warning["id"] not in payment.fraud_warnings:
-            repair(run, payment.payment_id, "The bank has sent an early fraud warning.")
+            repair(run, payment.payment_id, Difference.FRAUD_WARNING_MISSED())
 
 
 def reviews(run: Run, listed: Sequence[Json]) -> None:
     """Stripe lists only open reviews. A closed one shows on its payment."""
     for review, payment in _about_our_payments(listed):
         if (payment.review_id, payment.review_status) != (review["id"], "open"):
-            repair(run, payment.payment_id, "A Radar review is open.")
+            repair(run, payment.payment_id, Difference.REVIEW_OPENED())
 
 
 def _about_our_payments(listed: Sequence[Json]) -> list[tuple[Json, Payment]]:

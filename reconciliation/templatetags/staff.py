@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from orders.models import ReviewCase, Shop
-from reconciliation import health
+from reconciliation import health, wording
 from reconciliation.admin import evidence, lists, releases
 from reconciliation.admin.cases import BY_URGENCY, deadline_of
 from reconciliation.models import Run
@@ -20,6 +20,10 @@ register.filter("deadline", deadline_of)
 register.filter("in_words", evidence.in_words)
 register.filter("plain", evidence.plain)
 register.filter("moment", lists.moment)
+register.filter("say", wording.say)
+register.filter("what", wording.what_of)
+register.filter("who", wording.who_of)
+register.filter("why", wording.why_of)
 
 FIRST_CASES, MOST_COUNTED = 8, 999
 MAIN_MENU = {

@@ -25,6 +25,7 @@ from orders.models import Order
 from orders.sealing import place_order
 from orders.states import State
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.collecting import checkout, unpaid
 from storefront.api.order_formats import KEY_SHAPE, NewOrderSerializer, OrderSerializer
 from storefront.api.throttling import client_address
@@ -119,7 +120,7 @@ class Orders(ReadOnlyModelViewSet[Order]):
     def cancel(self, request: Request, number: str) -> Response:
         """Ends the Checkout Session at Stripe, and then frees the name."""
         order = get_object_or_404(self._own(), number=number)
-        order = unpaid.cancel(order, Cause.buyer("cancelled through the API"))
+        order = unpaid.cancel(order, Cause.buyer(Why.CANCELLED_BY_API))
         return self._show(order, 202 if order.state == State.AWAITING_PAYMENT else 200)
 
     def _own(self) -> QuerySet[Order]:

@@ -17,6 +17,7 @@ from orders.errors import BadDiscount, Refusal
 from orders.models import PrivateLink
 from orders.sealing import OrderRequest, buy_now_price, place_order, quote
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.collecting import unpaid
 from payments.collecting.attempts import is_payable
 from storefront.forms import BuyForm
@@ -82,7 +83,7 @@ def _cancel_earlier_order(request: HttpRequest, domain: Domain) -> HttpResponse:
     own = listing_of(domain).hold
     if own and (own.buyer_id, own.number) == (request.user.pk, request.POST["cancel"]):
         try:
-            if not unpaid.cancel(own, Cause.buyer("cancelled, to order at another price")).holds_name:
+            if not unpaid.cancel(own, Cause.buyer(Why.CANCELLED_TO_REORDER)).holds_name:
                 messages.success(request, _("Order %s is cancelled.") % own.number)
         except Refusal as refusal:
             messages.error(request, str(refusal))

@@ -24,6 +24,7 @@ from fulfillment.registrars.directory import KNOWN
 from orders.errors import Refusal
 from orders.models import Order
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.collecting import checkout, unpaid
 from storefront.forms import BillingForm, DestinationForm, ProblemForm
 from storefront.models import BillingDetails
@@ -135,7 +136,7 @@ def pay(request: HttpRequest, order: Order) -> HttpResponse:
 @_action
 def cancel(request: HttpRequest, order: Order) -> None:
     spend(request, "order")
-    unpaid.cancel(order, Cause.buyer("cancelled the order"))
+    unpaid.cancel(order, Cause.buyer(Why.CANCELLED))
 
 
 @_action

@@ -7,6 +7,7 @@ from accounting.reports import counts
 from accounting.reports.counts import Counts
 from accounting.reports.selection import Selection
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.models import Payment
 from payments.recording.recorder import Origin
 from payments.recording.sync import sync_payment
@@ -76,7 +77,7 @@ def test_a_second_payment_is_recorded_but_is_no_purchase(shop, stripe, analytics
 def test_a_payment_that_stripe_does_not_bear_out_is_marked(shop, stripe):
     payment = shop.purchase(shop.paid_order())
     stripe.rewrite(payment.payment_id, amount_received=1)
-    sync_payment(payment.payment_id, Origin(Payment.Source.STAFF, Cause.shop("a check")))
+    sync_payment(payment.payment_id, Origin(Payment.Source.STAFF, Cause.shop(Why.SCHEDULED_CHECK)))
     assert findings() == [["stripe_disagrees"]]
 
 

@@ -26,23 +26,32 @@ _EVENTS = f"""sale, LATERAL (VALUES
     ('e', 'charge.dispute.created', {_DISPUTED}), ('f', 'charge.dispute.closed', story = 'dispute_won')
 ) event (letter, type, happened) WHERE happened"""
 _STEPS = """sale, LATERAL (VALUES
-    (0, 'buyer', 'Order sealed', '', 'reserved', true), (1, 'buyer', 'Attempt started', attempt, '', true),
-    (2, 'Stripe', 'Attempt has ended', attempt, '', story <> 'unpaid'),
-    (3, 'Stripe', 'Payment recorded', intent, 'payment_confirmed', paid),
-    (4, 'Stripe', 'Order is now: Payment confirmed', '', 'sale', accepted),
-    (5, 'shop', 'Order is now: Awaiting fulfilment', '', 'choose_destination', cleared),
-    (6, 'buyer', 'Transfer code shown', '', '', done),
-    (7, 'shop', 'Order is now: Fulfilled', '', 'complete', done),
-    (8, 'shop', 'Name no longer reserved', '', state, closed)
-) step (minute, actor, what, subject, mail, happened) WHERE happened"""
+    (0, 'buyer', 'sealed', '', 'reserved', true), (1, 'buyer', 'attempt_started', attempt, '', true),
+    (2, 'stripe', 'attempt_changed', attempt, '', story <> 'unpaid'),
+    (3, 'stripe', 'payment_accepted', intent, 'payment_confirmed', paid),
+    (4, 'stripe', 'state_changed', '', 'sale', accepted),
+    (5, 'shop', 'state_changed', '', 'choose_destination', cleared),
+    (6, 'buyer', 'code_shown', '', '', done),
+    (7, 'shop', 'state_changed', '', 'complete', done),
+    (8, 'shop', 'name_freed', '', state, closed)
+) step (minute, role, kind, subject, mail, happened) WHERE happened"""
+_PRICE = "jsonb_build_object('minor', price, 'currency', currency)"
+_STEP_FACTS = f"""CASE
+    WHEN kind IN ('sealed', 'payment_accepted') THEN jsonb_build_object('amount', {_PRICE})
+    WHEN kind = 'state_changed' THEN jsonb_build_object('state', state)
+    WHEN kind = 'attempt_changed'
+        THEN jsonb_build_object('status', CASE WHEN paid THEN 'paid' ELSE 'expired' END)
+    ELSE '{{}}' END"""
 _STEP_AT = "at + minute * interval '1 minute'"
 _CASES = f"""sale, LATERAL (VALUES
     ('release_approval', intent, 2, story IN ('approved', 'awaiting_approval')),
     ('dispute', 'dp_' || tail, 1, {_DISPUTED}), ('amount_mismatch', intent, 2, story = 'underpaid')
 ) doubt (reason, subject, urgency, happened) WHERE happened"""
-_EVIDENCE = """CASE reason
-    WHEN 'dispute' THEN jsonb_build_object('amount', price / 100 || ' ' || currency, 'claim', 'fraudulent')
-    ELSE jsonb_build_object('paid', received / 100 || ' ' || currency, 'name', name) END"""
+_EVIDENCE = f"""CASE reason
+    WHEN 'dispute' THEN jsonb_build_object('amount', {_PRICE}, 'claim', 'fraudulent')
+    ELSE jsonb_build_object(
+        'paid', jsonb_build_object('minor', received, 'currency', currency), 'name', name
+    ) END"""
 
 STATEMENTS = [
     _rows(
@@ -200,9 +209,10 @@ STATEMENTS = [
         _STEPS,
         order_id="n",
         at=_STEP_AT,
-        actor="actor",
-        why="'the usual course of a sale'",
-        what="what",
+        role="role",
+        cause="jsonb_build_object('code', 'scheduled_check')",
+        kind="kind",
+        evidence=_STEP_FACTS,
         subject="subject",
     ),
     _rows(
@@ -212,7 +222,7 @@ STATEMENTS = [
         message_id="number || '.' || mail || '@example.com'",
         milestone="mail",
         recipient="email",
-        subject="name || ': ' || what",
+        subject="name || ': ' || mail",
         sent_at=_STEP_AT,
     ),
     _rows(

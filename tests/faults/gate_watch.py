@@ -14,7 +14,7 @@ def stops_at(stripe):
     for id, intent in stripe.payment_intents.items():
         refunds = stripe.refunds.of(id)
         if refunded := sum(refund["amount"] for refund in refunds if refund["status"] == "succeeded"):
-            stops.add((id, id, str(Money.from_stripe(refunded, intent["currency"]))))
+            stops.add((id, id, Money.from_stripe(refunded, intent["currency"])))
         stops |= {(id, each["id"], each["status"]) for each in refunds if each["status"] != "succeeded"}
         stops |= {(id, each["id"], each["status"]) for each in stripe.disputes.of(id)}
         stops |= {(id, each["id"], each["id"]) for each in stripe.fraud_warnings.of(id)}
@@ -34,8 +34,14 @@ def releases_in_doubt(stripe, stops_before, **which):
         if payment_id == purchase
         and not _leaves_the_price_paid(stripe, purchase, subject)
         and not _was_made_again(stripe, purchase, subject)
-        and not any(case.subject == subject and shown in case.evidence.values() for case in approvals)
+        and not any(
+            case.subject == subject and _stored(shown) in case.evidence.values() for case in approvals
+        )
     ]
+
+
+def _stored(shown):
+    return {"minor": shown.minor, "currency": shown.currency} if isinstance(shown, Money) else shown
 
 
 def _leaves_the_price_paid(stripe, purchase, subject):

@@ -14,6 +14,7 @@ from orders.models import Order, ReviewCase
 from orders.people import user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.collecting import checkout, unpaid
 from tests.faults.judge import judge
 from tests.support.shop import NAME
@@ -84,7 +85,7 @@ def come_back(shop):
 
 @request
 def cancel(shop):
-    unpaid.cancel(order(), Cause.buyer("cancelled"))
+    unpaid.cancel(order(), Cause.buyer(Why.CANCELLED))
 
 
 @request

@@ -17,6 +17,7 @@ from fulfillment import release_gate
 from orders import lifecycle, sealing
 from orders.errors import NameTaken, Refusal, Stale
 from orders.models import Order
+from orders.timeline_kinds import Why
 from payments import refunds
 from payments.models import Attempt, Payment
 from payments.recording import recorder
@@ -177,7 +178,7 @@ def test_the_order_lock_and_the_constraints_each_keep_a_payment_from_counting_tw
     Attempt.objects.update(status="paid")
     take_away(*guards)
     settle = partial(
-        sync_session, shop.session(order), recorder.Origin("sweep", lifecycle.Cause.shop("test"))
+        sync_session, shop.session(order), recorder.Origin("sweep", lifecycle.Cause.shop(Why.SCHEDULED_CHECK))
     )
     assert race(monkeypatch, recorder, "objection_to", settle, settle) == errors
     assert kinds(harm(shop.sandbox)) == found

@@ -11,6 +11,7 @@ from fulfillment.custody.sync import sync_custody
 from fulfillment.models import Transfer
 from orders.errors import Refusal
 from orders.models import ReviewCase
+from reconciliation.wording import say
 from tests.storefront.visitors import words
 from tests.support.shop import NAME
 
@@ -64,7 +65,7 @@ def test_a_protected_name_goes_to_staff_and_no_code_is_shown_until_they_lift_it(
     at_godaddy.transfer_protected = True
     order = shop.paid_order()
     shop.send_to(order)
-    assert "transfer protection" in evidence("manual_transfer")["problem"]
+    assert "transfer protection" in say(evidence("manual_transfer")["problem"])
     assert "by hand" in shop.next_step(order) and registry.books(NAME).unlocks == 0
 
     staff.supply_code(shop.decision(order, "manual_transfer"), at_godaddy.code)
@@ -82,7 +83,7 @@ def test_a_reply_without_a_code_asks_staff_at_once_and_locks_the_name_again(shop
     registry[NAME].shows_code = False
     order = shop.paid_order()
     shop.send_to(order)
-    assert evidence("manual_transfer")["problem"] == "The registrar's reply holds no code."
+    assert say(evidence("manual_transfer")["problem"]) == "The registrar's reply holds no code."
     assert registry[NAME].locked and "by hand" in shop.next_step(order)
 
     registry.set_locked(NAME, False)
@@ -128,7 +129,7 @@ def test_a_422_that_lasts_is_a_case_with_the_registrars_words(shop, at_godaddy):
     order = shop.paid_order()
     shop.send_to(order)
     shop.wait(minutes=20)
-    assert "Another change to the domain is under way" in evidence("name_unavailable")["problem"]
+    assert "Another change to the domain is under way" in say(evidence("name_unavailable")["problem"])
 
     at_godaddy.busy_for = 2
     staff.retry_hand_over(shop.decision(order, "name_unavailable"))

@@ -5,6 +5,7 @@ import pytest
 from fulfillment.actions import staff
 from fulfillment.models import Transfer
 from orders.errors import Refusal
+from reconciliation.wording import say
 from tests.fulfillment.steps import code_shown
 from tests.support.shop import NAME
 
@@ -128,7 +129,7 @@ def test_a_name_is_not_safe_while_the_registry_shows_a_pending_transfer(shop, st
     shop.refund(shop.purchase(order))
     shop.drain()
     decision = shop.decision(order, "recall")
-    assert "pending transfer" in decision.case.evidence["problem"]
+    assert "pending transfer" in say(decision.case.evidence["problem"])
     with pytest.raises(Refusal, match="Reject it"):
         staff.confirm_recall(decision)
     assert not stripe.refunds

@@ -7,6 +7,7 @@ from orders.errors import Refusal, Stale
 from orders.models import Shop
 from orders.resolution import dismiss
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments import decisions
 from payments.recording.recorder import Origin
 from payments.recording.sync import sync_payment
@@ -144,7 +145,7 @@ def test_an_earlier_reading_never_overwrites_a_later_one(shop, sandbox, stripe):
     dispute = stripe.dispute(payment_id)
 
     def read():
-        sync_payment(payment_id, Origin("sweep", Cause.shop("test")))
+        sync_payment(payment_id, Origin("sweep", Cause.shop(Why.SCHEDULED_CHECK)))
 
     sandbox.faults.after(
         "GET", "/v1/disputes", lambda: (stripe.set_dispute_status(dispute.object_id, "won"), at_once(read))

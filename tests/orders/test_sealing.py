@@ -13,6 +13,7 @@ from orders.models import Order
 from orders.people import user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.collecting import checkout, unpaid
 from tests.support.shop import NAME
 from tests.support.threads import at_once
@@ -86,7 +87,7 @@ def test_a_buyer_has_at_most_three_unpaid_orders_even_at_once(shop):
 
 def test_a_buyer_reserves_one_name_three_times_a_day(shop):
     for _ in range(3):
-        unpaid.cancel(shop.seal(), Cause.buyer("test"))
+        unpaid.cancel(shop.seal(), Cause.buyer(Why.CANCELLED))
     with pytest.raises(TooManyOrders):
         shop.seal()
     shop.wait(days=1, seconds=1)
@@ -148,7 +149,7 @@ def test_five_hundred_in_each_kind_of_currency(shop, stripe, currency, minor, on
     ],
 )
 def test_plain_sql_cannot_break_the_guarantees(shop, stripe, sql):
-    unpaid.cancel(shop.order(), Cause.buyer("test"))
+    unpaid.cancel(shop.order(), Cause.buyer(Why.CANCELLED))
     order = shop.finish_by_code(shop.paid_order())
     second = stripe.pay(stripe.copy_session(shop.session(order)))
     shop.catch_up()

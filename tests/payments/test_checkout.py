@@ -5,11 +5,12 @@ from django.core.management import call_command
 from orders.errors import Refusal
 from orders.resolution import dismiss
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.collecting import checkout, unpaid
 from payments.stripe.account import stamp_database
 from tests.sandbox.contract import StripeContract
 
-CANCEL = Cause.buyer("cancelled")
+CANCEL = Cause.buyer(Why.CANCELLED)
 CREATE = ("POST", "/v1/checkout/sessions$")
 
 
@@ -154,7 +155,7 @@ def test_a_session_that_stripe_does_not_know_is_a_case_that_frees_the_name(shop,
     stripe.reset()
     shop.wait(hours=1)
     with pytest.raises(Refusal, match="A person is checking"):
-        unpaid.cancel(order, Cause.buyer("test"))
+        unpaid.cancel(order, Cause.buyer(Why.CANCELLED))
     dismiss(shop.decision(order, "unexpected_status"))
     shop.drain()
     assert (shop.state(order), shop.fresh(order).holds_name) == ("expired", False)

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments import decisions
 from payments.collecting import checkout, unpaid
 
@@ -15,7 +16,7 @@ def test_a_delayed_payment_keeps_the_name_and_is_confirmed_once(shop, stripe):
     with pytest.raises(checkout.NotPayable):
         checkout.pay(order)
     with pytest.raises(unpaid.NotCancellable):
-        unpaid.cancel(order, Cause.buyer("cancelled"))
+        unpaid.cancel(order, Cause.buyer(Why.CANCELLED))
 
     shop.deliver(stripe.finish_delayed(shop.session(order)))
     assert (shop.state(order), shop.reasons()) == ("payment_confirmed", ["release_approval"])
@@ -81,7 +82,7 @@ def test_a_refused_cancellation_does_not_take_effect_later(shop, stripe):
     order = shop.order()
     shop.pay(order, delayed=True)
     with pytest.raises(unpaid.NotCancellable):
-        unpaid.cancel(order, Cause.buyer("cancelled"))
+        unpaid.cancel(order, Cause.buyer(Why.CANCELLED))
     shop.deliver(stripe.finish_delayed(shop.session(order), succeed=False))
     assert checkout.pay(order)
 

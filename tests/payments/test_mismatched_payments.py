@@ -3,6 +3,7 @@ import pytest
 from orders.errors import Refusal
 from orders.resolution import dismiss
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments import decisions
 from payments.collecting import unpaid
 from payments.models import Payment
@@ -12,7 +13,7 @@ UNDER_REVIEW = ("needs_review", "under_review", "not_started")
 
 def pay_after_cancelling(shop):
     order = shop.order()
-    unpaid.cancel(order, Cause.buyer("cancelled"))
+    unpaid.cancel(order, Cause.buyer(Why.CANCELLED))
     return order, shop.pay(order, force=True)
 
 

@@ -86,7 +86,7 @@ def test_a_failure_and_a_new_refund_that_are_learnt_together_suggest_no_amount(
     stripe.set_refund_status(first.object_id, "failed")
     stripe.refund(payment_id(shop, sold), 50_000)
     shop.catch_up()
-    assert case("refund_failed").evidence["maybe_replaced_by"] == "€500.00"
+    assert case("refund_failed").evidence["maybe_replaced_by"] == [{"minor": 50_000, "currency": "EUR"}]
     assert refund_form(admin_client, case("refund_failed")).fields["amount"] == ""
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from orders.errors import Refusal
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments import decisions
 from payments.recording.recorder import Origin
 from payments.recording.sync import sync_payment
@@ -17,7 +18,7 @@ def show(shop, stripe):
     def show(payment_id, *, arrived):
         received = stripe.payment_intents[payment_id]["amount"] if arrived else 0
         stripe.rewrite(payment_id, status="succeeded" if arrived else "processing", amount_received=received)
-        sync_payment(payment_id, Origin("sweep", Cause.shop("test")))
+        sync_payment(payment_id, Origin("sweep", Cause.shop(Why.SCHEDULED_CHECK)))
         shop.drain()
 
     return show

@@ -7,7 +7,7 @@ from django.utils import timezone
 from orders.cases import close_cases, open_case
 from orders.models import ReviewCase
 from orders.people import user_for
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from reconciliation.staff_mail import recipients, send_case_digest
 
 
@@ -51,7 +51,7 @@ def test_overdue_cases_are_chased_when_they_fall_due_and_then_together_once_a_da
 
 def test_a_case_that_is_already_closed_is_not_announced(shop):
     notice("brief")
-    close_cases(Reason.AUDIT, "brief", "it went away")
+    close_cases(Reason.AUDIT, "brief", Resolution.RULE_HOLDS)
     send_case_digest()
     assert digests(shop) == []
 

@@ -14,6 +14,7 @@ from config.local.programs import postgres_folder
 from fulfillment.actions import buyer, staff
 from orders.errors import NotForSale, Refusal
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments import decisions
 from payments.collecting import checkout, unpaid
 from payments.stripe.account import stamp_database
@@ -153,7 +154,7 @@ def test_a_name_that_the_backup_shows_as_refunded_and_free_but_was_sold_again_co
 def test_an_unpaid_order_cannot_be_paid_for_a_name_that_went_to_a_later_buyer(shop, backup, reconcile):
     first = shop.seal()
     backup.take()
-    unpaid.cancel(first, Cause.buyer("cancelled"))
+    unpaid.cancel(first, Cause.buyer(Why.CANCELLED))
     shop.paid_order(email="second@example.com")
     backup.restore()
     reconcile("--after-restore")
@@ -221,7 +222,7 @@ def test_a_code_that_was_ready_in_the_backup_counts_as_seen(shop, stripe, backup
 def test_a_restored_order_with_no_payment_cannot_be_called_complete(shop, stripe, backup, reconcile):
     order = shop.order()
     backup.take()
-    unpaid.cancel(order, Cause.buyer("cancelled"))
+    unpaid.cancel(order, Cause.buyer(Why.CANCELLED))
     shop.paid_order(email="next@example.com")
     backup.restore()
     reconcile("--after-restore")

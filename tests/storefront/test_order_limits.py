@@ -15,6 +15,7 @@ from orders.models import Order, PrivateLink
 from orders.people import mailbox_of, user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.collecting import unpaid
 from reconciliation.health import alerts
 from reconciliation.staff_mail import queue_alert_mails
@@ -77,7 +78,7 @@ def test_a_mailbox_has_three_unpaid_orders_even_at_once_and_its_aliases_stay_apa
 def test_paying_or_cancelling_makes_room(shop):
     first, second, _ = (shop.order(name, f"one+{name}@example.com") for name in names(shop, 3))
     shop.deliver(shop.pay(first))
-    unpaid.cancel(second, Cause.buyer("test"))
+    unpaid.cancel(second, Cause.buyer(Why.CANCELLED))
     shop.seal("fourth.example", "one@example.com")
     shop.seal("fifth.example", "one@example.com")
     with pytest.raises(TooManyOrders):
@@ -86,7 +87,7 @@ def test_paying_or_cancelling_makes_room(shop):
 
 def test_a_mailbox_reserves_one_name_three_times_a_day(shop):
     for tag in "abc":
-        unpaid.cancel(shop.seal(email=f"one+{tag}@example.com"), Cause.buyer("test"))
+        unpaid.cancel(shop.seal(email=f"one+{tag}@example.com"), Cause.buyer(Why.CANCELLED))
     with pytest.raises(TooManyOrders, match="3 times in a day"):
         shop.seal(email="one+d@example.com")
     assert shop.seal(email="two@example.com").holds_name
@@ -149,7 +150,7 @@ def test_whatever_others_did_a_newcomer_can_buy_and_the_seller_is_told(shop):
 def test_reservations_that_are_cancelled_at_once_shut_nobody_out(shop):
     shop.list()
     for person in strangers(8):
-        unpaid.cancel(reserve(*person), Cause.buyer("test"))
+        unpaid.cancel(reserve(*person), Cause.buyer(Why.CANCELLED))
     assert reserve(*strangers(1)[0]).holds_name
 
 

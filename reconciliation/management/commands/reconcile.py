@@ -11,6 +11,7 @@ from payments.stripe import gateway
 from payments.stripe.account import stamp_database
 from reconciliation.models import Run
 from reconciliation.sweep.runs import advance, rewind, start_sweep
+from reconciliation.wording import say
 
 # Workers leave the run to this command at first, and finish it if the command is killed.
 HEAD_START = timedelta(minutes=10)
@@ -64,7 +65,7 @@ class Command(BaseCommand):
             ) from None
         finally:
             for finding in run.findings.iterator():
-                self.stdout.write(f"{finding.get_result_display()}: {finding}")
+                self.stdout.write(f"{finding.get_result_display()}: {finding.subject}: {say(finding.what)}")
         self.stdout.write(f"{run}: {run.outcome.label.lower()}. {_counts(run).capitalize()}.")
 
 

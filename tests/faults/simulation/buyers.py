@@ -5,6 +5,7 @@ from fulfillment.buyer_status.progress import Turn, progress_of
 from orders.people import user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.collecting import checkout, unpaid
 from tests.faults.gate_watch import releases_in_doubt, stops_at
 from tests.faults.simulation.run import NAMES, one_of, pick
@@ -99,7 +100,7 @@ def complain(run, dice, order):
 
 def cancel(run, dice, order):
     with run.trying(label(order), "is cancelled"):
-        unpaid.cancel(order, Cause.buyer("cancelled"))
+        unpaid.cancel(order, Cause.buyer(Why.CANCELLED))
 
 
 def come_back(run, dice, order):

@@ -39,7 +39,8 @@ def test_a_decision_needs_a_note_and_is_recorded_with_who_made_it(desk, case):
     assert open_case("amount_mismatch") == case
 
     assert "Closed: accepted staff@example.com" in desk.do(case, "accept", note="Agreed by phone.")
-    assert case.order.timeline.filter(actor="staff staff@example.com", why="Agreed by phone.").exists()
+    why = {"code": "staff_note", "note": "Agreed by phone."}
+    assert case.order.timeline.filter(role="staff", username="staff@example.com", cause=why).exists()
     assert LogEntry.objects.get(user=desk.user).change_message == "Accept the payment. Agreed by phone."
 
 
@@ -47,7 +48,7 @@ def test_of_two_people_on_one_case_one_wins_and_the_other_is_told(hire, desk, ca
     other = hire("other@example.com", groups=["Finance"])
     pages = map(text_of, at_once(desk.open(case, "accept").send, other.open(case, "keep").send))
     case.refresh_from_db()
-    told = f"This case was already closed by {case.resolved_by}: {case.resolution}."
+    told = f"This case was already closed by {case.resolved_by}: {case.get_resolution_display()}."
     assert [told in page for page in pages] == [case.resolved_by != desk.user, case.resolved_by == desk.user]
     assert LogEntry.objects.get().user == case.resolved_by
 

@@ -60,7 +60,7 @@ def test_a_cursor_that_is_gone_is_refused_and_not_taken_for_the_end():
 
 
 def test_what_stripe_does_not_have_is_told_from_a_failure():
-    assert gateway.read_session(unknown("cs_test")).status == "unknown to Stripe"
+    assert gateway.read_session(unknown("cs_test")).status == "unknown_to_stripe"
     assert gateway.read_intent(unknown("pi")) is None
     assert gateway.session_of(unknown("pi")) is None
     assert gateway.payment_id_of(unknown("ch")) == ""

@@ -1,7 +1,7 @@
 from django.utils import timezone
 
 from orders.cases import close_cases, open_case
-from orders.reasons import Reason
+from orders.reasons import Reason, Resolution
 from tests.support.shop import PRICE
 
 
@@ -54,7 +54,7 @@ def test_an_unknown_order_has_no_payments_or_cases(shop, staff):
 def test_cases_are_paged_newest_first_and_filtered(staff):
     for subject in "abc":
         open_case(Reason.AUDIT, subject, evidence={})
-    close_cases(Reason.AUDIT, "b", "mended")
+    close_cases(Reason.AUDIT, "b", Resolution.RULE_HOLDS)
 
     def subjects(**query):
         return "".join(case["subject"] for case in staff.results("review-cases/", limit=1, **query))

@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
-
 from orders.catalog.models import DiscountCode, Domain, RegistrarAccount
+
 from orders.models import Order, ReviewCase
 from payments.models import Dispute, Payment
 from reconciliation.admin.lists import url_of

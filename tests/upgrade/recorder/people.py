@@ -11,9 +11,9 @@ from django.core import mail
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
+from orders.catalog.models import DiscountCode
 
 from config.owners import make_owner
-from orders.catalog.models import DiscountCode
 from orders.models import Order, PrivateLink
 from orders.people import user_for
 from storefront.invitations import invite

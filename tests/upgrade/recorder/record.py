@@ -13,13 +13,13 @@ import time_machine
 from cryptography.fernet import Fernet
 from django.core import mail
 from django.utils import timezone
+from orders.catalog.models import Domain
+from orders.outbox.models import Job
+from orders.outbox.worker import HANDLERS
 
 from config.local.programs import postgres_folder
 from fulfillment.models import Transfer
-from orders.catalog.models import Domain
 from orders.models import Order, ReviewCase
-from orders.outbox.models import Job
-from orders.outbox.worker import HANDLERS
 from orders.reasons import Reason
 from orders.states import PaymentStatus, State, TransferStatus
 from payments.models import RefundIntent

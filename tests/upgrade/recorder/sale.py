@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from orders.catalog.models import Domain
+
 from orders.models import Order
 from tests.support.shop import Shop
 

@@ -10,15 +10,15 @@ from uuid import uuid4
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.utils import timezone
+from orders.catalog import bulk
+from orders.catalog.models import DiscountCode
+from orders.outbox import lease
+from orders.outbox.worker import MAX_ATTEMPTS
 
 from fulfillment import buyer, staff
 from orders import resolution
-from orders.catalog import bulk
-from orders.catalog.models import DiscountCode
 from orders.mail import Milestone
 from orders.models import Mail
-from orders.outbox import lease
-from orders.outbox.worker import MAX_ATTEMPTS
 from orders.timeline import Cause
 from payments import decisions, unpaid
 from reconciliation import housekeeping, schedule, staff_mail

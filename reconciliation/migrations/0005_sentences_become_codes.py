@@ -194,6 +194,9 @@ def evidence_of(subject, old):
     new = converted(old)
     if "rule" in new:
         new["rule"] = subject
+    if new.get("now"):
+        # The registry's record has gained a field.
+        new["now"] = {"barred_by": "", **new["now"]}
     if "first_sent" in new:
         new["first_sent_at"] = new.pop("first_sent").replace(" UTC", "+00:00").replace(" ", "T")
     return new

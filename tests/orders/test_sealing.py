@@ -167,7 +167,7 @@ def test_plain_sql_cannot_break_the_guarantees(shop, stripe, sql):
         (
             "one_push_that_may_count",
             "INSERT INTO fulfillment_step (transfer_id, action, outcome, revision, detail, intended_at) "
-            "SELECT transfer_id, action, 'pending', revision, '', now() FROM fulfillment_step",
+            "SELECT transfer_id, action, 'pending', revision, '{}', now() FROM fulfillment_step",
         ),
     ],
 )

@@ -1,4 +1,4 @@
-"""What a case's evidence can say, beyond ids, dates, amounts and other people's words."""
+"""What a case can say, beyond ids, dates, amounts and other people's words."""
 
 from django.utils.translation import gettext_noop as _
 
@@ -8,7 +8,7 @@ from orders.messages import MessageKind
 class Problem(MessageKind):
     """What went wrong."""
 
-    # The text of an error, as a registrar or the connection to it gave it. It is never translated.
+    # The text of an error that has no code, as the log has it.
     ERROR = "error", _("%(error)s")
     UNLISTED_REVERSAL = (
         "unlisted_reversal",
@@ -110,6 +110,13 @@ class PushReceipt(MessageKind):
 
     PUSH_REFERENCE = "push_reference", _("%(reference)s")
     PUSH_CONFIRMED = "push_confirmed", _("confirmed by %(staff)s")
+
+
+class Remark(MessageKind):
+    """A note that the shop adds to a case in a person's name."""
+
+    ASSIGNED = "assigned", _("Assigned to %(assignee)s.")
+    UNASSIGNED = "unassigned", _("Assigned to nobody.")
 
 
 class SecretOwner(MessageKind):

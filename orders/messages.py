@@ -4,14 +4,20 @@ Stored messages are compared, so they hold nothing that depends on a language or
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from typing import Any, Self
+
+from django.core.exceptions import ImproperlyConfigured
+from django.utils.translation import gettext
 
 from core.money import Money
 
 Message = dict[str, Any]
 """Such as `{"code": "sealed", "amount": {"minor": 150000, "currency": "EUR"}}`."""
+
+
+KINDS: dict[str, "MessageKind"] = {}
 
 
 class MessageKind(StrEnum):
@@ -24,12 +30,33 @@ class MessageKind(StrEnum):
         kind = str.__new__(cls, code)
         kind._value_, kind.wording = code, wording
         kind.parameters = frozenset(re.findall(r"%\((\w+)\)s", wording))
+        if KINDS.setdefault(code, kind) is not kind:
+            raise ImproperlyConfigured(f"The message {code} is declared twice.")
         return kind
 
     def __call__(self, **parameters: object) -> Message:
         if parameters.keys() != self.parameters:
             raise TypeError(f"The message {self} takes exactly {sorted(self.parameters)}.")
         return {"code": self.value, **stored(parameters)}
+
+
+def worded(value: object, words_for: Mapping[str, Callable[[Any], object]]) -> str:
+    """A message or an amount in words. Anything else is somebody's text, and stays as it is.
+
+    `words_for` has the parameters that are codes themselves.
+    """
+    match value:
+        case {"code": code, **given}:
+            kind = KINDS[code]
+            return gettext(kind.wording) % {
+                name: words_for[name](given[name]) if name in words_for else worded(given[name], words_for)
+                for name in kind.parameters
+            }
+        case {"minor": minor, "currency": currency}:
+            return str(Money(minor, currency))
+        case Mapping() if not value:
+            return ""
+    return str(value)
 
 
 def stored(facts: Mapping[str, object]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from core import encryption
 from core.outbox.errors import Later
 from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import NotEligible, RateLimited, Registrar, RegistrarError, Unauthorized
+from fulfillment.registrars.failures import Failure
 from orders.cases import close_all, close_cases, open_case
 from orders.evidence_kinds import Problem
 from orders.models import ReviewCase
@@ -35,19 +36,19 @@ def connect(account: RegistrarAccount) -> Registrar:
     try:
         return adapter(account.credentials, address)
     except encryption.Unreadable:
-        raise Unauthorized("No configured encryption key can read the account's credentials.") from None
+        raise Unauthorized(Failure.CREDENTIALS_UNREADABLE()) from None
 
 
 def _address(account: RegistrarAccount, adapter: type[Registrar]) -> str:
     if account.live != settings.LIVE:
-        kind, mode = ("live", "test") if account.live else ("test", "live")
-        raise WrongMode(f"{account.name} is a {kind} account, and the shop is in {mode} mode.")
+        mismatch = Failure.LIVE_ACCOUNT if account.live else Failure.TEST_ACCOUNT
+        raise WrongMode(mismatch(account=account.name))
     if account.live:
         return adapter.live_url
     if settings.STAND_IN_URL:
         return f"{settings.STAND_IN_URL}/registrars/{adapter.key}"
     if adapter.sandbox_url is None:
-        raise WrongMode(f"{adapter.label} has no test service, and the shop is in test mode.")
+        raise WrongMode(Failure.NO_TEST_SERVICE(registrar=adapter.label))
     return adapter.sandbox_url
 
 
@@ -71,7 +72,7 @@ def using(account: RegistrarAccount, *, privileged: bool = False) -> Iterator[Re
         # With the day in it, a dismissed case comes back if the key is still refused tomorrow.
         evidence: dict[str, object] = {
             "registrar": account.registrar,
-            "error": str(error),
+            "error": error.problem,
             "day": now.date().isoformat(),
         }
         if isinstance(error, NotEligible):

@@ -18,6 +18,7 @@ from core.outbox import lease
 from core.outbox.errors import Later
 from fulfillment.custody.accounts import using
 from fulfillment.registrars.base import Holding, RegistrarError, Unknown
+from fulfillment.registrars.failures import Failure
 from orders.cases import open_case
 from orders.models import Order, ReviewCase
 from orders.reasons import Reason
@@ -103,7 +104,7 @@ def _read(account: RegistrarAccount, unsold: QuerySet[Domain]) -> dict[str, Hold
         listed = unsold.filter(account=account, status__in=Domain.ON_OFFER).values_list("name", flat=True)
         missing = (name for name in list(listed) if name not in held)
         if any(registrar.holding(name) for name in islice(missing, SPOT_CHECKS)):
-            raise Unknown("The registrar's list leaves out a name that is still in the account.")
+            raise Unknown(Failure.LIST_INCOMPLETE())
     return held
 
 

@@ -13,7 +13,6 @@ from fulfillment.hand_over import push, recalled_codes, steps
 from fulfillment.hand_over.obstacles import stop_if_unavailable
 from fulfillment.hand_over.plan import canonical, is_automatic, locked_until, way_between
 from fulfillment.hand_over.stages import HAND_OVER, Stage, ask_staff, move, updating
-from fulfillment.hand_over.steps import Impasse, problem_of
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars.base import AuthCode, Holding, NoCode, Refused
 from fulfillment.registrars.directory import by_iana_id
@@ -40,10 +39,10 @@ def prepare(transfer: Transfer) -> datetime | None:
             if again := _advance(transfer):
                 return again
         except NoCode as silence:
-            _leave_to_staff(transfer, problem=problem_of(silence))
+            _leave_to_staff(transfer, problem=silence.problem)
         except (Refused, WrongMode) as refusal:
             with updating(transfer) as transfer:
-                ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, problem=problem_of(refusal))
+                ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, problem=refusal.problem)
     _undo_unlock(transfer)
     return timezone.now() + LOCK_POLL if lock_cases(transfer.order).exists() else None
 
@@ -144,7 +143,7 @@ def _fetch_code(transfer: Transfer, holding: Holding) -> datetime:
     if holding.locked is not False:
         # Unlocking would let the earlier buyer take the name.
         if recalled_codes.registrar_still_has(transfer, recalled):
-            raise Impasse(Problem.CODE_ALREADY_SEEN())
+            raise Refused(Problem.CODE_ALREADY_SEEN())
         _unlock(transfer)
         read_back = steps.holding_of(transfer)
         if read_back is None or read_back.locked:
@@ -153,7 +152,7 @@ def _fetch_code(transfer: Transfer, holding: Holding) -> datetime:
         code = registrar.auth_code(transfer.order.domain_name)
     if recalled_codes.is_among(code.value, recalled):
         _lock(transfer)
-        raise Impasse(Problem.CODE_ALREADY_SEEN())
+        raise Refused(Problem.CODE_ALREADY_SEEN())
     with updating(transfer) as transfer:
         store_code(transfer, code)
     return timezone.now()
@@ -165,10 +164,10 @@ def _unlock(seen: Transfer) -> None:
             raise Later(timezone.now())
         unlocks = transfer.steps.filter(revision=transfer.revision, outcome=Step.Outcome.DONE)
         if unlocks.count() >= MAX_UNLOCKS:
-            raise Impasse(Problem.STAYS_LOCKED())
+            raise Refused(Problem.STAYS_LOCKED())
         step = steps.intend(transfer, Step.Action.UNLOCK)
     if steps.carry_out(step) == Step.Outcome.REFUSED:
-        raise Impasse(step.detail)
+        raise Refused(step.detail)
 
 
 def store_code(transfer: Transfer, code: AuthCode, cause: Cause = HAND_OVER) -> None:

@@ -13,6 +13,7 @@ from fulfillment.custody.accounts import WrongMode, using
 from fulfillment.hand_over.stages import HAND_OVER, updating
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars.base import Busy, Holding, NotSent, Refused, Registrar, RegistrarError, Unknown
+from fulfillment.registrars.failures import Failure
 from orders import timeline
 from orders.evidence_kinds import Problem, PushReceipt
 from orders.lifecycle import changing
@@ -22,23 +23,11 @@ from orders.timeline_kinds import Entry
 BUSY_PAUSE, BUSY_PATIENCE = timedelta(minutes=1), timedelta(minutes=15)
 
 
-class Impasse(Refused):
-    """A refusal that the shop concludes by itself, or reads from an earlier step."""
-
-    def __init__(self, problem: Message) -> None:
-        super().__init__(problem)
-        self.problem = problem
-
-
-def problem_of(error: Exception) -> Message:
-    return error.problem if isinstance(error, Impasse) else Problem.ERROR(error=str(error))
-
-
 @contextmanager
 def registrar_of(transfer: Transfer, *, privileged: bool = False) -> Iterator[Registrar]:
     """A failure to get an answer becomes an outage, which the outbox waits out. A refusal passes through."""
     if transfer.account is None:
-        raise WrongMode("This name is handed over by hand.")
+        raise WrongMode(Failure.NO_ACCOUNT())
     try:
         with using(transfer.account, privileged=privileged) as registrar:
             yield registrar
@@ -84,7 +73,7 @@ def carry_out(step: Step) -> Step.Outcome:
             try:
                 outcome, detail = Step.Outcome.DONE, _call(registrar, step)
             except (RegistrarError, Outage) as error:
-                outcome, detail = _outcome_of(error, step), problem_of(error)
+                outcome, detail = _outcome_of(error, step), _problem_of(error)
                 if outcome != Step.Outcome.REFUSED:
                     raise
     except Busy:
@@ -101,6 +90,10 @@ def _outcome_of(error: Exception, step: Step) -> Step.Outcome:
         return Step.Outcome.UNKNOWN
     may_pass = isinstance(error, Busy) and step.action != Step.Action.PUSH
     return Step.Outcome.REFUSED if isinstance(error, Refused) and not may_pass else Step.Outcome.NOT_DONE
+
+
+def _problem_of(error: Exception) -> Message:
+    return error.problem if isinstance(error, RegistrarError) else Problem.ERROR(error=str(error))
 
 
 def _call(registrar: Registrar, step: Step) -> Message:

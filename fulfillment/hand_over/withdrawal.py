@@ -18,7 +18,6 @@ from fulfillment.hand_over.stages import (
     updating,
     withhold_name_of,
 )
-from fulfillment.hand_over.steps import Impasse, problem_of
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars.base import Refused
 from fulfillment.release_gate import Gate, at_gate, money_is_in_doubt
@@ -63,7 +62,7 @@ def secure(seen: Transfer) -> datetime | None:
         _leave_lock_to_staff(seen, Problem.KEY_REFUSED())
         return refusal.at
     except (Refused, WrongMode) as refusal:
-        _leave_lock_to_staff(seen, problem_of(refusal))
+        _leave_lock_to_staff(seen, refusal.problem)
     with updating(seen) as transfer:
         if not _is_recalled(transfer):
             steps.wait_for_calls_in_flight(transfer)
@@ -106,15 +105,15 @@ def _lock(seen: Transfer) -> bool:
         revision=seen.revision, outcome__in=[Step.Outcome.DONE, Step.Outcome.REFUSED]
     )
     if refused := answered.filter(outcome=Step.Outcome.REFUSED).first():
-        raise Impasse(refused.detail)
+        raise Refused(refused.detail)
     if answered.exists() and _reads_as_safe(seen):
         return True
     if answered.count() >= MAX_LOCKS:
-        raise Impasse(Problem.STAYS_UNLOCKED())
+        raise Refused(Problem.STAYS_UNLOCKED())
     with updating(seen) as transfer:
         step = steps.intend(transfer, Step.Action.LOCK)
     if steps.carry_out(step) == Step.Outcome.REFUSED:
-        raise Impasse(step.detail)
+        raise Refused(step.detail)
     return _reads_as_safe(seen)
 
 

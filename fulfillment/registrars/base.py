@@ -6,6 +6,11 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import ClassVar
 
+from django.utils import translation
+
+from fulfillment.registrars.failures import Failure
+from orders.messages import Message, worded
+
 
 @dataclass(frozen=True, slots=True)
 class Holding:
@@ -34,7 +39,15 @@ class AuthCode:
 
 
 class RegistrarError(Exception):
-    """The text is safe to log and show: it never holds a credential or a code."""
+    """Its message is safe to store, log and show: it never holds a credential or a code."""
+
+    def __init__(self, problem: Message) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+    def __str__(self) -> str:
+        with translation.override(None):
+            return worded(self.problem, {})
 
 
 class Unauthorized(RegistrarError):
@@ -49,11 +62,8 @@ class RateLimited(RegistrarError):
     """Not done: ask again after `retry_after`."""
 
     def __init__(self, retry_after: timedelta) -> None:
-        super().__init__(retry_after)
+        super().__init__(Failure.RATE_LIMITED(seconds=round(retry_after.total_seconds())))
         self.retry_after = retry_after
-
-    def __str__(self) -> str:
-        return f"The registrar asks for a wait of {self.retry_after.total_seconds():.0f} s."
 
 
 class NotSent(RegistrarError):
@@ -96,7 +106,7 @@ class Registrar(ABC):
         self.base_url = base_url.rstrip("/")
         for name, value in self._credentials.items():
             if not value and name not in self.optional_fields:
-                raise Unauthorized(f"The account has no {name}.")
+                raise Unauthorized(Failure.CREDENTIAL_MISSING(field=name))
 
     @abstractmethod
     def holding(self, name: str) -> Holding | None:
@@ -112,8 +122,8 @@ class Registrar(ABC):
 
     def auth_code(self, name: str) -> AuthCode:
         """Read the current code. This never asks for a new one, which would cancel the buyer's."""
-        raise Refused(f"{self.label} does not give codes by API.")
+        raise Refused(Failure.GIVES_NO_CODES(registrar=self.label))
 
     def push(self, name: str, recipient: str) -> str:
         """Offer the name to another account, and return the registrar's reference. Never safe to repeat."""
-        raise Refused(f"{self.label} does not push by API.")
+        raise Refused(Failure.DOES_NOT_PUSH(registrar=self.label))

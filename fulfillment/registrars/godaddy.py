@@ -6,11 +6,7 @@ from typing import Any
 
 from fulfillment.registrars import godaddy_statuses, transport
 from fulfillment.registrars.base import AuthCode, Holding, NotEligible, Refused, Registrar, Unknown
-
-SMALL_ACCOUNT = (
-    "GoDaddy knows the key, but denies it access (403). It is reported to open its API only to accounts with "
-    "ten or more names, or with a Discount Domain Club plan. For a smaller account, a new key will not help."
-)
+from fulfillment.registrars.failures import Failure
 
 
 class GoDaddy(Registrar):
@@ -55,7 +51,7 @@ class GoDaddy(Registrar):
             is_settled = (found[-1] and found[-1].movable) or len(names) == 1
             params["marker"] = names[-1 if is_settled else -2]
             if params["marker"] in markers:
-                raise Unknown("The registrar's pages do not advance.")
+                raise Unknown(Failure.PAGES_STALL())
             markers.add(params["marker"])
             yield [holding for holding in found if holding]
 
@@ -65,7 +61,7 @@ class GoDaddy(Registrar):
     def auth_code(self, name: str) -> AuthCode:
         with self._send("GET", f"/{transport.segment(name)}").reading() as domain:
             if _holding(domain) is None:
-                raise Refused("GoDaddy does not hold this name.")
+                raise Refused(Failure.GODADDY_LACKS_NAME())
             return AuthCode(transport.code(domain, *domain))
 
     def _send(self, method: str, path: str, **options: Any) -> transport.Reply:
@@ -75,7 +71,7 @@ class GoDaddy(Registrar):
         reply = transport.send(self.label, method, url, self._credentials, headers=headers, **options)
         # An account whose API is closed cannot even read. A refused write is the key's own lack.
         if reply.status == HTTPStatus.FORBIDDEN and method == "GET":
-            raise NotEligible(SMALL_ACCOUNT + reply.reason())
+            raise NotEligible(reply.with_reason(Failure.GODADDY_SMALL_ACCOUNT()))
         return reply
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from fulfillment.registrars import transport
 from fulfillment.registrars.base import AuthCode, Holding, Refused, Registrar
+from fulfillment.registrars.failures import Failure
 
 
 class NameCom(Registrar):
@@ -30,7 +31,7 @@ class NameCom(Registrar):
     def set_locked(self, name: str, locked: bool) -> None:
         reply = self._send("PATCH", f"/{transport.segment(name)}", json={"locked": locked})
         if reply.status == HTTPStatus.FORBIDDEN:  # On this call it is about the name, not the key.
-            raise Refused(f"Name.com does not update an expired name.{reply.reason()}")
+            raise Refused(reply.with_reason(Failure.NAMECOM_EXPIRED()))
         reply.check()
 
     def auth_code(self, name: str) -> AuthCode:

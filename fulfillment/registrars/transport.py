@@ -25,7 +25,9 @@ from fulfillment.registrars.base import (
     Unauthorized,
     Unknown,
 )
+from fulfillment.registrars.failures import Failure
 from fulfillment.registrars.reasons import reason_in
+from orders.messages import Message
 
 TIMEOUT_SECONDS = 15.0
 DEFAULT_WAIT_SECONDS = 60
@@ -43,25 +45,25 @@ class Reply:
 
     def check(self) -> None:
         """Raise what a failure status means."""
-        answered = f"The registrar answered {self.status}."
+        answered = Failure.ANSWERED(http_status=self.status)
         if self.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-            raise Unauthorized(f"{answered} The key is wrong, revoked or lacks a permission.{self.reason()}")
+            raise Unauthorized(self.with_reason(Failure.UNAUTHORIZED(http_status=self.status)))
         if self.status == HTTPStatus.TOO_MANY_REQUESTS:
             raise RateLimited(self._wait())
         if self.status == HTTPStatus.UNPROCESSABLE_ENTITY:
-            raise Busy(answered + self.reason())
+            raise Busy(self.with_reason(answered))
         if httpx.codes.is_client_error(self.status) and self.status != HTTPStatus.REQUEST_TIMEOUT:
-            raise Refused(answered + self.reason())
+            raise Refused(self.with_reason(answered))
         if not httpx.codes.is_success(self.status):
             raise Unknown(answered)
 
-    def reason(self) -> str:
-        """A sentence to append, if the registrar gave a reason."""
+    def with_reason(self, problem: Message) -> Message:
+        """Add the registrar's own words, if it gave any."""
         try:
             words = reason_in(self.parse(), self.credentials)
         except (ValueError, RecursionError):
-            return ""
-        return f" It said: “{words}”" if words else ""
+            return problem
+        return Failure.WITH_REASON(problem=problem, registrar_says=words) if words else problem
 
     @contextmanager
     def reading(self) -> Iterator[Any]:
@@ -71,7 +73,7 @@ class Reply:
             yield self.parse()
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
             # Not chained: the original error may quote the body, and the body may hold a code.
-            raise Unknown("The registrar's reply could not be read.") from None
+            raise Unknown(Failure.UNREADABLE_REPLY()) from None
 
     def not_found(self, key: str, starting: str = "") -> bool:
         """A 404 in the registrar's own words. One from a proxy or a wrong address says nothing of a name."""
@@ -80,7 +82,7 @@ class Reply:
         words = self._detail(key)
         if isinstance(words, str) and words.startswith(starting):
             return True
-        raise Unknown("The registrar answered 404, but not about this name.")
+        raise Unknown(Failure.STRAY_404())
 
     def _detail(self, key: str) -> Any:
         try:
@@ -116,11 +118,11 @@ def send(service: str, method: str, url: str, credentials: Mapping[str, str], **
 
 
 def not_sent(error: Exception) -> NotSent:
-    return NotSent(f"The registrar could not be reached ({type(error).__name__}).")
+    return NotSent(Failure.UNREACHABLE(error=type(error).__name__))
 
 
 def no_reply(error: Exception) -> Unknown:
-    return Unknown(f"The registrar's reply did not arrive ({type(error).__name__}).")
+    return Unknown(Failure.NO_REPLY(error=type(error).__name__))
 
 
 def counted_pages(page: Callable[[int], tuple[list[Holding], int]]) -> Iterator[Holding]:
@@ -135,7 +137,7 @@ def counted_pages(page: Callable[[int], tuple[list[Holding], int]]) -> Iterator[
         totals.add(total)
         _note_new(found, seen)
         if len(totals) > 1 or len(seen) > total or (not found and len(seen) < total):
-            raise Unknown("The registrar's pages do not add up to its total.")
+            raise Unknown(Failure.PAGES_MISCOUNTED())
         yield from found
         if len(seen) == total:
             return
@@ -144,7 +146,7 @@ def counted_pages(page: Callable[[int], tuple[list[Holding], int]]) -> Iterator[
 def _note_new(found: list[Holding], seen: set[str]) -> None:
     for holding in found:
         if holding.name in seen:
-            raise Unknown("The registrar listed a name twice.")
+            raise Unknown(Failure.LISTED_TWICE())
         seen.add(holding.name)
 
 
@@ -161,7 +163,7 @@ def text(value: object) -> str:
 def code(body: dict[str, Any], *beside: str) -> str:
     """The auth code. A reply with other keys than `beside` is something else's, and is unreadable."""
     if not body.get("authCode") and body.keys() <= {"authCode", *beside}:
-        raise NoCode("The registrar's reply holds no code.")
+        raise NoCode(Failure.NO_CODE())
     return text(body["authCode"])
 
 

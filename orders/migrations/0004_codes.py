@@ -96,4 +96,9 @@ class Migration(migrations.Migration):
             name="why",
             field=models.TextField(db_default=""),
         ),
+        migrations.AddField(
+            model_name="casenote",
+            name="remark",
+            field=models.JSONField(null=True),
+        ),
     ]

@@ -94,7 +94,9 @@ class CaseNote(models.Model):
     case = models.ForeignKey(ReviewCase, models.PROTECT, related_name="notes")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
+    # Either a person's own words, or a message of the shop's.
     text = models.TextField()
+    remark = models.JSONField(null=True)
 
     class Meta:
         default_permissions = ()

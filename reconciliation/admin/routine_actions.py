@@ -11,6 +11,7 @@ from fulfillment.buyer_status.order_mail import is_true
 from fulfillment.buyer_status.progress import progress_of
 from orders import timeline
 from orders.errors import Stale
+from orders.evidence_kinds import Remark
 from orders.locks import lock_case
 from orders.mail import Milestone, notify
 from orders.models import CaseNote, Mail, ReviewCase
@@ -61,7 +62,8 @@ def assign(asked: Decision, assignee: User | None) -> None:
         )
     case.assignee = assignee
     case.save(update_fields=["assignee"])
-    CaseNote.objects.create(case=case, author=asked.staff, text=f"Assigned to {assignee or 'nobody'}.")
+    remark = Remark.ASSIGNED(assignee=assignee.get_username()) if assignee else Remark.UNASSIGNED()
+    CaseNote.objects.create(case=case, author=asked.staff, remark=remark)
 
 
 def mails_to_resend(about: Matter) -> list[Mail]:

@@ -91,6 +91,37 @@ SENTENCES = {
     "payment_forgotten": "Took {name} off sale. Payment {payment}, which the backup does not know, is processing.",
     "unlisted_reversal": "{status}, with a refund or dispute that Stripe does not list",
     "push_confirmed": "confirmed by {staff}",
+    "answered": "The registrar answered {http_status}.",
+    "unauthorized": "The registrar answered {http_status}. The key is wrong, revoked or lacks a permission.",
+    "rate_limited": "The registrar asks for a wait of {seconds} s.",
+    "unreachable": "The registrar could not be reached ({error}).",
+    "no_reply": "The registrar's reply did not arrive ({error}).",
+    "unreadable_reply": "The registrar's reply could not be read.",
+    "stray_404": "The registrar answered 404, but not about this name.",
+    "pages_stall": "The registrar's pages do not advance.",
+    "pages_miscounted": "The registrar's pages do not add up to its total.",
+    "listed_twice": "The registrar listed a name twice.",
+    "list_incomplete": "The registrar's list leaves out a name that is still in the account.",
+    "credential_missing": "The account has no {field}.",
+    "credentials_unreadable": "No configured encryption key can read the account's credentials.",
+    "live_account": "{account} is a live account, and the shop is in test mode.",
+    "test_account": "{account} is a test account, and the shop is in live mode.",
+    "no_test_service": "{registrar} has no test service, and the shop is in test mode.",
+    "no_account": "This name is handed over by hand.",
+    "gives_no_codes": "{registrar} does not give codes by API.",
+    "does_not_push": "{registrar} does not push by API.",
+    "namecom_expired": "Name.com does not update an expired name.",
+}
+STAGES = {
+    "fraud warnings": "fraud_warnings",
+    "payments that Stripe did not list": "unlisted_payments",
+    "refunds that Stripe did not list": "unlisted_refunds",
+    "disputes that Stripe did not list": "unlisted_disputes",
+    "unpaid orders": "unpaid_orders",
+    "stopping open orders": "stop_open_orders",
+    "open sessions": "open_sessions",
+    "stopping closed orders": "stop_closed_orders",
+    "letting unpaid orders go on": "free_unpaid_orders",
 }
 # The others were single words, which are their own codes.
 RESOLUTIONS = {
@@ -152,13 +183,14 @@ def status(text):
 
 def pattern_of(sentence):
     def group(found):
-        return f"(?P<{found[1]}>{AMOUNT if PARAMETERS.get(found[1]) is money else '.*'})"
+        form = {money: AMOUNT, int: r"\d+"}.get(PARAMETERS.get(found[1]), ".*")
+        return f"(?P<{found[1]}>{form})"
 
     return re.compile(re.sub(r"\\\{(\w+)\\\}", group, re.escape(sentence)), re.DOTALL)
 
 
 def message(text):
-    """What is not one of the shop's own sentences came from a registrar, and stays text."""
+    """A sentence that has no code stays text."""
     for code, pattern in PATTERNS.items():
         if found := pattern.fullmatch(text):
             given = found.groupdict().items()
@@ -170,7 +202,7 @@ PARAMETERS = {
     "amount": money,
     "theirs": money,
     "limit": money,
-    "days": int,
+    **dict.fromkeys(["days", "http_status", "seconds"], int),
     "status": status,
     "problem": message,
 }
@@ -192,6 +224,8 @@ def evidence_of(subject, old):
     if lock := LOCKED.fullmatch(old.get("problem", "")):
         return {"problem": {"code": "transfer_locked"}, "locked_until": lock[1]}
     new = converted(old)
+    if "registrar" in new:
+        new["error"] = message(new["error"])
     if "rule" in new:
         new["rule"] = subject
     if new.get("now"):
@@ -270,6 +304,8 @@ def convert_statuses(apps, schema_editor):
     rewrite(apps.get_model("payments", "RefundIntent").objects.all(), ["problem"], intent)
     rewrite(apps.get_model("reconciliation", "Finding").objects.all(), ["what"], finding)
     rewrite(apps.get_model("fulfillment", "Step").objects.all(), ["detail"], step)
+    for words, code in STAGES.items():
+        apps.get_model("reconciliation", "Run").objects.filter(stage=words).update(stage=code)
 
 
 class Migration(migrations.Migration):

@@ -28,6 +28,22 @@ class Run(models.Model):
         FULL = "full", _("Full sweep")
         RESTORE = "restore", _("Sweep after a restore")
 
+    class Stage(models.TextChoices):
+        EVENTS = "events", _("events")
+        PAYMENTS = "payments", _("payments")
+        REFUNDS = "refunds", _("refunds")
+        DISPUTES = "disputes", _("disputes")
+        FRAUD_WARNINGS = "fraud_warnings", _("fraud warnings")
+        REVIEWS = "reviews", _("reviews")
+        UNLISTED_PAYMENTS = "unlisted_payments", _("payments that Stripe did not list")
+        UNLISTED_REFUNDS = "unlisted_refunds", _("refunds that Stripe did not list")
+        UNLISTED_DISPUTES = "unlisted_disputes", _("disputes that Stripe did not list")
+        UNPAID_ORDERS = "unpaid_orders", _("unpaid orders")
+        STOP_OPEN_ORDERS = "stop_open_orders", _("stopping open orders")
+        OPEN_SESSIONS = "open_sessions", _("open sessions")
+        STOP_CLOSED_ORDERS = "stop_closed_orders", _("stopping closed orders")
+        FREE_UNPAID_ORDERS = "free_unpaid_orders", _("letting unpaid orders go on")
+
     class Outcome(models.TextChoices):
         RUNNING = "running", _("Running")
         INTERRUPTED = "interrupted", _("Incomplete")
@@ -43,7 +59,7 @@ class Run(models.Model):
     # None for all that Stripe has.
     objects_since = models.DateTimeField(null=True)
 
-    stage = models.TextField(_("stage"))
+    stage = models.TextField(_("stage"), choices=Stage.choices)
     cursor = models.TextField(default="")
     # When Stripe made the cursor's object, in case it no longer knows the id.
     cursor_created = models.BigIntegerField(null=True)

@@ -79,7 +79,7 @@ def advance(run: Run) -> None:
     if run.finished_at:
         return
     stages = STAGES[run.kind]
-    place = [stage.name for stage in stages].index(run.stage)
+    place = [stage.name for stage in stages].index(Run.Stage(run.stage))
     try:
         step = stages[place].step(run)
     except Exception as error:

@@ -27,7 +27,7 @@ class Step:
 
 @dataclass(frozen=True)
 class StripeList:
-    name: str
+    name: Run.Stage
     # Given when the objects were made, and the id after which to go on.
     read: Callable[[gateway.Window, str], gateway.Page]
     compare: Callable[[Run, Sequence[Json]], None]
@@ -53,7 +53,7 @@ class StripeList:
 
 @dataclass(frozen=True)
 class OwnRecords:
-    name: str
+    name: Run.Stage
     select: Callable[[Run], QuerySet[Any]]
     visit: Callable[[Run, Any], None]
 
@@ -69,39 +69,45 @@ class OwnRecords:
 Stage = StripeList | OwnRecords
 
 _EVENTS = StripeList(
-    "events",
+    Run.Stage.EVENTS,
     lambda created, after: gateway.EVENTS.page({"created": created, "types": list(EVENT_TYPES)}, after),
     theirs.events,
 )
 _OBJECTS = (
     StripeList(
-        "payments",
+        Run.Stage.PAYMENTS,
         lambda created, after: gateway.PAYMENT_INTENTS.page(
             {"created": created, "expand": [f"data.{part}" for part in gateway.INTENT_PARTS]}, after
         ),
         theirs.payments,
     ),
     StripeList(
-        "refunds", lambda created, after: gateway.REFUNDS.page({"created": created}, after), theirs.refunds
+        Run.Stage.REFUNDS,
+        lambda created, after: gateway.REFUNDS.page({"created": created}, after),
+        theirs.refunds,
     ),
     StripeList(
-        "disputes", lambda created, after: gateway.DISPUTES.page({"created": created}, after), theirs.disputes
+        Run.Stage.DISPUTES,
+        lambda created, after: gateway.DISPUTES.page({"created": created}, after),
+        theirs.disputes,
     ),
     StripeList(
-        "fraud warnings",
+        Run.Stage.FRAUD_WARNINGS,
         lambda created, after: gateway.FRAUD_WARNINGS.page({"created": created}, after),
         theirs.fraud_warnings,
     ),
     StripeList(
-        "reviews", lambda created, after: gateway.REVIEWS.page({"created": created}, after), theirs.reviews
+        Run.Stage.REVIEWS,
+        lambda created, after: gateway.REVIEWS.page({"created": created}, after),
+        theirs.reviews,
     ),
 )
 _EVERYTHING = (
     *_OBJECTS,
-    OwnRecords("payments that Stripe did not list", ours.unlisted_payments, ours.look_for_payment),
-    OwnRecords("refunds that Stripe did not list", ours.unlisted_refunds, ours.report_reversal),
-    OwnRecords("disputes that Stripe did not list", ours.unlisted_disputes, ours.report_reversal),
-    OwnRecords("unpaid orders", ours.unpaid_orders, ours.poll),
+    OwnRecords(Run.Stage.UNLISTED_PAYMENTS, ours.unlisted_payments, ours.look_for_payment),
+    OwnRecords(Run.Stage.UNLISTED_REFUNDS, ours.unlisted_refunds, ours.report_reversal),
+    OwnRecords(Run.Stage.UNLISTED_DISPUTES, ours.unlisted_disputes, ours.report_reversal),
+    OwnRecords(Run.Stage.UNPAID_ORDERS, ours.unpaid_orders, ours.poll),
 )
 
 # Events come last: by then a repair is whole, with its refunds and disputes, and they change nothing.
@@ -110,15 +116,15 @@ STAGES: dict[str, tuple[Stage, ...]] = {
     Run.Kind.RECENT: (*_OBJECTS, _EVENTS),
     Run.Kind.FULL: (*_EVERYTHING, _EVENTS),
     Run.Kind.RESTORE: (
-        OwnRecords("stopping open orders", restore.open_orders, restore.stop),
+        OwnRecords(Run.Stage.STOP_OPEN_ORDERS, restore.open_orders, restore.stop),
         StripeList(
-            "open sessions",
+            Run.Stage.OPEN_SESSIONS,
             lambda created, after: gateway.SESSIONS.page({"created": created, "status": "open"}, after),
             restore.expire_forgotten_sessions,
         ),
         *_EVERYTHING,
-        OwnRecords("stopping closed orders", restore.reinstatable_orders, restore.stop),
-        OwnRecords("letting unpaid orders go on", restore.stopped_orders, restore.let_go_if_never_paid),
+        OwnRecords(Run.Stage.STOP_CLOSED_ORDERS, restore.reinstatable_orders, restore.stop),
+        OwnRecords(Run.Stage.FREE_UNPAID_ORDERS, restore.stopped_orders, restore.let_go_if_never_paid),
         _EVENTS,
     ),
 }

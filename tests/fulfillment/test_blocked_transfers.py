@@ -150,7 +150,7 @@ def test_a_small_accounts_403_names_the_cause(shop, registry, at_godaddy):
     registry.close_api()
     assert "ten or more names" in sync_custody().failures["godaddy"]
     assert evidence("registrar_account")["status"] == "account_not_eligible"
-    assert "a new key will not help" in evidence("registrar_account")["error"]
+    assert "a new key will not help" in say(evidence("registrar_account")["error"])
 
 
 def test_a_key_that_may_only_read_is_not_taken_for_a_small_account(shop, sandbox, at_godaddy):

@@ -113,7 +113,7 @@ def test_a_process_that_is_behind_does_not_disturb_a_finished_run(shop, stripe):
     shop.catch_up()
     shop.clock.shift(timedelta(hours=1))
     run = start_sweep("staff@example.com")
-    while run.stage != "refunds that Stripe did not list":
+    while run.stage != "unlisted_refunds":
         advance(run)
     shop.drain()
     advance(run)

@@ -3,17 +3,18 @@
 import json
 
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 
 from core.money import Money
 from orders import timeline
 from orders.evidence_kinds import Problem, RecallTask
-from orders.messages import MessageKind
+from orders.messages import KINDS, MessageKind
 from orders.reasons import Resolution
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry, Why
 from reconciliation.admin.evidence import in_words
 from reconciliation.api import ReviewCaseSerializer
-from reconciliation.wording import FAMILIES, KINDS, say, what_of, who_of, why_of
+from reconciliation.wording import FAMILIES, say, what_of, who_of, why_of
 from tests.support.languages import another_language
 
 # What is given, and how it reads. Any other parameter is text.
@@ -34,8 +35,9 @@ TEXT = ("100%s <b>", "100%s <b>")
 
 
 def test_every_declared_kind_is_known_where_it_is_shown_under_a_code_of_its_own():
-    assert set(FAMILIES) == set(MessageKind.__subclasses__())
-    assert len(KINDS) == sum(len(family.__members__) for family in FAMILIES)
+    assert set(KINDS.values()) == {kind for family in FAMILIES for kind in family}
+    with pytest.raises(ImproperlyConfigured, match="sealed is declared twice"):
+        MessageKind("Again", {"SEALED": ("sealed", "Sealed again")})
 
 
 @pytest.mark.parametrize("kind", KINDS.values())

@@ -12,14 +12,14 @@ from django.test import override_settings
 from django.utils import translation
 
 from orders.reasons import Resolution
-from reconciliation.wording import KINDS
+from reconciliation.wording import FAMILIES
 
 
 @contextmanager
 def another_language():
     """Every declared wording gets «marks» around it, and €1,500.00 becomes 1.500,00 €."""
     catalog = Catalog("de")
-    for english in [*(kind.wording for kind in KINDS.values()), *map(str, Resolution.labels)]:
+    for english in [*(kind.wording for family in FAMILIES for kind in family), *map(str, Resolution.labels)]:
         catalog.add(english, f"«{english}»")
     with TemporaryDirectory() as folder:
         messages = Path(folder, "de", "LC_MESSAGES")

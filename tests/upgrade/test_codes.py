@@ -9,7 +9,7 @@ from core.money import Money
 from core.outbox.models import Job
 from fulfillment.models import Step
 from orders.evidence_kinds import Problem
-from orders.messages import stored
+from orders.messages import KINDS, stored
 from orders.models import Mail, Order, ReviewCase, TimelineEntry
 from orders.reasons import Resolution
 from orders.timeline import Cause
@@ -18,7 +18,7 @@ from payments.models import Payment, RefundIntent
 from payments.recording.recorder import Origin
 from payments.recording.sync import sync_order
 from reconciliation.models import Finding
-from reconciliation.wording import KINDS, what_of, who_of
+from reconciliation.wording import what_of, who_of
 from tests.support.languages import another_language
 from tests.upgrade.people import act_as_buyer, api_of, browser_of, order_of
 from tests.upgrade.recorded import ANSWERS, ORDERS
@@ -86,6 +86,8 @@ def test_no_sentence_or_formatted_amount_is_left_where_codes_belong():
         *Job.objects.filter(kind="notifications.order_mail").values_list("args__details", flat=True),
     ]
     assert any("amount" in details for details in kept)
+    refused_key = ReviewCase.objects.get(reason="registrar_account")
+    assert refused_key.evidence["error"] == {"code": "unauthorized", "http_status": 401}
     theirs = {"buyer_says", "error", "before", "now"}
     ours = [str(value) for facts in kept for name, value in facts.items() if name not in theirs]
     assert [text for text in ours if re.search(r"[€$]|\w \w", text)] == []

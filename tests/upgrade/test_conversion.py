@@ -39,7 +39,7 @@ def test_any_amount_in_every_currency_comes_back_exactly(minor, decimals):
 @pytest.mark.parametrize(("code", "sentence"), migration.SENTENCES.items())
 def test_each_released_sentence_gets_its_code_and_reads_as_it_did(code, sentence):
     given = {"amount": "CA$1,500.00", "theirs": "¥7", "limit": "KWD1.500", "days": 21, "status": "succeeded"}
-    given["problem"] = "The registrar answered 400."
+    given |= {"problem": "The registrar answered 400.", "http_status": 401, "seconds": 60}
     words = sentence.format_map(dict.fromkeys(migration.PATTERNS[code].groupindex, "x") | given)
     message = migration.message(words)
     assert (message["code"], say(message)) == (code, words)

@@ -57,11 +57,14 @@ class Command(BaseCommand):
             with Progress(*columns, console=self.console, transient=True, redirect_stdout=False) as progress:
                 task = progress.add_task("", total=None)
                 while not run.finished_at:
-                    progress.update(task, description=f"{run.stage.capitalize()}: {_counts(run)}")
+                    progress.update(
+                        task, description=f"{run.get_stage_display().capitalize()}: {_counts(run)}"
+                    )
                     advance(run)
         except (gateway.StripeUnavailable, gateway.StripeRefused) as error:
             raise CommandError(
-                f"{run} is incomplete: it stopped at {run.stage}. {error} Run the command again to go on."
+                f"{run} is incomplete: it stopped at {run.get_stage_display()}. {error} "
+                "Run the command again to go on."
             ) from None
         finally:
             for finding in run.findings.iterator():

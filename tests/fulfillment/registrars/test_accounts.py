@@ -14,6 +14,7 @@ from fulfillment.custody.accounts import WrongMode, check_connection, connect, u
 from fulfillment.models import Transfer
 from fulfillment.registrars.base import Unknown
 from orders.models import ReviewCase
+from reconciliation.wording import say
 from sandbox.registrars import credentials
 
 
@@ -64,7 +65,7 @@ def test_credentials_that_no_key_can_read_open_the_same_case(account_at, setting
     settings.ENCRYPTION_KEYS = [Fernet.generate_key()]
     with pytest.raises(Later):
         read_through(account)
-    assert "encryption key" in ReviewCase.objects.open().get().evidence["error"]
+    assert "encryption key" in say(ReviewCase.objects.open().get().evidence["error"])
 
 
 def test_a_rate_limit_waits_as_told_and_opens_no_case(account_at, registry):

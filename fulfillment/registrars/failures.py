@@ -1,0 +1,48 @@
+from django.utils.translation import gettext_noop as _
+
+from orders.messages import MessageKind
+
+
+class Failure(MessageKind):
+    """Why a call to a registrar failed. Only `registrar_says` is in the registrar's own words."""
+
+    WITH_REASON = "with_reason", _("%(problem)s It said: “%(registrar_says)s”")
+    ANSWERED = "answered", _("The registrar answered %(http_status)s.")
+    UNAUTHORIZED = (
+        "unauthorized",
+        _("The registrar answered %(http_status)s. The key is wrong, revoked or lacks a permission."),
+    )
+    RATE_LIMITED = "rate_limited", _("The registrar asks for a wait of %(seconds)s s.")
+    UNREACHABLE = "unreachable", _("The registrar could not be reached (%(error)s).")
+    NO_REPLY = "no_reply", _("The registrar's reply did not arrive (%(error)s).")
+    UNREADABLE_REPLY = "unreadable_reply", _("The registrar's reply could not be read.")
+    STRAY_404 = "stray_404", _("The registrar answered 404, but not about this name.")
+    NO_CODE = "no_code", _("The registrar's reply holds no code.")
+    PAGES_STALL = "pages_stall", _("The registrar's pages do not advance.")
+    PAGES_MISCOUNTED = "pages_miscounted", _("The registrar's pages do not add up to its total.")
+    LISTED_TWICE = "listed_twice", _("The registrar listed a name twice.")
+    LIST_INCOMPLETE = (
+        "list_incomplete",
+        _("The registrar's list leaves out a name that is still in the account."),
+    )
+    CREDENTIAL_MISSING = "credential_missing", _("The account has no %(field)s.")
+    CREDENTIALS_UNREADABLE = (
+        "credentials_unreadable",
+        _("No configured encryption key can read the account's credentials."),
+    )
+    LIVE_ACCOUNT = "live_account", _("%(account)s is a live account, and the shop is in test mode.")
+    TEST_ACCOUNT = "test_account", _("%(account)s is a test account, and the shop is in live mode.")
+    NO_TEST_SERVICE = "no_test_service", _("%(registrar)s has no test service, and the shop is in test mode.")
+    NO_ACCOUNT = "no_account", _("This name is handed over by hand.")
+    GIVES_NO_CODES = "gives_no_codes", _("%(registrar)s does not give codes by API.")
+    DOES_NOT_PUSH = "does_not_push", _("%(registrar)s does not push by API.")
+    GODADDY_LACKS_NAME = "godaddy_lacks_name", _("GoDaddy does not hold this name.")
+    GODADDY_SMALL_ACCOUNT = (
+        "godaddy_small_account",
+        _(
+            "GoDaddy knows the key, but denies it access (403). It is reported to open its API only to "
+            "accounts with ten or more names, or with a Discount Domain Club plan. "
+            "For a smaller account, a new key will not help."
+        ),
+    )
+    NAMECOM_EXPIRED = "namecom_expired", _("Name.com does not update an expired name.")

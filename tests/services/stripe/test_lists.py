@@ -45,7 +45,7 @@ def test_a_window_includes_the_seconds_at_both_its_ends(account):
 
 def test_the_list_of_open_sessions_leaves_out_an_expired_one(account):
     kept, expired = account.open_session().id, gateway.expire_session(account.open_session().id).id
-    assert ids_among(SWEPT["open sessions"].read(lately(), "").items, [kept, expired]) == [kept]
+    assert ids_among(SWEPT["open_sessions"].read(lately(), "").items, [kept, expired]) == [kept]
 
 
 def test_a_listed_payment_says_all_that_a_retrieved_one_does(account):

@@ -12,6 +12,7 @@ from redis import Redis
 from core.outbox import broker, lease
 from core.outbox.errors import LeaseLost, Outage
 from core.outbox.models import Job
+from core.outbox.queues import Queue
 from core.outbox.tasks import wake_due
 from core.outbox.worker import run_next
 from fulfillment.jobs import SendOrderMail
@@ -123,11 +124,11 @@ def test_an_order_is_polled_by_one_row(shop, add_job):
 
 def test_a_burst_sends_one_wake_up_and_its_last_event_is_never_stranded(shop, redis):
     for _ in range(5):
-        broker.wake_soon("payments.process_event")
+        broker.wake_soon(Queue.PAYMENTS, "payments.process_event")
     wait_for_wake_ups()
     assert redis.llen("payments") == 1
     broker.woken("payments")
-    broker.wake_soon("payments.process_event")
+    broker.wake_soon(Queue.PAYMENTS, "payments.process_event")
     wait_for_wake_ups()
     assert redis.llen("payments") == 2
 

@@ -3,32 +3,43 @@
 Django's own cursor writes values into the text, so PostgreSQL parses and plans each statement anew.
 """
 
-from collections import defaultdict
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import datetime
 from functools import cache
-from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Field, Model
 from django.db.models.query import RawQuerySet
 
 M = TypeVar("M", bound=Model)
 
-_waiting: ContextVar[list[tuple[str, tuple[Any, ...]]] | None] = ContextVar("waiting_inserts", default=None)
+
+class _Waiting(NamedTuple):
+    writes: list[tuple[str, tuple[Any, ...]]]
+    rows: dict[str, list[dict[str, object]]]
+
+
+_waiting: ContextVar[_Waiting | None] = ContextVar("waiting_writes", default=None)
+
+
+def _connected() -> BaseDatabaseWrapper:
+    database = connections[DEFAULT_DB_ALIAS]
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    return database
 
 
 @contextmanager
 def prepared() -> Iterator[None]:
-    """Cursors made inside send their values apart. It suits statements whose text never varies."""
-    database = connections[DEFAULT_DB_ALIAS]
-    database.close_if_health_check_failed()
-    database.ensure_connection()
-    session = database.connection
+    """The ORM's statements inside send their values apart. It suits those whose text never varies."""
+    session = _connected().connection
     usual, session.cursor_factory = session.cursor_factory, psycopg.Cursor
     try:
         yield
@@ -37,8 +48,10 @@ def prepared() -> Iterator[None]:
 
 
 def prepared_cursor() -> CursorWrapper:
-    with prepared():
-        return connections[DEFAULT_DB_ALIAS].cursor()
+    database = _connected()
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    with database.wrap_database_errors:
+        return wrap(psycopg.Cursor(database.connection))  # type: ignore[arg-type]
 
 
 def run(statement: str, *params: Any) -> None:
@@ -91,33 +104,41 @@ def first(model: type[M], statement: str, *params: Any) -> M | None:
     return next(iter(raw(model, statement, *params)), None)
 
 
-def insert(statement: str, *row: Any) -> None:
-    """`statement` has `VALUES {rows}`. Inside `batched_inserts`, the row is written at that block's end."""
+def write(statement: str, *params: Any) -> None:
+    """Run it now, or else at the end of `writing_together`, inside which nothing can read it back."""
     if (waiting := _waiting.get()) is None:
-        _insert(statement, [row])
+        run(statement, *params)
     else:
-        waiting.append((statement, row))
+        waiting.writes.append((statement, params))
+
+
+def insert(statement: str, **row: object) -> None:
+    """The same for a statement whose one parameter is a JSON array of rows. Rows that wait share it."""
+    if (waiting := _waiting.get()) is None:
+        run(statement, _json([row]))
+    else:
+        waiting.rows.setdefault(statement, []).append(row)
 
 
 @contextmanager
-def batched_inserts() -> Iterator[None]:
-    """One statement for all the rows of each table. A block inside another joins it, unless it fails."""
-    outer, waiting = _waiting.get(), list[tuple[str, tuple[Any, ...]]]()
-    token = _waiting.set(waiting)
+def writing_together() -> Iterator[None]:
+    """Send all of the block's writes as one statement, unless it fails. No two may change the same row."""
+    token = _waiting.set(waiting := _Waiting([], {}))
     try:
         yield
     finally:
         _waiting.reset(token)
-    if outer is not None:
-        outer += waiting
-        return
-    batches = defaultdict(list)
-    for statement, row in waiting:
-        batches[statement].append(row)
-    for statement, batch in batches.items():
-        _insert(statement, batch)
+    writes = waiting.writes + [(statement, (_json(rows),)) for statement, rows in waiting.rows.items()]
+    if writes:
+        parts = (f"write_{number} AS ({statement})" for number, (statement, _) in enumerate(writes))
+        run(f"WITH {', '.join(parts)} SELECT", *(param for _, params in writes for param in params))
 
 
-def _insert(statement: str, batch: list[tuple[Any, ...]]) -> None:
-    places = f"({', '.join(['%s'] * len(batch[0]))})"
-    run(statement.format(rows=", ".join([places] * len(batch))), *chain(*batch))
+def _json(rows: list[dict[str, object]]) -> str:
+    return json.dumps(rows, default=datetime.isoformat)
+
+
+def for_database(instance: Model, column: str) -> Any:
+    """A field's value, converted as `save()` would."""
+    field = cast("Field[Any, Any]", instance._meta.get_field(column))
+    return field.get_db_prep_save(getattr(instance, column), connections[DEFAULT_DB_ALIAS])

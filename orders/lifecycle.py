@@ -21,21 +21,22 @@ log = structlog.get_logger(__name__)
 
 _COLUMNS = [field.attname for field in Order._meta.concrete_fields]
 _BLOCKING_CASES = "SELECT 1 FROM orders_reviewcase WHERE order_id = %s AND blocking AND resolved_at IS NULL"
+_UPDATE = "UPDATE orders_order SET {} WHERE id = %s"
 _CLOSING_MAIL = {State.CANCELLED: Milestone.CANCELLED, State.EXPIRED: Milestone.EXPIRED}
 
 
 @contextmanager
 def changing(order: Order, cause: Cause) -> Iterator[Order]:
     """Give the locked, current order. Its facts, state, timeline and next work commit together."""
-    with fenced(), sql.batched_inserts():
+    with fenced(), sql.writing_together():
         order = lock_order(order)
         before = [getattr(order, column) for column in _COLUMNS]
         yield order
         _follow_facts(order, cause)
         changed = [c for c, old in zip(_COLUMNS, before, strict=True) if getattr(order, c) != old]
         if changed:
-            with sql.prepared():
-                order.save(update_fields=changed)
+            values = [sql.for_database(order, column) for column in changed]
+            sql.write(_UPDATE.format(", ".join(f"{column} = %s" for column in changed)), *values, order.pk)
 
 
 def facts_of(order: Order) -> Facts:

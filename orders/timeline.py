@@ -1,4 +1,3 @@
-import json
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -13,7 +12,8 @@ Role = TimelineEntry.Role
 
 _INSERT = """
     INSERT INTO orders_timelineentry (order_id, at, role, username, cause, kind, subject, evidence)
-    VALUES {rows}
+    SELECT order_id, at, role, username, cause, kind, subject, evidence
+    FROM jsonb_populate_recordset(NULL::orders_timelineentry, %s)
 """
 
 
@@ -46,5 +46,14 @@ def record(order: Order, cause: Cause, kind: Entry, subject: str = "", /, **evid
     """`evidence` has the parameters of the kind's wording, and whatever else is worth keeping."""
     if missing := kind.parameters - evidence.keys():
         raise TypeError(f"The entry {kind} needs {sorted(missing)}.")
-    why, facts = json.dumps(cause.why), json.dumps(stored(evidence))
-    sql.insert(_INSERT, order.pk, timezone.now(), cause.role, cause.username, why, kind, subject, facts)
+    sql.insert(
+        _INSERT,
+        order_id=order.pk,
+        at=timezone.now(),
+        role=cause.role,
+        username=cause.username,
+        cause=cause.why,
+        kind=kind,
+        subject=subject,
+        evidence=stored(evidence),
+    )

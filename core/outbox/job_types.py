@@ -8,7 +8,6 @@ arguments. They and the kind are stored, so a change to either needs a migration
 """
 
 import inspect
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -30,7 +29,8 @@ HANDLERS: dict[str, Handler] = {}
 
 _INSERT = """
     INSERT INTO outbox_job (key, kind, queue, args, order_id, created_at, due_at)
-    VALUES {rows} ON CONFLICT (key) DO NOTHING
+    SELECT key, kind, queue, args, order_id, created_at, due_at
+    FROM jsonb_populate_recordset(NULL::outbox_job, %s) ON CONFLICT (key) DO NOTHING
 """
 
 
@@ -56,7 +56,14 @@ class JobType:
         args, now = dict(vars(self)), timezone.now()
         order_id = args.pop("order_id", None)
         sql.insert(
-            _INSERT, self.key_for(key), self.kind, self.queue, json.dumps(args), order_id, now, due_at or now
+            _INSERT,
+            key=self.key_for(key),
+            kind=self.kind,
+            queue=self.queue,
+            args=args,
+            order_id=order_id,
+            created_at=now,
+            due_at=due_at or now,
         )
         if due_at is None:
             transaction.on_commit(partial(broker.wake_soon, self.queue, self.kind))

@@ -95,7 +95,7 @@ def is_ours(session: Session) -> bool:
 def mark_processed(origin: Origin, outcome: Event.Outcome) -> None:
     if origin.event_id:
         processed = "UPDATE payments_event SET outcome = %s, processed_at = %s WHERE id = %s"
-        sql.run(processed, outcome, timezone.now(), origin.event_id)
+        sql.write(processed, outcome, timezone.now(), origin.event_id)
 
 
 def accept(order: Order, payment: Payment, cause: Cause) -> None:

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
@@ -36,21 +34,23 @@ def test_a_kind_is_declared_once_and_on_a_queue_that_has_a_worker(declare_job):
         type("Lost", (JobType,), {}, kind="payments.lost", queue="paymnets")
 
 
-def test_jobs_of_one_block_are_written_together_in_order_and_without_those_of_a_part_that_failed(
+def test_the_writes_of_one_block_take_one_statement_and_those_of_a_block_that_failed_none(
     db, declare_job, django_assert_num_queries
 ):
     count = declare_job("count", takes_a_number, number=int)
 
-    def part(number, text):
-        with sql.batched_inserts():
-            count(number).enqueue(str(number))
-            json.loads(text)
+    def fail():
+        with sql.writing_together():
+            count(2).enqueue("2")
+            raise ZeroDivisionError
 
-    with transaction.atomic(), django_assert_num_queries(1), sql.batched_inserts():
+    count(0).enqueue("0")
+    with transaction.atomic(), django_assert_num_queries(1), sql.writing_together():
         count(1).enqueue("1")
-        part(2, "{}")
-        with pytest.raises(json.JSONDecodeError):
-            part(3, "{")
-        count(4).enqueue("4")
-        count(5).enqueue("1")
-    assert [job.args["number"] for job in Job.objects.order_by("id")] == [1, 2, 4]
+        with pytest.raises(ZeroDivisionError):
+            fail()
+        sql.write("UPDATE outbox_job SET last_error = %s", "100%")
+        count(3).enqueue("3")
+        count(4).enqueue("1")
+    stored = Job.objects.order_by("id").values_list("args__number", "last_error")
+    assert list(stored) == [(0, "100%"), (1, ""), (3, "")]

@@ -147,10 +147,13 @@ def test_without_deduplication_of_webhooks_the_payments_own_id_catches_repeats(s
 
 
 def test_with_every_job_queued_twice_the_stored_facts_catch_repeats(shop, monkeypatch, analytics):
-    twice = f"""WITH job AS ({job_types._INSERT} RETURNING *)
-        INSERT INTO outbox_job (key, kind, queue, args, order_id, created_at, due_at)
-        SELECT key || ' again', kind, queue, args, order_id, created_at, due_at FROM job"""
-    monkeypatch.setattr(job_types, "_INSERT", twice)
+    enqueue = job_types.JobType.enqueue
+
+    def twice(job, key, due_at=None):
+        enqueue(job, key, due_at)
+        enqueue(job, f"{key} again", due_at)
+
+    monkeypatch.setattr(job_types.JobType, "enqueue", twice)
     order = shop.finish_by_code(shop.paid_order())
     shop.refund(shop.purchase(order), 5000)
     shop.catch_up()

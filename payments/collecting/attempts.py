@@ -72,8 +72,7 @@ def follow(order: Order, attempt: Attempt, session: Session, cause: Cause) -> No
 
 def move(order: Order, attempt: Attempt, status: Attempt.Status, cause: Cause, **evidence: object) -> None:
     attempt.status = status
-    with sql.prepared():
-        attempt.save(update_fields=["status"])
+    sql.run("UPDATE payments_attempt SET status = %s WHERE id = %s", status, attempt.pk)
     timeline.record(
         order, cause, Entry.ATTEMPT_CHANGED, attempt.pk, status=status, session=attempt.session_id, **evidence
     )

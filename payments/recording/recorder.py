@@ -35,6 +35,7 @@ from payments.stripe.objects import FetchedPayment, Metadata, Session
 _ORDER_OF_SESSION = """
     SELECT * FROM orders_order WHERE id = (SELECT order_id FROM payments_attempt WHERE session_id = %s)
 """
+_IS_RECORDED = "SELECT 1 FROM payments_payment WHERE payment_id = %s"
 _ATTEMPT_OF_SESSION = """
     SELECT * FROM payments_attempt
     WHERE order_id = %s AND (session_id = %s OR session_id IS NULL AND id = %s) ORDER BY session_id
@@ -60,10 +61,10 @@ def record_session(session: Session, origin: Origin, fetched: FetchedPayment | N
     with locked_money(order, session.payment_id, origin.cause) as order:
         attempt = _attempt(order, session, origin) if order else None
         if session.is_paid:
-            payment = sql.first(
-                Payment, "SELECT * FROM payments_payment WHERE payment_id = %s", session.payment_id
-            )
-            payment = payment or _record(session, shop, order, attempt, origin)
+            if sql.rows(_IS_RECORDED, session.payment_id):
+                payment = Payment.objects.get(payment_id=session.payment_id)
+            else:
+                payment = _record(session, shop, order, attempt, origin)
             if payment.order_id != (order and order.pk):
                 _claimed_twice(session, payment, order)
             elif fetched:

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet, TextChoices, Value
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from catalog.folding import folded
+from catalog.accents import folded
 from catalog.models import INTERNATIONAL, Domain
 from catalog.names import MAX_LENGTH, InvalidName, parse_name
 from catalog.paging import ready_for_paging

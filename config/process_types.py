@@ -14,7 +14,7 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
-from config import lanes, wsgi
+from config import request_lanes, wsgi
 from config.celery import app
 from config.local.processes import die_with_supervisor
 from core import bulkhead
@@ -51,7 +51,7 @@ def _web(host: str, port: int, workers: int) -> None:
         http=HTTPModes.http1,
         websockets=False,
         workers=workers,
-        blocking_threads=lanes.THREADS,  # started only when needed
+        blocking_threads=request_lanes.THREADS,  # started only when needed
         respawn_failed_workers=True,
         workers_kill_timeout=12,
         log_level=LogLevels.error,
@@ -62,8 +62,8 @@ def _web(host: str, port: int, workers: int) -> None:
 
 def _application() -> WSGIApplication:
     die_with_supervisor()
-    bulkhead.share_out(lanes.WIDTH)
-    return lanes.Lanes(wsgi.application, wsgi.turn_away, urgent_paths=wsgi.BARE_VIEWS)
+    bulkhead.share_out(request_lanes.WIDTH)
+    return request_lanes.Lanes(wsgi.application, wsgi.turn_away, urgent_paths=wsgi.BARE_VIEWS)
 
 
 def _worker(queue: Queue) -> None:

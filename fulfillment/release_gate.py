@@ -21,7 +21,7 @@ from orders.reasons import Reason
 from orders.timeline import Cause
 from payments.balance import PaymentBalance
 from payments.models import Payment
-from payments.recording.assessment import name_has_gone
+from payments.recording.facts_and_cases import name_has_gone
 from payments.recording.recorder import Origin
 from payments.recording.sync import sync_payment
 

@@ -27,7 +27,7 @@ from orders.states import State
 from payments.balance import PaymentBalance
 from payments.collecting import attempts
 from payments.models import Payment, RefundIntent
-from payments.recording import assessment, recorder
+from payments.recording import facts_and_cases, recorder
 from payments.recording.recorder import Origin, locked_money
 from payments.recording.sync import sync_order, sync_payment
 from payments.stripe import gateway
@@ -73,7 +73,9 @@ def may_approve(about: Matter) -> None:
     case = case_for(about, Reason.RELEASE_APPROVAL, *STOPS)
     require(case.blocking or case.reason == Reason.RELEASE_APPROVAL)
     require_no_refund(about)
-    require(not assessment.name_has_gone(order_of(about)), _("The name is sold elsewhere, withheld or gone."))
+    require(
+        not facts_and_cases.name_has_gone(order_of(about)), _("The name is sold elsewhere, withheld or gone.")
+    )
     undecided = {(stop.reason, stop.subject) for stop in balance_of(about).stops() if not stop.approvable}
     require(
         (case.reason, case.subject) not in undecided,
@@ -85,7 +87,7 @@ def approve_release(decision: Decision) -> None:
     """Waive exactly the evidence shown. Anything newer opens a case of its own."""
     reread(decision)
     with resolving_for_order(decision, may_approve, Resolution.APPROVED, waive=True) as order:
-        assessment.update(order)
+        facts_and_cases.update(order)
 
 
 def may_mark_dealt_with(about: Matter) -> None:
@@ -127,7 +129,7 @@ def accept_payment(decision: Decision) -> None:
         payment.accepted = True
         payment.save(update_fields=["accepted"])
         recorder.accept(order, payment, decision.cause)
-        assessment.update(order)
+        facts_and_cases.update(order)
 
 
 def may_keep(about: Matter) -> None:
@@ -162,7 +164,7 @@ def _resolving_money(
     if decision.about.order:
         with resolving_for_order(decision, precondition, resolution) as order:
             yield
-            assessment.update(order)
+            facts_and_cases.update(order)
     else:
         with (
             locked_money(None, decision.about.payment_id, decision.cause),
@@ -205,7 +207,7 @@ def call_off(decision: Decision) -> None:
     with resolving_for_order(decision, may_call_off, Resolution.CALLED_OFF, waive=True) as order:
         _keep(decision)
         order.closed_as = State.CANCELLED
-        assessment.update(order)
+        facts_and_cases.update(order)
 
 
 def may_confirm_refund_not_made(about: Matter) -> None:

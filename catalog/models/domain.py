@@ -12,8 +12,8 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from catalog.accents import folded, words_of
 from catalog.claims import Claims, sales
-from catalog.folding import folded, words_of
 from catalog.models.account import RegistrarAccount
 from catalog.names import MAX_LENGTH, InvalidName, moves_at_once, parse_name
 from core import locks

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from django.utils.translation import gettext as _
 
 from catalog.portfolio.dates import AmbiguousDate, DateError, order_in, parse_date, separator_in
-from catalog.portfolio.header import Portfolio
+from catalog.portfolio.header_row import Portfolio
 from catalog.portfolio.tables import Cell
 from catalog.prices import AmbiguousPrice, PriceError, decimal_mark_in, parse_price
 from core.money import Money

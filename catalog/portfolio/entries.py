@@ -13,7 +13,7 @@ from catalog.portfolio.alignment import why_misaligned
 from catalog.portfolio.cell_formats import signs_of
 from catalog.portfolio.conventions import DATE_FIELDS, Conventions
 from catalog.portfolio.formulas import unguard
-from catalog.portfolio.header import Portfolio
+from catalog.portfolio.header_row import Portfolio
 from catalog.portfolio.headings import SALE_HEADINGS
 from catalog.portfolio.statuses import StatusReader, said_for_a_price
 from catalog.portfolio.tables import Cell

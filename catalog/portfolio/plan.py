@@ -17,7 +17,7 @@ from catalog.names import Name
 from catalog.portfolio.columns import Column
 from catalog.portfolio.entries import EntryReader, Options
 from catalog.portfolio.file_types import read_tables
-from catalog.portfolio.header import find_portfolio
+from catalog.portfolio.header_row import find_portfolio
 from catalog.portfolio.statuses import IF_NEW, Word
 from catalog.portfolio.tables import FileError
 from core.money import Money

@@ -38,7 +38,7 @@ from orders.resolution import (
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry
 from payments.decisions import require_no_refund, reread
-from payments.recording import assessment
+from payments.recording import facts_and_cases
 
 CLEARANCE = timedelta(hours=1)
 Way = Transfer.Way
@@ -272,7 +272,7 @@ def confirm_not_handed_over(decision: Decision) -> None:
     """After a restore: staff have checked that nothing happened at the registrar beyond what we know."""
     reread(decision)
     with resolving_for_order(decision, may_confirm_not_handed_over, Resolution.NOT_HANDED_OVER) as order:
-        assessment.update(order)
+        facts_and_cases.update(order)
 
 
 def may_confirm_complete(about: Matter) -> None:

@@ -32,7 +32,7 @@ from orders.models import Order
 from orders.reasons import Reason, Resolution
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry
-from payments.recording import assessment
+from payments.recording import facts_and_cases
 from payments.refunds import send_waiting_refunds
 
 Proof = Transfer.Proof
@@ -158,7 +158,7 @@ def complete(transfer: Transfer, proof: Transfer.Proof, detail: object, cause: C
     if order.money_returned or order.closed_as:
         order.closed_as = ""
         ask_staff(transfer, Reason.NAME_UNPAID)
-    assessment.update(order)
+    facts_and_cases.update(order)
     send_waiting_refunds(order, key="complete")
     notify(order, Milestone.COMPLETE, key="proof")
     EraseCode(order.pk).enqueue(order.number, due_at=now + CODE_LIFETIME)

@@ -15,7 +15,7 @@ from orders.timeline import Cause
 from orders.timeline_kinds import Why
 from payments.collecting import attempts
 from payments.jobs import ReviewOrder
-from payments.recording import assessment
+from payments.recording import facts_and_cases
 
 
 def tell_orders(domains: QuerySet[Domain], **_signal: object) -> None:
@@ -27,9 +27,9 @@ def tell_orders(domains: QuerySet[Domain], **_signal: object) -> None:
 
 def review_order(order_id: int) -> None:
     with changing(Order.objects.get(pk=order_id), Cause.shop(Why.ORDER_REVIEW)) as order:
-        if not assessment.name_has_gone(order):
+        if not facts_and_cases.name_has_gone(order):
             close_all(order.cases.filter(reason=Reason.NAME_GONE), Resolution.NAME_BACK)
-        assessment.update(order)
+        facts_and_cases.update(order)
         if order.payment_status == PaymentStatus.PROCESSING and attempts.is_off_sale(order):
             notify(order, Milestone.UPDATE, key="off sale")
         resume(order)

@@ -21,7 +21,7 @@ from payments.collecting import attempts
 from payments.collecting.attempts import POLL_INTERVAL
 from payments.jobs import WatchOrder
 from payments.models import Attempt, Payment
-from payments.recording import assessment
+from payments.recording import facts_and_cases
 from payments.recording.recorder import Origin, record_session
 from payments.recording.sync import sync_session
 from payments.signals import buyer_came_back
@@ -111,7 +111,7 @@ def _follow(order: Order, origin: Origin) -> datetime | None:
         if attempt and not attempt.session_id and attempts.is_over(order):
             attempts.move(order, attempt, Attempt.Status.ABANDONED, origin.cause)
             attempt = None
-        assessment.update(order)
+        facts_and_cases.update(order)
         return _next_look(order, attempt)
 
 

@@ -26,8 +26,8 @@ from orders.timeline_kinds import Entry
 from payments.balance import PaymentBalance
 from payments.collecting import attempts
 from payments.models import Attempt, Event, Payment
-from payments.recording import assessment, refresh
-from payments.recording.verdict import Seal, objection_to
+from payments.recording import facts_and_cases, refresh
+from payments.recording.seal_check import Seal, objection_to
 from payments.signals import payment_accepted
 from payments.stripe.account import current_shop
 from payments.stripe.objects import FetchedPayment, Metadata, Session
@@ -79,13 +79,13 @@ def locked_money(order: Order | None, payment_id: str, cause: Cause) -> Iterator
     if order:
         with changing(order, cause) as locked:
             yield locked
-            assessment.update(locked)
+            facts_and_cases.update(locked)
     else:
         with fenced():
             lock_subject(payment_id)
             yield None
             for orphan in Payment.objects.filter(payment_id=payment_id, order=None):
-                assessment.review(PaymentBalance.of(orphan), None)
+                facts_and_cases.review(PaymentBalance.of(orphan), None)
 
 
 def is_ours(session: Session) -> bool:

@@ -15,7 +15,7 @@ from orders.lifecycle import changing
 from orders.models import Order, ReviewCase
 from orders.reasons import Reason, Resolution
 from payments.models import Attempt, Payment
-from payments.recording import assessment
+from payments.recording import facts_and_cases
 from payments.recording.recorder import record_session
 from payments.stripe import gateway
 from payments.stripe.account import current_shop
@@ -52,7 +52,7 @@ def stop(run: Run, order: Order) -> None:
         # Showing a code leaves no trace at the registrar, so one that was ready counts as seen.
         ready = Transfer.objects.filter(order=order, stage=Transfer.Stage.READY, exposed_at=None)
         ready.update(exposed_at=timezone.now())
-        assessment.update(order)
+        facts_and_cases.update(order)
         if not order.holds_name:
             withhold(order.domain_name, StatusReason.RESTORED, f"restore, for order {order}")
 
@@ -67,7 +67,7 @@ def let_go_if_never_paid(run: Run, order: Order) -> None:
         in_doubt = order.payments.exists() or order.domain.status == Domain.Status.WITHHELD
         if not in_doubt:
             close_cases(Reason.RESTORED, order.number, Resolution.NEVER_PAID)
-            assessment.update(order)
+            facts_and_cases.update(order)
     if in_doubt:
         note(run, f"{order.number} ({order.domain_name})", Result.FLAGGED, Difference.STOPPED_AFTER_RESTORE())
 

@@ -10,8 +10,8 @@ from uuid import UUID
 
 from django.conf import settings
 
-from config.lanes import WIDTH as WEB_THREADS
 from config.local.processes import SOURCE_ROOT
+from config.request_lanes import WIDTH as WEB_THREADS
 from tests.benchmarks import databases, processes
 
 PYTHON = SOURCE_ROOT / "build" / "peer" / "bin" / "python"

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection, connections
 from django.http import HttpResponse, StreamingHttpResponse
 
-from config.lanes import Lanes
+from config.request_lanes import Lanes
 from config.wsgi import turn_away
 from tests.config.commands import eventually
 

@@ -1,4 +1,4 @@
-"""Every kind of lock that the project takes. `orders.locks` gives the order in which to take them.
+"""Every kind of lock but the outbox's claim on a job. `orders.locks` gives the order in which to take them.
 
 Row locks are `FOR NO KEY UPDATE`, since plain `FOR UPDATE` deadlocks with deferred foreign-key checks.
 The connection's lock timeout bounds each wait.

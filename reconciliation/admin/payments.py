@@ -81,7 +81,7 @@ class PaymentAdmin(RecordAdmin[Payment]):
     def what(self, payment: Payment) -> str:
         return link(payment, payment.payment_id)
 
-    @admin.display(description=_("Standing"))
+    @admin.display(description=_("Status"))
     def status_badge(self, payment: Payment) -> str:
         badges = [badge(status_of(payment), "good" if payment.accepted else "")]
         if refunded := payment.refunded_minor:

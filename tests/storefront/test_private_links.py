@@ -27,6 +27,7 @@ def link(admin_client):
 
 
 def test_an_unlisted_unpriced_name_sells_once_at_the_agreed_price(shop, admin_client, buyer, link):
+    assert "A private offer" in words(buyer.get(link))
     buy(buyer, link)
     order = Order.objects.get()
     assert order.amount == Money(120_050, "EUR")

@@ -22,7 +22,7 @@ class Difference(MessageKind):
     )
     PAYMENT_WITHOUT_SESSION = (
         "payment_without_session",
-        _("This payment names this shop, but its session is not a paid one of ours."),
+        _("This payment bears the shop's mark, but its session is not a paid one of ours."),
     )
     METADATA_CHANGED = "metadata_changed", _("The payment's metadata has changed.")
     FEE_CHANGED = "fee_changed", _("Stripe's fee is %(amount)s.")

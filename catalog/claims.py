@@ -13,7 +13,7 @@ class Sales(Protocol):
         """Those that hold their name: reserved, being handed over, or sold by this shop."""
 
     def under_way(self) -> Claims:
-        """Those that hold it and have not handed it over."""
+        """Those that hold it and have not handed it over. Each says whether it `is_paid`."""
 
     def paid(self) -> Claims:
         """Those that hold it and are paid, or whose hand-over is still being taken back."""

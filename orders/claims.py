@@ -4,17 +4,19 @@ from django.db.models import Q, QuerySet
 
 from orders.models import Order
 
+_IS_PAID = Q(paid_at__isnull=False) | Q(in_hand_over=True)
+
 
 def holding() -> QuerySet[Order]:
     return Order.objects.filter(holds_name=True)
 
 
 def under_way() -> QuerySet[Order]:
-    return holding().filter(fulfilled_at=None)
+    return holding().filter(fulfilled_at=None).alias(is_paid=_IS_PAID)
 
 
 def paid() -> QuerySet[Order]:
-    return holding().filter(Q(paid_at__isnull=False) | Q(in_hand_over=True))
+    return holding().filter(_IS_PAID)
 
 
 def handed_over() -> QuerySet[Order]:

@@ -7,7 +7,7 @@ from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVectorField
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import Case, Exists, F, OuterRef, Q, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, Value, When
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -77,12 +77,11 @@ class DomainQuerySet(models.QuerySet["Domain"]):
 
     def with_hold(self) -> Self:
         """Adds `hold`: "reserved" or "paid" while an unfinished order holds the name, and otherwise None."""
-        hold = Case(
-            When(~_claimed_by(sales().under_way()), then=None),
-            When(_claimed_by(sales().paid()), then=Value(Hold.PAID.value)),
-            default=Value(Hold.RESERVED.value),
+        hold = Case(When(is_paid=True, then=Value(Hold.PAID.value)), default=Value(Hold.RESERVED.value))
+        # Not EXISTS, for which PostgreSQL may read every order to draw one page.
+        return self.annotate(
+            hold=Subquery(sales().under_way().filter(domain=OuterRef("pk")).values(hold=hold))
         )
-        return self.annotate(hold=hold)
 
     def protected(self) -> Self:
         """Those on offer whose code the shop cannot fetch until the seller acts at the registrar."""

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from accounting.analytics import destinations
 from accounting.models import Export
 from orders.models import Mail, Order, ReviewCase
+from orders.reasons import Resolution
 from payments.models import Dispute, Event, Payment, Refund, RefundIntent
 from reconciliation.audit import violations
 from tests.faults.outside import Outside
@@ -18,7 +19,7 @@ from tests.faults.truths import is_true
 
 CLOSED = ("cancelled", "expired", "refunded")
 # With these resolutions staff say that they have made sure at the registrar that nothing is pending.
-TAKEN_BACK = ("no push is pending", "name is safe")
+TAKEN_BACK = (Resolution.NO_PUSH_PENDING, Resolution.NAME_SAFE)
 
 
 @dataclass(frozen=True)

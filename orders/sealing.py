@@ -35,6 +35,8 @@ class OrderRequest:
     private_link: PrivateLink | None = None
     # One integration orders for many buyers, so its IP address is not counted.
     by_api: bool = False
+    # Of the order's mail and its payment page. It is no part of the bargain, so a repeat may differ in it.
+    language: str = "en"
 
     def digest(self) -> str:
         seen = self.price_seen and [self.price_seen.minor, self.price_seen.currency]
@@ -69,6 +71,7 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
         buyer=buyer,
         buyer_email=buyer.email,
         buyer_ip=ip,
+        language=request.language,
         domain=domain,
         domain_name=domain.name,
         list_price_minor=price.minor,

@@ -7,6 +7,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from catalog.models import DiscountCode, Domain
+from core.erasable import only_erasable
 from core.money import Money
 from orders.models.private_link import PrivateLink
 from orders.models.state_machine import OrderStateMachine
@@ -15,8 +16,6 @@ from orders.states import CLOSED, PaymentStatus, State, TransferStatus
 SEAL = [
     "number",
     "buyer",
-    "buyer_email",
-    "buyer_ip",
     "domain",
     "domain_name",
     "list_price_minor",
@@ -57,8 +56,6 @@ class Order(OrderStateMachine):
     # The seal: a trigger refuses any change to these.
     number = models.TextField(unique=True, default=new_number)
     buyer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="orders", db_index=False)
-    buyer_email = models.EmailField()
-    buyer_ip = models.GenericIPAddressField(null=True, blank=True)
     domain = models.ForeignKey(Domain, models.PROTECT, related_name="orders")
     domain_name = models.TextField()
     list_price_minor = models.BigIntegerField()
@@ -74,6 +71,11 @@ class Order(OrderStateMachine):
     request_hash = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
 
+    # Personal data: it can be erased, but not rewritten.
+    buyer_email = models.EmailField()
+    buyer_ip = models.GenericIPAddressField(null=True, blank=True)
+
+    language = models.TextField(default="en", db_default="en")
     payment_status = models.TextField(choices=PaymentStatus.choices, default=PaymentStatus.UNPAID)
     transfer_status = models.TextField(choices=TransferStatus.choices, default=TransferStatus.NOT_STARTED)
 
@@ -115,6 +117,7 @@ class Order(OrderStateMachine):
         )
         triggers = (
             pgtrigger.ReadOnly(name="seal_is_final", fields=SEAL),
+            only_erasable("buyer_is_only_erased", "buyer_email", "buyer_ip"),
             pgtrigger.Protect(name="orders_are_kept", operation=pgtrigger.Delete),
             pgtrigger.Protect(
                 name="fulfilled_is_final",

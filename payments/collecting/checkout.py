@@ -22,6 +22,8 @@ from payments.stripe.objects import Metadata, Session
 
 # An attempt with no session after this long has lost its caller.
 CALL_LIFETIME = timedelta(minutes=1)
+# Of the shop's languages, Checkout lacks Ukrainian. There it follows the browser.
+STRIPES_LANGUAGES = {"de", "en", "es", "ru"}
 
 _PAYING = Cause.buyer(Why.PAYING)
 
@@ -53,7 +55,7 @@ def pay(order: Order) -> str:
     if attempt.checkout_url:
         return attempt.checkout_url
     try:
-        session = gateway.create_session(attempt.params, attempt.pk)
+        session = gateway.create_session(attempt.params | {"customer_email": order.buyer_email}, attempt.pk)
     except (gateway.StripeNotCalled, gateway.StripeBusy) as error:
         # The attempt stays open: an earlier click's call may yet bring its session, or the next click's will.
         raise _explained(error) from error
@@ -138,13 +140,12 @@ def _finish(order: Order, attempt: Attempt, session: Session | None, error: str 
 def _params(order: Order, metadata: Metadata) -> "gateway.SessionCreateParams":
     name = order.domain.display_name
     title = name if name == order.domain_name else f"{name} ({order.domain_name})"
-    return session_params(metadata, title, order.amount, order.buyer_email, order.url)
+    params = session_params(metadata, title, order.amount, order.url)
+    return params | {"locale": order.language if order.language in STRIPES_LANGUAGES else "auto"}
 
 
-def session_params(
-    metadata: Metadata, title: str, price: Money, email: str, page: str
-) -> "gateway.SessionCreateParams":
-    """`page` is where the buyer comes back to."""
+def session_params(metadata: Metadata, title: str, price: Money, page: str) -> "gateway.SessionCreateParams":
+    """`page` is where the buyer comes back to. These are stored for good, so they hold no personal data."""
     return {
         "mode": "payment",
         "line_items": [
@@ -158,7 +159,6 @@ def session_params(
             }
         ],
         "client_reference_id": metadata.order,
-        "customer_email": email,
         "metadata": metadata.as_metadata(),
         "payment_intent_data": {
             "metadata": metadata.as_metadata(),

@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
@@ -45,7 +46,7 @@ def private(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _offer(request: HttpRequest, domain: Domain, link: PrivateLink | None = None) -> HttpResponse:
-    wanted = OrderRequest(domain.name, private_link=link)
+    wanted = OrderRequest(domain.name, private_link=link, language=get_language())
     if request.method != "POST":
         applied = request.session.pop(_APPLIED + domain.name, {})
         wanted = replace(wanted, discount_code=applied.get("code", ""))

@@ -16,7 +16,7 @@ from tests.config.commands import family
 
 LIMIT_MB, REST_SECONDS = 700, 8
 _PRICE = {"price_data": {"currency": "usd", "unit_amount": 100_000}}
-_FOREIGN = Sale("", "", {"line_items": [_PRICE], "customer_email": "buyer@example.com"})
+_FOREIGN = Sale("", "", {"line_items": [_PRICE]})
 
 
 def idle(options):

@@ -72,7 +72,7 @@ class Sale:
 
     def session(self):
         price = self.params["line_items"][0]["price_data"]
-        buyer = {"address": _ADDRESS, "email": self.params["customer_email"], "name": "Example Buyer"}
+        buyer = {"address": _ADDRESS, "email": "buyer@example.com", "name": "Example Buyer"}
         buyer |= {"business_name": None, "individual_name": None, "phone": None, "tax_exempt": "none"}
         return {
             **objects.session(self.params, price["unit_amount"], 0, price["currency"]),

@@ -8,7 +8,7 @@ def _rows(model, source, /, **columns):
 _MARK = """jsonb_build_object('domainseal_shop', (SELECT uuid FROM orders_shop), 'domainseal_order', number,
     'domainseal_attempt', attempt, 'domainseal_domain', name)"""
 _PARAMS = f"""jsonb_build_object(
-    'mode', 'payment', 'client_reference_id', number, 'customer_email', email, 'metadata', {_MARK},
+    'mode', 'payment', 'client_reference_id', number, 'metadata', {_MARK},
     'line_items', jsonb_build_array(jsonb_build_object('quantity', 1, 'price_data', jsonb_build_object(
         'currency', lower(currency), 'unit_amount', price,
         'product_data', jsonb_build_object('name', name)))),

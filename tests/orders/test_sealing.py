@@ -176,3 +176,11 @@ def test_plain_sql_cannot_break_a_hand_over_under_way(shop, rule, sql):
     shop.send_to(shop.paid_order(), "dnsimple", "buyer")
     with pytest.raises(DatabaseError, match=rule), connection.cursor() as cursor:
         cursor.execute(sql)
+
+
+def test_the_buyers_address_and_ip_can_be_erased_but_not_rewritten(shop):
+    order = Order.objects.filter(pk=shop.seal().pk)
+    for rewrite in ({"buyer_email": "other@example.com"}, {"buyer_ip": "192.0.2.9"}):
+        with pytest.raises(DatabaseError, match="Cannot update"):
+            order.update(**rewrite)
+    assert order.update(buyer_email="", buyer_ip=None) == 1

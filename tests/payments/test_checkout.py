@@ -159,3 +159,15 @@ def test_a_session_that_stripe_does_not_know_is_a_case_that_frees_the_name(shop,
     dismiss(shop.decision(order, "unexpected_status"))
     shop.drain()
     assert (shop.state(order), shop.fresh(order).holds_name) == ("expired", False)
+
+
+@pytest.mark.parametrize(("language", "locale"), [("en", "en"), ("de", "de"), ("uk", "auto")])
+def test_checkout_speaks_the_orders_language_where_stripe_has_it(shop, stripe, language, locale):
+    order = shop.order(language=language)
+    assert stripe.state.session_params[shop.session(order)]["locale"] == locale
+
+
+def test_stripe_is_given_the_buyers_address_and_the_attempt_keeps_none(shop, stripe):
+    order = shop.order()
+    assert stripe.state.session_params[shop.session(order)]["customer_email"] == "buyer@example.com"
+    assert "buyer@" not in str(order.attempts.get().params)

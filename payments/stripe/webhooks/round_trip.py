@@ -98,9 +98,7 @@ def start(price: Money | None = None) -> RoundTrip:
     key = f"trial_{uuid4().hex}"
     metadata = Metadata(str(current_shop().uuid), order="trial", attempt=key, domain="trial.invalid")
     before = counters.total(Trouble.BAD_SIGNATURE), counters.total(Trouble.STORAGE_FAILURE)
-    params = session_params(
-        metadata, "A trial of the set-up", price, settings.SHOP_EMAIL, f"{settings.SITE_URL}/"
-    )
+    params = session_params(metadata, "A trial of the set-up", price, f"{settings.SITE_URL}/")
     session = gateway.create_session(params, key)
     refusals.clear()
     gateway.expire_session(session.id)

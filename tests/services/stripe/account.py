@@ -32,7 +32,8 @@ class Account:
 
     def session_params(self, price=PRICE):
         page = f"{settings.SITE_URL}/orders/{self.metadata.order}/"
-        return checkout.session_params(self.metadata, TITLE, price, "buyer@example.com", page)
+        params = checkout.session_params(self.metadata, TITLE, price, page)
+        return params | {"customer_email": "buyer@example.com"}
 
     def open_session(self, params=None, key=None):
         session = gateway.create_session(params or self.session_params(), key or str(uuid4()))

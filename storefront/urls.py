@@ -39,6 +39,7 @@ urlpatterns = [
     path("admin/login/", staff_sign_in.StaffSignIn.as_view(), name="staff_login"),
     path("api/", include("storefront.api.urls")),
     path("terms/", TemplateView.as_view(template_name="storefront/terms.html"), name="terms"),
+    path("privacy/", TemplateView.as_view(template_name="storefront/privacy.html"), name="privacy"),
     path("contact/", TemplateView.as_view(template_name="storefront/contact.html"), name="contact"),
     path("robots.txt", crawlers.robots),
     path("sitemap.xml", crawlers.sitemap, name="sitemap"),

@@ -22,6 +22,15 @@ FOUND_BY_SYNC = (StatusReason.NOT_IN_ACCOUNT, StatusReason.FROZEN, StatusReason.
 _SOLD = (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST, StatusReason.SOLD_ELSEWHERE)
 _ON_OFFER, _UNSOLD = Q(status__in=Domain.ON_OFFER), ~Q(status=Status.SOLD)
 
+NO_SALE: dict[str, Any] = {
+    "sale_price_minor": None,
+    "commission_minor": None,
+    "sale_currency": "",
+    "venue": "",
+    "sold_on": None,
+}
+"""What is known of a sale elsewhere goes when the name is no longer sold elsewhere."""
+
 
 class Wish(Enum):
     """Listing or unlisting a withheld or sold name only says how it is to come back."""
@@ -56,6 +65,8 @@ def on_record(actor: str) -> Iterator[None]:
 def change_status(selection: QuerySet[Domain], change: Wish | StatusReason, actor: str) -> int:
     """Change those of the names that the change applies to, and give their number."""
     applies, values = _rule(change)
+    if values.get("status_reason") not in (None, StatusReason.SOLD_ELSEWHERE):
+        values |= NO_SALE
     with on_record(actor):
         domains = lock(selection.filter(applies))
         changed = domains.filter(applies).update(**values)

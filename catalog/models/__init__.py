@@ -2,6 +2,8 @@ from catalog.models.account import RegistrarAccount
 from catalog.models.discount import DiscountCode, DiscountError
 from catalog.models.domain import (
     INTERNATIONAL,
+    MAX_CATEGORIES,
+    MAX_CATEGORY,
     MAX_DESCRIPTION,
     MAX_REGISTRAR,
     Domain,
@@ -14,6 +16,8 @@ from catalog.models.upload import Upload
 
 __all__ = [
     "INTERNATIONAL",
+    "MAX_CATEGORIES",
+    "MAX_CATEGORY",
     "MAX_DESCRIPTION",
     "MAX_REGISTRAR",
     "DiscountCode",

@@ -3,6 +3,7 @@ from typing import Any, Self
 
 import pgtrigger
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVectorField
 from django.core.exceptions import ValidationError
@@ -21,6 +22,8 @@ from core.money import Money
 
 MAX_DESCRIPTION = 5000
 MAX_REGISTRAR = 200
+MAX_CATEGORIES = 5
+MAX_CATEGORY = 50
 
 # Names written in more than ASCII. A search must state this condition to use their index.
 INTERNATIONAL = ~Q(name=F("display_name"))
@@ -58,6 +61,23 @@ class StatusReason(models.TextChoices):
     SOLD_HERE = "sold_here", _("Handed over by this shop")
     SOLD_IN_TEST = "sold_in_test", _("Bought with a test card")
     SOLD_ELSEWHERE = "sold_elsewhere", _("Sold elsewhere")
+
+
+def _minor_units(label: Any) -> "models.BigIntegerField[int | None, int | None]":
+    return models.BigIntegerField(label, null=True, blank=True)
+
+
+def _code(label: Any) -> "models.CharField[str, str]":
+    return models.CharField(label, max_length=3, blank=True, default="", db_default="")
+
+
+def _whole_or_absent(amount: str, currency: str) -> Q:
+    whole = {f"{amount}__isnull": False, f"{amount}__gte": 0, f"{currency}__regex": r"^[A-Z]{3}$"}
+    return Q(**whole) | Q(**{f"{amount}__isnull": True, currency: ""})
+
+
+def _money(minor: int | None, currency: str) -> Money | None:
+    return None if minor is None else Money(minor, currency)
 
 
 def _claimed_by(claims: Claims) -> Exists:
@@ -129,6 +149,23 @@ class Domain(models.Model):
     # The seller's wish while the name is withheld or sold: if it comes back, it comes back unlisted.
     hidden = models.BooleanField(_("stays unlisted"), db_default=False, default=False, editable=False)
     description = models.TextField(_("description"), blank=True, max_length=MAX_DESCRIPTION)
+    featured = models.BooleanField(_("featured"), default=False, db_default=False)
+    categories = ArrayField(
+        models.TextField(), verbose_name=_("categories"), blank=True, default=list, db_default=[]
+    )
+    min_offer_minor = _minor_units(_("minimum offer"))
+    floor_minor = _minor_units(_("floor"))
+    # Of those two. It is the price's, if there is a price.
+    offer_currency = _code(_("currency of offers"))
+    cost_minor = _minor_units(_("cost"))
+    cost_currency = _code(_("currency of the cost"))
+    bought_on = models.DateField(_("bought on"), null=True, blank=True)
+    # A sale elsewhere. A sale here is on its order.
+    sale_price_minor = _minor_units(_("sold for"))
+    commission_minor = _minor_units(_("commission"))
+    sale_currency = _code(_("currency of the sale"))
+    venue = models.CharField(_("venue"), max_length=MAX_REGISTRAR, blank=True, default="", db_default="")
+    sold_on = models.DateField(_("sold on"), null=True, blank=True)
     account = models.ForeignKey(
         RegistrarAccount,
         on_delete=models.PROTECT,
@@ -185,8 +222,43 @@ class Domain(models.Model):
                 condition=Q(price_minor__isnull=True, currency="")
                 | Q(price_minor__isnull=False, price_minor__gt=0, currency__regex=r"^[A-Z]{3}$"),
             ),
+            # A comparison with an absent amount passes.
+            models.CheckConstraint(
+                name="domain_offer_limits_in_order",
+                condition=Q(min_offer_minor__gt=0, min_offer_minor__lte=F("floor_minor"))
+                & Q(min_offer_minor__lte=F("price_minor"))
+                & Q(floor_minor__gt=0, floor_minor__lte=F("price_minor")),
+            ),
+            models.CheckConstraint(
+                name="domain_offer_limits_have_currency",
+                condition=Q(min_offer_minor=None, floor_minor=None, offer_currency="")
+                | ~Q(min_offer_minor=None, floor_minor=None)
+                & ~Q(offer_currency="")
+                & (Q(currency="") | Q(currency=F("offer_currency"))),
+            ),
+            models.CheckConstraint(
+                name="domain_cost_whole_or_absent", condition=_whole_or_absent("cost_minor", "cost_currency")
+            ),
+            models.CheckConstraint(
+                name="domain_sale_whole_or_absent",
+                condition=_whole_or_absent("sale_price_minor", "sale_currency"),
+            ),
         )
         indexes = (
+            models.Index(name="domain_featured", fields=["status", "name"], condition=Q(featured=True)),
+            GinIndex(name="domain_categories", fields=["categories"]),
+            # One for each place in the list, so that the categories in use are found without reading names.
+            *(
+                models.Index(
+                    F("status"),
+                    F(f"categories__{place}"),
+                    name=f"domain_category_{place + 1}",
+                    condition=Q(**{f"categories__{place}__isnull": False}),
+                )
+                for place in range(MAX_CATEGORIES)
+            ),
+            models.Index(name="domain_by_registrar", fields=["registrar"], condition=Q(registrar__gt="")),
+            models.Index(name="domain_by_sale", fields=["sold_on"], condition=Q(sold_on__isnull=False)),
             GinIndex(name="domain_trigrams", fields=["folded_name"], opclasses=["gin_trgm_ops"]),
             GinIndex(name="domain_words", fields=["words"], condition=Q(words__isnull=False)),
             models.Index(name="domain_international", fields=["status"], condition=INTERNATIONAL),
@@ -232,7 +304,28 @@ class Domain(models.Model):
     @property
     def price(self) -> Money | None:
         """None means price on request."""
-        return None if self.price_minor is None else Money(self.price_minor, self.currency)
+        return _money(self.price_minor, self.currency)
+
+    @property
+    def min_offer(self) -> Money | None:
+        return _money(self.min_offer_minor, self.offer_currency)
+
+    @property
+    def floor(self) -> Money | None:
+        """The least that the seller would take. No buyer may learn it."""
+        return _money(self.floor_minor, self.offer_currency)
+
+    @property
+    def cost(self) -> Money | None:
+        return _money(self.cost_minor, self.cost_currency)
+
+    @property
+    def sale_price(self) -> Money | None:
+        return _money(self.sale_price_minor, self.sale_currency)
+
+    @property
+    def commission(self) -> Money | None:
+        return _money(self.commission_minor, self.sale_currency)
 
     @property
     def has_public_page(self) -> bool:
@@ -267,8 +360,8 @@ class DomainChange(models.Model):
 
     @property
     def old_price(self) -> Money | None:
-        return None if self.old_price_minor is None else Money(self.old_price_minor, self.old_currency)
+        return _money(self.old_price_minor, self.old_currency)
 
     @property
     def price(self) -> Money | None:
-        return None if self.price_minor is None else Money(self.price_minor, self.currency)
+        return _money(self.price_minor, self.currency)

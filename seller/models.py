@@ -1,0 +1,165 @@
+from email.utils import formataddr
+from hashlib import sha256
+from zoneinfo import ZoneInfo
+
+import pgtrigger
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.core.serializers.json import DjangoJSONEncoder
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone, translation
+
+from seller import colours, default_texts, validators
+
+# The settings that the page and the API offer. A new one needs a field below, and its name here.
+SECTIONS = {
+    "Your shop": ["name", "headline", "logo", "accent"],
+    "Who you are": ["email", "legal_details"],
+    "Languages and time": ["languages", "time_zone"],
+    "Terms of sale": ["terms"],
+    "Personal data": ["privacy_notice", "forget_after_days"],
+}
+SETTINGS = [name for names in SECTIONS.values() for name in names]
+
+
+class ShopSettings(models.Model):
+    """The one row. Read it with `seller.settings.shop_settings`, and change it with `seller.changing`."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    name = models.CharField(
+        "shop name", max_length=100, validators=[validators.one_line], help_text="On every page and mail."
+    )
+    headline = models.CharField(
+        max_length=120,
+        blank=True,
+        validators=[validators.one_line],
+        help_text="The first line of the home page, as you write it. Leave it empty for a translated one.",
+    )
+    logo = models.CharField(max_length=64, blank=True)  # a `Logo`'s digest
+    accent = models.CharField(
+        "accent colour",
+        max_length=7,
+        default="#1e4d41",
+        validators=[validators.colour],
+        help_text="For links and buttons. It is made darker or lighter where it would be hard to read.",
+    )
+    email = models.EmailField(
+        "contact address",
+        validators=[validators.sender],
+        help_text="Buyers write to it, and news of sales goes to it. Your mail server must let you "
+        "send from it.",
+    )
+    legal_details = models.TextField(
+        blank=True,
+        validators=[MaxLengthValidator(2000)],
+        help_text="Your company or name, postal address and tax number. Buyers see them, also on receipts.",
+    )
+    languages = ArrayField(
+        models.CharField(max_length=10, validators=[validators.language]),
+        help_text="Buyers get their browser's language if it is one of these, and can switch between them.",
+    )
+    time_zone = models.CharField(
+        max_length=64,
+        default="UTC",
+        validators=[validators.time_zone],
+        help_text="Times in the admin, on pages and in mail are given in this zone.",
+    )
+    terms = models.JSONField(
+        "terms of sale",
+        default=dict,
+        blank=True,
+        validators=[validators.text_by_language],
+        help_text="Once you give one text, buyers in the other languages get yours too, never the built-in "
+        "terms. An order keeps the terms that its buyer accepted.",
+    )
+    privacy_notice = models.JSONField(
+        default=dict,
+        blank=True,
+        validators=[validators.text_by_language],
+        help_text="Once you give one text, buyers in the other languages get yours too, never the built-in "
+        "notice.",
+    )
+    forget_after_days = models.PositiveSmallIntegerField(
+        "days to keep unpaid orders' and enquiries' details",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(30), MaxValueValidator(3650)],
+        help_text="After that, their personal details are erased for good. Leave it empty to keep them.",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "settings"
+        default_permissions = ()  # They are the owners' alone.
+        constraints = (models.CheckConstraint(condition=models.Q(id=1), name="one_row_of_settings"),)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def sender(self) -> str:
+        return formataddr((self.name, self.email))
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    @property
+    def logo_url(self) -> str:
+        """The path of a PNG, or nothing if the seller has uploaded none."""
+        return reverse("logo", args=[self.logo]) if self.logo else ""
+
+    @property
+    def theme_url(self) -> str:
+        """It changes with the stylesheet, so browsers can keep that for good."""
+        return f"{reverse('theme')}?{sha256(colours.stylesheet(self.accent).encode()).hexdigest()[:12]}"
+
+    def terms_in(self, language: str) -> str:
+        with translation.override(self.language_of_terms(language)):
+            return self.terms.get(translation.get_language()) or default_texts.terms()
+
+    def privacy_notice_in(self, language: str) -> str:
+        with translation.override(self.language_of_privacy_notice(language)):
+            own = self.privacy_notice.get(translation.get_language())
+            return own or default_texts.privacy_notice(self.name, self.email)
+
+    def language_of_terms(self, wanted: str) -> str:
+        return self._nearest(wanted, self.terms)
+
+    def language_of_privacy_notice(self, wanted: str) -> str:
+        return self._nearest(wanted, self.privacy_notice)
+
+    def _nearest(self, wanted: str, own_texts: dict[str, str]) -> str:
+        """The seller's own text in another language goes before a built-in one that says something else."""
+        choices = [wanted, settings.LANGUAGE_CODE, *self.languages, *own_texts]
+        return next((language for language in choices if language in own_texts), wanted)
+
+
+class SettingChange(models.Model):
+    at = models.DateTimeField(default=timezone.now)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    through_api = models.BooleanField(default=False)
+    setting = models.TextField()
+    old = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+    new = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+
+    class Meta:
+        default_permissions = ()
+        triggers = (pgtrigger.Protect(name="append_only", operation=pgtrigger.Update | pgtrigger.Delete),)
+
+    def __str__(self) -> str:
+        return self.setting
+
+
+class Logo(models.Model):
+    """Earlier ones are kept, for the history and for pages and link previews that still name them."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    png = models.BinaryField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.digest

@@ -1,0 +1,32 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from seller.settings import shop_settings
+from tests.seller.choices import choose
+
+pytestmark = pytest.mark.django_db
+
+
+def test_the_environment_gives_the_values_until_the_settings_are_saved(settings):
+    settings.SHOP_NAME, settings.SHOP_LEGAL_DETAILS = "Harbor Names", "Harbor Ltd"
+    assert shop_settings().name == "Harbor Names"
+    choose(headline="Good names")
+    settings.SHOP_NAME = "Something else"
+    assert (shop_settings().name, shop_settings().legal_details) == ("Harbor Names", "Harbor Ltd")
+
+
+def test_a_change_that_this_process_did_not_make_shows_in_the_next_request(client):
+    choose(accent="#003366")
+    assert "#003366" in client.get("/theme.css").text
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE seller_shopsettings SET accent = '#660033'")
+    assert "#660033" in client.get("/theme.css").text
+
+
+def test_unchanged_settings_are_not_fetched_again():
+    choose(name="Harbor Names")
+    first = shop_settings()
+    with CaptureQueriesContext(connection) as queries:
+        assert shop_settings() is first
+    assert len(queries) == 1

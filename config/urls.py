@@ -12,6 +12,7 @@ urlpatterns = [
     path("readyz", health.ready),
     path("metrics", metrics.metrics),
     path("", include("payments.urls")),
+    path("", include("seller.urls")),
     path("api/v1/", include("accounting.api.urls")),
     path("", include("reconciliation.urls")),
     path("", include("storefront.urls")),

@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "payments",
     "orders",
     "catalog",
+    "seller",
     "orders.limits",
     "core.outbox",
     "core.submissions",

@@ -16,8 +16,10 @@ from core.outbox.models import Job
 
 _running: ContextVar[Job | None] = ContextVar("running_job", default=None)
 
+# Time in which no worker came for a job is not time spent failing.
 _CLAIM = """
-    UPDATE outbox_job SET lease = %s, due_at = %s, attempts = attempts + 1
+    UPDATE outbox_job
+    SET lease = %s, due_at = %s, attempts = attempts + 1, failing_since = failing_since + (%s - due_at)
     WHERE id = (
         SELECT id FROM outbox_job WHERE queue = %s AND finished_at IS NULL AND due_at <= %s
         ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
@@ -32,7 +34,7 @@ def duration() -> timedelta:
 
 def claim(queue: str) -> Job | None:
     now = timezone.now()
-    return sql.first(Job, _CLAIM, uuid4(), now + duration(), queue, now)
+    return sql.first(Job, _CLAIM, uuid4(), now + duration(), now, queue, now)
 
 
 @contextmanager

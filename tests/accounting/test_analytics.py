@@ -163,8 +163,7 @@ def test_a_definite_refusal_is_retried_past_the_window_without_a_case(shop, sand
 def test_a_receiver_that_refuses_for_days_reaches_staff_who_can_retry(shop, analytics):
     right, analytics.secret = analytics.secret, "whsec_b3RoZXI="
     shop.paid_order()
-    come_back_after(shop, days=4)
-    shop.drain("notifications")
+    shop.wait(days=3, minutes=20)
     case = ReviewCase.objects.get(reason="job_failed")
     assert case.evidence["error"] == "The analytics receiver answered 401."
 

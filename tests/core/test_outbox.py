@@ -94,6 +94,17 @@ def test_an_outage_is_retried_for_days_and_then_opens_a_case_that_staff_can_retr
     assert Job.objects.filter(kind="payments.call", given_up=False).get().finished_at
 
 
+def test_days_in_which_no_worker_ran_do_not_use_up_the_patience_with_an_outage(shop, add_job):
+    def call():
+        raise Outage("It is down.")
+
+    add_job("call", call)
+    shop.drain()
+    shop.clock.shift(timedelta(days=15))
+    shop.wait(hours=6)
+    assert shop.reasons() == []
+
+
 def test_a_job_that_cannot_succeed_opens_a_case_and_blocks_no_other(shop, add_job):
     expect_crash(ZeroDivisionError)
     add_job("broken", lambda: 1 / 0)

@@ -26,7 +26,7 @@ class Reason(TextChoices):
     RADAR_REVIEW = "radar_review", _("Radar review")
     RELEASE_APPROVAL = "release_approval", _("Release needs approval")
 
-    MANUAL_TRANSFER = "manual_transfer", _("Hand over by hand")
+    MANUAL_TRANSFER = "manual_transfer", _("Manual transfer")
     NAME_UNAVAILABLE = "name_unavailable", _("Name cannot be handed over")
     NAME_GONE = "name_gone", _("The name of a paid order has gone")
     PUSH_UNKNOWN = "push_unknown", _("Push outcome unknown")
@@ -65,7 +65,7 @@ class Resolution(TextChoices):
     NO_PUSH_PENDING = "no_push_pending", _("no push is pending")
     NAME_SAFE = "name_safe", _("name is safe")
     DESTINATION_CORRECTED = "destination_corrected", _("destination corrected")
-    BY_HAND = "by_hand", _("by hand")
+    BY_HAND = "by_hand", _("manual")
     NOT_HANDED_OVER = "not_handed_over", _("nothing was handed over")
     # By the shop, once the cause has gone.
     MONEY_RETURNED = "money_returned", _("money returned")

@@ -106,7 +106,7 @@ def _about_webhooks() -> Iterator[Alert]:
         yield Alert(
             "storage_failures",
             _("Genuine webhooks could not be stored in the last hour"),
-            _("Check PostgreSQL and its disk. Stripe sends them again, and the sweep fetches the rest."),
+            _("Check PostgreSQL and its disk. Stripe sends them again, and the shop fetches the rest."),
         )
     if any(counters.recent(Trouble.MISCONFIGURED)):
         yield Alert(
@@ -142,7 +142,7 @@ def _about_reconciliation() -> Iterator[Alert]:
     if Run.objects.unfinished().filter(kind=Run.Kind.RESTORE).exists():
         yield Alert(
             "restore_unfinished",
-            _("The sweep after the restore has not finished"),
+            _("The check after the restore has not finished"),
             _("Names sold since the backup may be on sale. Run “domainseal reconcile --after-restore”."),
         )
     since = last_good_sweep() or Order.objects.aggregate(first=Min("created_at"))["first"]

@@ -49,7 +49,7 @@ class Timeline:
 
 def count_bars(counts: Counts) -> list[Bar]:
     values = {
-        _("Deliveries"): counts.deliveries,
+        _("Webhooks"): counts.deliveries,
         _("Unique events"): counts.events,
         _("Payments recorded"): counts.payments,
         _("Purchases"): counts.purchases,

@@ -38,7 +38,7 @@ class Anomaly(TextChoices):
     RECORDED_TWICE = "recorded_twice", _("Recorded more than once")
     NOT_ACCEPTED = "not_accepted", _("Recorded, but not a purchase")
     STRIPE_DISAGREES = "stripe_disagrees", _("Stripe does not bear it out")
-    NO_DELIVERY = "no_delivery", _("No webhook was delivered")
+    NO_DELIVERY = "no_delivery", _("No webhook arrived")
     EVENT_WAITING = "event_waiting", _("An event is still to be handled")
     NOT_EXPORTED = "not_exported", _("Not acknowledged by analytics")
     RESENT = "resent", _("Resent to analytics, and may count twice there")

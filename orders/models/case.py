@@ -1,3 +1,5 @@
+from typing import Any
+
 import pgtrigger
 from django.conf import settings
 from django.db import models
@@ -7,6 +9,15 @@ from django.utils import timezone
 from core.money import Money
 from orders.models.order import Order
 from orders.reasons import Reason, Resolution, Urgency
+
+
+# Given as functions, so that a new reason or a new wording needs no migration.
+def reasons() -> list[tuple[str, Any]]:
+    return Reason.choices
+
+
+def resolutions() -> list[tuple[str, Any]]:
+    return Resolution.choices
 
 
 class CaseQuerySet(models.QuerySet["ReviewCase"]):
@@ -20,7 +31,7 @@ class CaseQuerySet(models.QuerySet["ReviewCase"]):
 class ReviewCase(models.Model):
     """Something that the shop cannot settle by itself."""
 
-    reason = models.TextField(choices=Reason.choices)
+    reason = models.TextField(choices=reasons)
     subject = models.TextField(db_index=True)
     order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="cases")
     # The PaymentIntent concerned, if the case is about money.
@@ -43,7 +54,7 @@ class ReviewCase(models.Model):
 
     resolved_at = models.DateTimeField(null=True)
     resolved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    resolution = models.TextField(choices=Resolution.choices, default="")
+    resolution = models.TextField(choices=resolutions, default="")
     resolution_note = models.TextField(default="")
     # Staff have accepted exactly this evidence, so it opens no further case.
     waived = models.BooleanField(default=False)

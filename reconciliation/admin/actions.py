@@ -81,7 +81,7 @@ DECISIONS = (
         DECIDE,
         _to_accept(closed=False),
         lambda sent: decisions.accept_payment(sent.decision),
-        _("Makes this payment the purchase, despite the difference. The release gate still applies."),
+        _("Makes this payment the purchase, despite the difference. The checks before release still apply."),
         _("The payment is accepted."),
     ),
     Action(
@@ -159,7 +159,7 @@ DECISIONS = (
     ),
     Action(
         "by_hand",
-        _("Switch to by hand"),
+        _("Switch to a manual transfer"),
         HAND_OVER,
         staff.may_switch_to_by_hand,
         lambda sent: staff.retry_hand_over(sent.decision, by_hand=True),
@@ -168,7 +168,7 @@ DECISIONS = (
     ),
     Action(
         "without_key",
-        _("Go on by hand"),
+        _("Continue manually"),
         HAND_OVER,
         staff.may_do_without_the_key,
         lambda sent: staff.do_without_the_key(sent.decision),
@@ -214,22 +214,22 @@ DECISIONS = (
     ),
     Action(
         "retry_job",
-        _("Retry the job"),
+        _("Try it again"),
         WORK,
         resolution.may_retry_job,
         lambda sent: resolution.retry_job(sent.decision),
         _("Gives it a fresh start. If it keeps failing, a new case opens."),
-        _("The job will run again shortly."),
+        _("It will be tried again shortly."),
         forms.OptionalNoteForm,
     ),
     Action(
         "drop_job",
-        _("Drop the job"),
+        _("Give it up"),
         WORK,
         resolution.may_drop_job,
         lambda sent: resolution.drop_job(sent.decision),
         _("For work that can never succeed, such as an e-mail to an address that does not exist."),
-        _("The job is dropped."),
+        _("It will not be tried again."),
     ),
     Action(
         "resend_export",

@@ -44,7 +44,7 @@ class OpenAction:
 class RecordAdmin(ReadOnlyAdmin[Record]):
     """A list with the one search, and a page of actions."""
 
-    search_help_text = gettext_lazy("Order number, domain, e-mail or any Stripe id")
+    search_help_text = gettext_lazy("Name, e-mail, registrar, order number or Stripe id")
 
     def matching(self, matches: Matches) -> Q:
         raise NotImplementedError

@@ -72,14 +72,14 @@ AT_THE_REGISTRAR = frozenset(
 # The first line says what happened. The others are the steps.
 RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     Reason.AMOUNT_MISMATCH: (
-        _("Stripe took another amount than the sealed price, so the order is not confirmed."),
+        _("Stripe took another amount than the order's price, so the order is not confirmed."),
         _("Compare the two amounts. Part payments are never added up."),
         If("accept", _("To sell at the amount paid, accept it.")),
         If(_is_overpaid, _("What is above the price then gets a case of its own, to refund or keep.")),
         _REFUND,
     ),
     Reason.CURRENCY_MISMATCH: (
-        _("Stripe took the payment in another currency than the sealed one."),
+        _("Stripe took the payment in another currency than the order's."),
         _("See in Stripe's dashboard what the payment is worth to you."),
         _ACCEPT,
         _REFUND,
@@ -274,10 +274,10 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
             _("Make a new key at the registrar, and enter it under Registrar accounts."),
         ),
         _("Use Test connection under Registrar accounts. When it passes, this case closes by itself."),
-        _("If you can get no key, open each order that waits and choose Go on by hand."),
+        _("If you can get no key, open each order that waits and choose Continue manually."),
     ),
     Reason.NAMES_WITHHELD: (
-        _("The custody sync took names off sale, because they could not be handed over."),
+        _("The nightly check of your registrars took names off sale, because they could not be handed over."),
         _("Find them under Domains, by the status Withheld. Each gives its reason."),
         _("A name comes back by itself once it is renewed or in the account again. Mark any that you sold."),
         _("Then dismiss the case."),
@@ -285,7 +285,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     Reason.JOB_FAILED: (
         _("Background work was refused for good or kept failing, and the shop has stopped trying."),
         _("Mend the cause. The log has the details, under the job's key."),
-        _("Then retry the job. Running it again is safe."),
+        _("Then try it again, which is safe."),
         If("drop_job", _("An e-mail or an export that can never succeed may be dropped instead.")),
     ),
     Reason.MAIL_REFUSED: (

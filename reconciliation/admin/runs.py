@@ -31,7 +31,7 @@ class KindFilter(MenuFilter):
 
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin[Run]):
-    title, when_empty = _("Reconciliation runs"), _("The shop has not been compared with Stripe yet.")
+    title, when_empty = _("Checks against Stripe"), _("The shop has not been compared with Stripe yet.")
     list_display = ("what", "status_badge", "started", "counts")
     list_filter = (KindFilter,)
     ordering = ("-id",)
@@ -44,8 +44,8 @@ class RunAdmin(ReadOnlyAdmin[Run]):
         if not request.user.has_perms(["reconciliation.view_run", "orders.work_cases"]):
             raise PermissionDenied
         run = sweep_now(request.user.get_username())
-        self.log_change(request, run, "Reconcile now.")
-        messages.success(request, _("A full sweep is under way."))
+        self.log_change(request, run, "Check all payments.")
+        messages.success(request, _("All payments are being checked against Stripe."))
         return redirect(url_of(run))
 
     def record_view(self, request: HttpRequest, pk: int) -> HttpResponse:
@@ -53,7 +53,7 @@ class RunAdmin(ReadOnlyAdmin[Run]):
         findings = Paginator(run.findings.all(), FINDINGS_PER_PAGE).get_page(request.GET.get("page"))
         return self.page(request, "run", {"title": str(run), "run": run, "findings": findings})
 
-    @admin.display(description=_("Run"))
+    @admin.display(description=_("Check"))
     def what(self, run: Run) -> str:
         return link(run, run)
 

@@ -1,12 +1,15 @@
-"""One search for cases, orders and payments. Every look-up is an exact match on an index."""
+"""One search for cases, orders and payments. An exact match is tried first, on an index."""
 
 import json
 import re
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from catalog.models.domain import INTERNATIONAL, Domain
 from catalog.names import InvalidName, parse_name
+from fulfillment.models import Transfer
+from fulfillment.registrars.directory import KNOWN
 from orders.models import Order, ReviewCase
 from payments.models import Attempt, Dispute, Event, Payment, Refund
 
@@ -22,34 +25,51 @@ class Matches:
 
 def search(text: str) -> Matches:
     text = text.strip()
+    return _exactly(text) or _in_part(text.lower())
+
+
+def _exactly(text: str) -> Matches | None:
     if "@" in text:
-        spellings = [text, text.lower()]
-        of_buyer = Q(order__buyer_email__in=spellings)
-        return Matches(Q(buyer_email__in=spellings), of_buyer, of_buyer)
+        return _of(_keys(Order.objects.filter(buyer_email__in=[text, text.lower()])), [])
     if "." in text:
         return _by_name(text)
     if "_" not in text and (number := _NUMBER.fullmatch(text.upper())):
-        orders = Order.objects.filter(number="-".join(["DS", *number.groups()]))
-        return _of([*orders.values_list("pk", flat=True)], [])
+        return _of(_keys(Order.objects.filter(number="-".join(["DS", *number.groups()]))), [])
     return _by_stripe_id(text)
 
 
-def _of(orders: list[int], payments: list[str], subject: str = "") -> Matches:
+def _in_part(text: str) -> Matches:
+    if not any(map(str.isalnum, text)):
+        return Matches(Q(pk=None), Q(pk=None), Q(pk=None))
+    wanted = Q(buyer_email__contains=text) | Q(domain_name__contains=text)
+    if not text.isascii():
+        wanted |= Q(domain__in=Domain.objects.filter(INTERNATIONAL, display_name__contains=text))
+    if registrars := [key for key, registrar in KNOWN.items() if text in registrar.label.lower()]:
+        moves = Transfer.objects.filter(Q(source__in=registrars) | Q(destination__in=registrars))
+        wanted |= Q(pk__in=moves.values("order"))
+    related = Q(order__in=Order.objects.filter(wanted))
+    return Matches(wanted, related, related)
+
+
+def _keys(orders: QuerySet[Order]) -> list[int]:
+    return [*orders.values_list("pk", flat=True)]
+
+
+def _of(orders: list[int], payments: list[str]) -> Matches | None:
     related = Q(order__in=orders) | Q(payment_id__in=payments)
-    return Matches(Q(pk__in=orders), related, related | Q(subject=subject))
+    return Matches(Q(pk__in=orders), related, related) if orders or payments else None
 
 
-def _by_name(text: str) -> Matches:
+def _by_name(text: str) -> Matches | None:
     try:
         name = parse_name(text, allow_reserved=True).ascii
     except InvalidName:
-        return _of([], [])
-    orders = Order.objects.filter(domain__name=name).values_list("pk", flat=True)
+        return None
     strays = Payment.objects.filter(order=None, domain_name=name).values_list("payment_id", flat=True)
-    return _of([*orders], [*strays])
+    return _of(_keys(Order.objects.filter(domain__name=name)), [*strays])
 
 
-def _by_stripe_id(text: str) -> Matches:
+def _by_stripe_id(text: str) -> Matches | None:
     ids = [text, *_named_by_event(text)]
     payments = Payment.objects.filter(Q(payment_id__in=ids) | Q(session_id__in=ids) | Q(charge_id=text))
     through_payment = ("payment__order", "payment__payment_id")
@@ -63,7 +83,10 @@ def _by_stripe_id(text: str) -> Matches:
     ]
     unpaid = Attempt.objects.filter(session_id__in=ids).values_list("order", flat=True)
     orders = [*unpaid, *(order for order, _ in found if order)]
-    return _of(orders, [payment for _, payment in found if payment], text)
+    if not (orders or found):
+        return None
+    related = Q(order__in=orders) | Q(payment_id__in=[payment for _, payment in found if payment])
+    return Matches(Q(pk__in=orders), related, related | Q(subject=text))
 
 
 def _named_by_event(event_id: str) -> list[str]:

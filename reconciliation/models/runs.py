@@ -24,9 +24,9 @@ class Run(models.Model):
 
     class Kind(models.TextChoices):
         EVENTS = "events", _("Missed events")
-        RECENT = "recent", _("Recent sweep")
-        FULL = "full", _("Full sweep")
-        RESTORE = "restore", _("Sweep after a restore")
+        RECENT = "recent", _("Recent payments")
+        FULL = "full", _("All payments")
+        RESTORE = "restore", _("After a restore")
 
     class Stage(models.TextChoices):
         EVENTS = "events", _("events")
@@ -76,8 +76,8 @@ class Run(models.Model):
 
     class Meta:
         default_permissions = ("view",)
-        verbose_name = _("reconciliation run")
-        verbose_name_plural = _("reconciliation runs")
+        verbose_name = _("check against Stripe")
+        verbose_name_plural = _("checks against Stripe")
         constraints = (
             models.UniqueConstraint(
                 fields=["kind"], condition=Q(finished_at=None), name="one_unfinished_run_per_kind"

@@ -89,7 +89,7 @@ def _on_stripe() -> dict[Rehearsal.Situation, Step]:
         Situation.LOST_WEBHOOK: Step(
             _(
                 "Stop stripe listen, or disable the endpoint in Stripe's dashboard. Pay with this card, and "
-                "press Reconcile now on the home page. Afterwards, switch webhooks on again."
+                "press Check all payments on the home page. Afterwards, switch webhooks on again."
             ),
             AUTHENTICATING_CARD,
         ),
@@ -112,6 +112,6 @@ def _in_the_demo() -> dict[Rehearsal.Situation, Step]:
         Situation.REFUND: Step(_("Pay. Then open the order here, and choose Refund.")),
         Situation.DISPUTE: Step(_("At the checkout, pick “Dispute at once” and pay.")),
         Situation.LOST_WEBHOOK: Step(
-            _("At the checkout, pick “Lost webhooks” and pay. Then press Reconcile now on the home page.")
+            _("At the checkout, pick “Lost webhooks” and pay. Then press the button Check all payments.")
         ),
     }

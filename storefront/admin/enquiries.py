@@ -22,7 +22,7 @@ class EnquiryAdmin(BoundedAdmin[Enquiry]):
     introduction = _("Questions from the shop's pages. Each was also mailed to you: reply to it there.")
     list_filter = ("answered",)
     list_select_related = ("domain",)
-    search_fields = ("email", "domain__name__exact")
+    search_fields = ("email", "domain__name", "domain__display_name")
     ordering = ("-id",)
     readonly_fields = ("created_at", "domain", "email", "message", "offer")
     actions = ("mark_answered",)

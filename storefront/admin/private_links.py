@@ -75,7 +75,7 @@ class PrivateLinkAdmin(BoundedAdmin[PrivateLink]):
     list_display = ("domain", "price", "lead_email", "status", "expires_at", "created_by")
     list_display_links = None
     list_select_related = ("domain", "created_by")
-    search_fields = ("lead_email", "domain__name__exact")
+    search_fields = ("lead_email", "domain__name", "domain__display_name")
     ordering = ("-id",)
     actions = ("revoke",)
 

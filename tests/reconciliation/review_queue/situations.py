@@ -224,7 +224,7 @@ def a_wrong_lock_date_is_mended(shop):
     Domain.objects.update(transfer_locked_until=None)
 
 
-@case("name_unavailable", "Switch to by hand", ends_as="awaiting_fulfillment")
+@case("name_unavailable", "Switch to a manual transfer", ends_as="awaiting_fulfillment")
 def the_registrar_refuses_the_push(shop):
     shop.send_to(to_be_pushed(shop), "dnsimple", "nobody")
 
@@ -296,7 +296,7 @@ def the_name_arrives_while_its_refund_waits(shop):
     shop.wait(minutes=5)
 
 
-@case("transfer_problem", "Go on by hand", "Dismiss", ends_as="awaiting_fulfillment")
+@case("transfer_problem", "Continue manually", "Dismiss", ends_as="awaiting_fulfillment")
 def no_new_key_can_be_had(shop):
     the_key_is_revoked(shop)
     buyer.report_problem(Order.objects.get(), "Nothing is happening.")
@@ -309,21 +309,20 @@ def the_key_is_revoked(shop):
     shop.send_to(order)
 
 
-@case("job_failed", "Retry the job", ends_as="awaiting_fulfillment")
+@case("job_failed", "Try it again", ends_as="awaiting_fulfillment")
 def stripe_is_down_for_days(shop):
     paid = shop.pay(shop.order())
     shop.sandbox.faults.answer("GET", "/v1/payment_intents", 503, times=None)
     shop.deliver(paid)
-    shop.clock.shift(timedelta(days=4))
-    shop.drain()
+    shop.wait(days=3, minutes=20)
     shop.sandbox.faults.clear()
 
 
-@case("job_failed", "Drop the job", ends_as="awaiting_fulfillment")
+@case("job_failed", "Give it up", ends_as="awaiting_fulfillment")
 def the_analytics_receiver_is_gone(shop):
     shop.sandbox.faults.answer("POST", "/analytics/", 401, times=None)
     shop.paid_order()
-    shop.clock.shift(timedelta(days=4))
+    shop.wait(days=3, minutes=20)
 
 
 @case("mail_refused", "Dismiss", ends_as="awaiting_payment")

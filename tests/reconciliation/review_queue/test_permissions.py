@@ -118,7 +118,7 @@ def test_reconcile_now_finds_a_payment_whose_webhook_was_lost(shop, stripe, hire
     assert shop.fresh(order).payment_status == "confirmed"
     assert Run.objects.get().started_by == "staff@example.com"
     assert "Outcome Repaired" in desk.read(run_page)
-    assert "Full sweep" in desk.read("/admin/reconciliation/run/", kind="full")
+    assert "All payments" in desk.read("/admin/reconciliation/run/", kind="full")
 
 
 def test_migrating_again_keeps_the_sellers_changes_to_a_group(db):

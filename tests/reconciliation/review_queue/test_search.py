@@ -91,6 +91,23 @@ def test_a_payment_without_an_order_is_found_and_shown(shop, desk, settings):
     assert desk.offered(payment) == ["refund"]
 
 
+def test_part_of_an_address_a_name_or_a_registrar_is_enough(shop, desk):
+    harbor = shop.paid_order("harbor.example", "olena@acme.example", three_d_secure=False)
+    other = shop.paid_order("xn--bcher-kva.example")
+    shop.send_to(other, "porkbun")
+    for part, found, missed in [
+        ("ACME", harbor, other),
+        ("olena@", harbor, other),
+        ("arbo", harbor, other),
+        ("büch", other, harbor),
+        ("porkb", other, harbor),
+    ]:
+        for page in (ORDERS, PAYMENTS):
+            text = desk.read(page, q=part)
+            assert found.number in text and missed.number not in text, part
+    assert "harbor.example" in desk.read(QUEUE, q="acme")
+
+
 def test_nonsense_finds_nothing_and_breaks_nothing(shop, desk):
     shop.paid_order(three_d_secure=False)
     for nonsense in ("fass.example", "..", "%", "pi_'; --", "@", "x" * 3000):

@@ -45,7 +45,7 @@ def _in_part(text: str) -> Matches:
     if not text.isascii():
         wanted |= Q(domain__in=Domain.objects.filter(INTERNATIONAL, display_name__contains=text))
     if registrars := [key for key, registrar in KNOWN.items() if text in registrar.label.lower()]:
-        moves = Transfer.objects.filter(Q(source__in=registrars) | Q(destination__in=registrars))
+        moves = Transfer.objects.filter(Q(holder__in=registrars) | Q(destination__in=registrars))
         wanted |= Q(pk__in=moves.values("order"))
     related = Q(order__in=Order.objects.filter(wanted))
     return Matches(wanted, related, related)

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 
+from babel import Locale
 from babel.numbers import format_currency
+from django.utils.translation import get_language
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ CURRENCIES = {
     "RON": Currency(2, 200),
     "SEK": Currency(2, 300),
     "SGD": Currency(2, 50),
+    # Stripe gives no minimum for hryvnias: they must be worth the minimum of the seller's own currency.
+    "UAH": Currency(2, 5000),
     "USD": Currency(2, 50),
 }
 
@@ -100,5 +105,21 @@ class Money:
         )
 
     def __str__(self) -> str:
-        pattern = "¤#,##0" + ("." + "0" * decimals if (decimals := _rules(self.currency).decimals) else "")
-        return format_currency(self.decimal, self.currency, pattern, locale="en", currency_digits=False)
+        """As the active language writes it, so never store or compare this."""
+        return self._written(_rules(self.currency).decimals)
+
+    @property
+    def short(self) -> str:
+        """Without decimals that are all zero."""
+        return str(self) if self.decimal % 1 else self._written(0)
+
+    def _written(self, decimals: int) -> str:
+        locale, pattern = _style(get_language() or "en", decimals)
+        return format_currency(self.decimal, self.currency, pattern, locale=locale, currency_digits=False)
+
+
+@cache
+def _style(language: str, decimals: int) -> tuple[Locale, str]:
+    locale = Locale.parse(language, sep="-")
+    pattern = locale.currency_formats["standard"].pattern
+    return locale, pattern.replace(".00", "." + "0" * decimals if decimals else "")

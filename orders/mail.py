@@ -10,6 +10,8 @@ from uuid import uuid4
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
+from django.utils import timezone, translation
+from django.utils.translation import gettext
 
 from core import smtp
 from orders.cases import close_cases, open_case
@@ -17,6 +19,7 @@ from orders.messages import stored
 from orders.models import Order
 from orders.reasons import Reason, Resolution
 from orders.signals import milestone_reached
+from seller.settings import shop_settings
 
 
 class Milestone(StrEnum):
@@ -54,18 +57,48 @@ def notify(order: Order, milestone: Milestone, *, key: str = "", **details: obje
     milestone_reached.send(Order, order=order, milestone=milestone, details=stored(details), cause=cause)
 
 
-def send(template: str, context: Mapping[str, object], to: list[str], cause: str, reply_to: str = "") -> str:
-    """Send a template whose first line is the subject, and give that subject. Call it from a job."""
-    shop = {"shop_name": settings.SHOP_NAME, "shop_email": settings.SHOP_EMAIL, "site_url": settings.SITE_URL}
-    subject, _, body = render_to_string(template, {**shop, **context}).strip().partition("\n")
-    body = body.strip() + "\n"
-    if not settings.LIVE:
-        subject, body = f"[TEST] {subject}", f"TEST MODE: no real money or name changes hands.\n\n{body}"
-    headers = {"Message-ID": message_id(cause), "Auto-Submitted": "auto-generated"}
+def send(
+    template: str,
+    context: Mapping[str, object],
+    to: list[str],
+    cause: str,
+    reply_to: str = "",
+    language: str = settings.LANGUAGE_CODE,
+) -> str:
+    """Send a template whose first line is the subject. Call it from a job.
+
+    It gives the subject in English, for the records that staff read.
+    """
+    shop = shop_settings()
+    context = {"shop_name": shop.name, "shop_email": shop.email, "site_url": settings.SITE_URL, **context}
+    subject, body = _written(template, context, language)
+    headers = {
+        "Message-ID": message_id(cause),
+        "Auto-Submitted": "auto-generated",
+        "Content-Language": language,
+    }
+    recorded = subject if language == settings.LANGUAGE_CODE else _written(template, context)[0]
     smtp.deliver(
-        EmailMessage(subject, body, to=to, reply_to=[reply_to or settings.SHOP_EMAIL], headers=headers)
+        EmailMessage(subject, body, shop.sender, to, reply_to=[reply_to or shop.email], headers=headers)
     )
-    return subject
+    return recorded
+
+
+@contextmanager
+def writing_in(language: str) -> Iterator[None]:
+    """Mail cannot know its reader's time zone, so it has the shop's."""
+    with translation.override(language), timezone.override(shop_settings().zone):
+        yield
+
+
+def _written(
+    template: str, context: Mapping[str, object], language: str = settings.LANGUAGE_CODE
+) -> tuple[str, str]:
+    with writing_in(language):
+        subject, _, body = render_to_string(template, context).strip().partition("\n")
+        warning = gettext("TEST MODE: no real money or name changes hands.")
+    body = body.strip() + "\n"
+    return (subject, body) if settings.LIVE else (f"[TEST] {subject}", f"{warning}\n\n{body}")
 
 
 @contextmanager

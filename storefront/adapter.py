@@ -14,6 +14,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from core import encryption
 from orders.limits import hits
 from orders.limits.models import Limit
+from seller.settings import shop_settings
 from storefront.views.limits import network_behind
 
 WITHOUT_PASSWORD = "signed_in_without_password"  # noqa: S105
@@ -52,6 +53,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
 class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
     """A copy of the database must not be enough to make a staff member's codes."""
+
+    def get_totp_issuer(self) -> str:
+        return shop_settings().name
 
     def encrypt(self, text: str) -> str:
         return encryption.encrypt(text)

@@ -12,11 +12,12 @@ from fulfillment.buyer_status.progress import Progress, Turn, progress_of, with_
 from fulfillment.buyer_status.situations import Situation
 from fulfillment.jobs import SendOrderMail
 from fulfillment.models import label_of
-from orders.mail import Milestone, message_id, send
+from orders.mail import Milestone, message_id, send, writing_in
 from orders.models import Mail, Order
 from orders.reasons import Reason
 from orders.states import PaymentStatus, TransferStatus
 from payments.balance import PaymentBalance
+from seller.settings import shop_settings
 
 PAUSE_POLL = timedelta(minutes=5)
 # The buyer hears of every change of money, even of one that the next has overtaken.
@@ -45,17 +46,22 @@ def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str
     if Mail.objects.filter(message_id=message_id(cause)).exists():
         return None
     order = with_progress(Order.objects.all()).get(pk=order_id)
-    progress = progress_of(order)
+    if milestone == Milestone.SALE:
+        recipient, language = shop_settings().email, settings.LANGUAGE_CODE
+    else:
+        recipient, language = order.buyer_email, order.language
+    if not recipient:  # The buyer was erased.
+        return None
+    with writing_in(language):
+        progress = progress_of(order)
     if milestone == Milestone.CODE_READY and progress.situation == Situation.PAUSED:
         return timezone.now() + PAUSE_POLL
     if not is_true(Milestone(milestone), details, order, progress):
         if milestone not in _ABOUT_MONEY:
             return None
         milestone, details = Milestone.UPDATE, {}
-    recipient = settings.SHOP_EMAIL if milestone == Milestone.SALE else order.buyer_email
-    subject = send(
-        f"mail/{milestone}.txt", {"order": order, "progress": progress, **_shown(details)}, [recipient], cause
-    )
+    context = {"order": order, "progress": progress, **_shown(details)}
+    subject = send(f"mail/{milestone}.txt", context, [recipient], cause, language=language)
     sent = Mail(
         order=order,
         message_id=message_id(cause),

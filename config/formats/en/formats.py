@@ -1,4 +1,4 @@
 """Day first and with the zone, wherever Django itself writes a date."""
 
 DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = r"j M Y, H:i \U\T\C"
+DATETIME_FORMAT = "j M Y, H:i T"

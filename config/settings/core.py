@@ -75,6 +75,7 @@ INSTALLED_APPS = [
     "catalog",
     "seller",
     "orders.limits",
+    "core.languages",
     "core.outbox",
     "core.submissions",
     "django.contrib.admin",
@@ -155,6 +156,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("uk", "Українська"), ("es", "Español"), ("de", "Deutsch"), ("ru", "Русский")]
 TIME_ZONE = "UTC"
 USE_TZ = True
 FORMAT_MODULE_PATH = "config.formats"

@@ -5,11 +5,11 @@ from csp.constants import NONE, SELF
 from config.local.processes import SOURCE_ROOT
 from config.settings import environment as env
 from config.settings.core import TRUSTED_PROXIES
-from config.settings.shop import SHOP_NAME
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "storefront.language.speak_the_readers_language",
     "core.submissions.middleware.answer_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -32,7 +32,7 @@ TEMPLATES = [
         "DIRS": [SOURCE_ROOT / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["core.submissions.tags"],
+            "builtins": ["core.languages.tags", "core.submissions.tags"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -66,7 +66,6 @@ ACCOUNT_RATE_LIMITS = {
 ALLAUTH_TRUSTED_PROXY_COUNT = TRUSTED_PROXIES
 STAFF_NEED_TOTP = env.LIVE
 MFA_ADAPTER = "storefront.adapter.SecondFactorAdapter"
-MFA_TOTP_ISSUER = SHOP_NAME
 
 # Keeps a private link's address from other sites. "no-referrer" would also blank the Origin that CSRF checks.
 SECURE_REFERRER_POLICY = "same-origin"

@@ -3,14 +3,17 @@
 import json
 from collections.abc import Mapping
 
+from django.utils import translation
 from django.utils.crypto import salted_hmac
 
 Facts = Mapping[str, object]
 
 
 def digest(value: object) -> str:
-    """Keyed, since the value may be a password or a hidden fact."""
-    return salted_hmac(__name__, json.dumps(value, default=str), algorithm="sha256").hexdigest()[:24]
+    """Keyed, since the value may be a password or a hidden fact. It is the same in every language."""
+    with translation.override(None):
+        text = json.dumps(value, default=str)
+    return salted_hmac(__name__, text, algorithm="sha256").hexdigest()[:24]
 
 
 def token_of(facts: Facts) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from core import encryption
+from core.languages.dates import day_in_words
 from core.outbox.errors import Later, Outage
 from fulfillment.hand_over import preparing
 from fulfillment.hand_over.plan import canonical, locked_until, way_between
@@ -68,7 +68,7 @@ def refuse_if_locked(transfer: Transfer, registrar: str) -> None:
         text = _(
             "This name cannot leave %(holder)s until %(day)s. Choose %(holder)s, or come back on that day."
         )
-        raise Refusal(text % {"holder": transfer.holder_label, "day": date_format(until, "j F Y")})
+        raise Refusal(text % {"holder": transfer.holder_label, "day": day_in_words(until)})
 
 
 def set_destination(transfer: Transfer, registrar: str, recipient: str, cause: Cause) -> None:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum, auto
 
 from django.db.models import Exists, Prefetch, QuerySet
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from core.languages.dates import moment_in_words
 from core.money import Money
 from fulfillment.buyer_status.situations import Situation, situation_of
 from fulfillment.models import Transfer
@@ -170,6 +170,8 @@ class Progress:
     situation: Situation
     turn: Turn
     next_step: str
+    # Those that `next_step` may name.
+    moments: list[datetime]
     lines: list[Line]
     # When money first arrived. From then on there is a receipt, whatever became of the order.
     received_at: datetime | None
@@ -197,10 +199,11 @@ def progress_of(order: Order) -> Progress:
     situation = situation_of(order, balances, cases, paused=vars(order)["releases_paused"])
     turn, words = WORDS[situation]
     transfer: Transfer | None = getattr(order, "transfer", None)
+    due = _news_due(cases) if "%(news)s" in str(words) else None
     step = str(words) % {
         "until": moment_in_words(order.reserved_until) if turn == Turn.PAY else "",
         "there": transfer and transfer.destination_label,
-        "news": _news_by(cases),
+        "news": _news_by(due),
     }
     notes = (note for balance in balances for note in _about_money(balance, order, cases))
     return Progress(
@@ -209,6 +212,7 @@ def progress_of(order: Order) -> Progress:
         situation,
         turn,
         " ".join([step, *notes]),
+        [moment for moment in (order.reserved_until if turn == Turn.PAY else None, due) if moment],
         statement_of(order, balances),
         min((balance.payment.recorded_at for balance in balances if balance.received), default=None),
     )
@@ -244,13 +248,12 @@ def _about_money(balance: PaymentBalance, order: Order, cases: list[ReviewCase])
         yield gettext("Your bank has taken %s back for you.") % Money(balance.charged_back, payment.currency)
 
 
-def _news_by(cases: list[ReviewCase]) -> str:
+def _news_due(cases: list[ReviewCase]) -> datetime | None:
     awaited = (Reason.RELEASE_APPROVAL, Reason.MANUAL_TRANSFER)
-    due = max((case.due_at for case in cases if case.blocking or case.reason in awaited), default=None)
+    return max((case.due_at for case in cases if case.blocking or case.reason in awaited), default=None)
+
+
+def _news_by(due: datetime | None) -> str:
     if due and due > timezone.now():
         return gettext("Expect news by %s.") % moment_in_words(due)
     return gettext("We will e-mail you with news.")
-
-
-def moment_in_words(moment: datetime) -> str:
-    return f"{date_format(moment.astimezone(UTC), 'j F Y, H:i')} UTC"

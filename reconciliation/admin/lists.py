@@ -1,6 +1,6 @@
 """What the read-only lists share: their limits, filters that fold into a menu, and the markup of cells."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -13,6 +13,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.timezone import localtime
 from django.views.generic import RedirectView
 from django_stubs_ext import StrOrPromise
 
@@ -94,4 +95,4 @@ def two_lines(first: object, second: object) -> SafeString:
 
 
 def moment(at: datetime | None) -> str:
-    return date_format(at.astimezone(UTC), "DATETIME_FORMAT") if at else ""
+    return date_format(localtime(at), "DATETIME_FORMAT") if at else ""

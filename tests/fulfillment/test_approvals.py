@@ -53,7 +53,7 @@ def test_another_language_withdraws_no_hand_over_that_staff_approved(shop, strip
     shop.send_to(order)
     code = shop.reveal(order)
     with another_language():
-        assert str(order.amount) == "1.500,00 €"
+        assert str(order.amount) == "1.500,00\xa0€"
         assert shop.reveal(order) == code
         shop.drain()
     assert (shop.reasons(), shop.fresh(order).transfer.stage) == ([], "released")
@@ -66,4 +66,4 @@ def test_mail_that_was_queued_in_one_language_is_still_true_in_another(shop, str
     with another_language():
         shop.drain()
     assert order.mails.get(milestone="refunded").details == {"amount": {"minor": 10_000, "currency": "EUR"}}
-    assert any("We have refunded 100,00 €" in message.body for message in mailoutbox)
+    assert any("We have refunded €100.00" in message.body for message in mailoutbox)

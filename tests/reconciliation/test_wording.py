@@ -59,7 +59,7 @@ def test_a_message_or_an_entry_that_lacks_a_parameter_is_refused_before_it_is_st
 def test_the_timeline_is_stored_in_no_language_and_read_in_the_readers(shop):
     with another_language():
         order = shop.finish_by_code(shop.paid_order())
-        assert what_of(order.timeline.first()) == "«Ordered at 1.500,00 €»"
+        assert what_of(order.timeline.first()) == "«Ordered at 1.500,00\xa0€»"
     stored = json.dumps(list(order.timeline.values()), default=str, ensure_ascii=False)
     assert "«" not in stored and "€" not in stored
     read = [(what_of(entry), who_of(entry), why_of(entry)) for entry in order.timeline.all()]

@@ -1,6 +1,7 @@
 """Paging whose cost does not grow with the table."""
 
 import json
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,7 +11,7 @@ from django.db.models import F, Model, QuerySet
 
 from core.submissions.editing import CheckedAdmin
 
-FEW_ROWS = 30_000
+FEW_ROWS = 20_000
 _UNINDEXED = F("pk") * 0
 Row = TypeVar("Row", bound=Model)
 
@@ -20,6 +21,10 @@ def estimate_rows(queryset: QuerySet[Any]) -> int:
     return int(json.loads(queryset.order_by().explain(format="json"))[0]["Plan"]["Plan Rows"])
 
 
+def are_few(queryset: QuerySet[Any]) -> bool:
+    return estimate_rows(queryset) <= FEW_ROWS
+
+
 def ready_for_paging(ordered: QuerySet[Row]) -> QuerySet[Row]:
     """The same rows in the same order, fetched in whichever way suits their number.
 
@@ -27,7 +32,7 @@ def ready_for_paging(ordered: QuerySet[Row]) -> QuerySet[Row]:
     along it. It would read nearly every name to reach "zebra". When matches are few, a leading sort key
     that is always zero, and that no index has, makes it collect them first and sort them after.
     """
-    if estimate_rows(ordered) > FEW_ROWS:
+    if not are_few(ordered):
         return ordered
     return ordered.order_by(_UNINDEXED, *ordered.query.order_by)
 
@@ -62,6 +67,19 @@ class BoundedPaginator(Paginator[Any]):
     def is_capped(self) -> bool:
         """Whether there may be more rows than `count`."""
         return self.count == self.limit
+
+
+class SearchPaginator(BoundedPaginator):
+    """Matches cost more to count than plain rows, so it counts only some way past the page that is wanted."""
+
+    step = 1000
+
+    def get_page(self, number: int | float | str | None) -> Page[Any]:
+        reached = self.per_page
+        with suppress(ValueError):
+            reached *= max(int(number or 1), 1)
+        self.limit = min(self.limit, (reached // self.step + 1) * self.step)
+        return super().get_page(number)
 
 
 class BoundedAdmin(CheckedAdmin[Row]):

@@ -3,18 +3,20 @@
 import re
 from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from string import ascii_lowercase, digits
 
 import idna
 from django.contrib.postgres.search import SearchQuery
 from django.db import connection
-from django.db.models import Q, QuerySet, TextChoices, Value
+from django.db.models import BooleanField, Q, QuerySet, TextChoices, Value
+from django.db.models.expressions import RawSQL
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from catalog.accents import folded
 from catalog.models import INTERNATIONAL, Domain
 from catalog.names import MAX_LENGTH, InvalidName, parse_name
-from catalog.paging import ready_for_paging
+from catalog.paging import are_few, ready_for_paging
 from core.money import CURRENCIES
 
 MAX_WORDS = 5
@@ -22,7 +24,7 @@ MAX_QUERY = 2000
 # Fewer letters begin too many words, so they must be a whole one, beside a longer word.
 SHORTEST_WORD = 3
 
-
+_ASCII_IN_NAMES = f"{ascii_lowercase}{digits}.-"
 _ADDRESS = re.compile(r"^(?:[a-z]+://)?(?:[^/@]*@)?([^/?#:]*).*", re.IGNORECASE)
 
 
@@ -55,12 +57,15 @@ def search(
     max_price: Decimal | None = None,
     max_length: int | None = None,
     sort: str = Sort.NAME,
+    category: str = "",
 ) -> QuerySet[Domain]:
     """Listed names, in a total order. Price bounds are amounts of `currency`, such as Decimal("99.50").
 
     Sorting by price keeps each currency together and puts unpriced names last.
     """
     found = Domain.objects.filter(matching(q), status=Domain.Status.LISTED)
+    if category:
+        found = found.filter(categories__contains=[category])
     if ending:
         found = found.filter(ending=_as_displayed(ending).removeprefix("."))
     if max_length is not None:
@@ -92,11 +97,24 @@ def _in_name(word: str) -> Q:
         return Q(name__startswith=word.lower())
     shown = _as_displayed(word)
     found = Q(folded_name__contains=folded(Value(shown)))
+    if len(shown) < SHORTEST_WORD and shown.isascii() and are_few(Domain.objects.filter(found)):
+        found &= _shortlist(shown)
     if not shown.isascii():
         found &= Q(display_name__contains=shown) & INTERNATIONAL
     if "-" in shown and len(joined := shown.replace("-", "")) >= SHORTEST_WORD:
         found |= _in_name(joined)
     return found
+
+
+def _shortlist(letters: str) -> Q:
+    """True of every name that has these one or two letters, and in a form that an index can answer.
+
+    Only rare letters need it. For others a page is full after a few rows, whichever way they are read.
+    """
+    if len(letters) == 1 or not letters.isalnum():
+        return Q(RawSQL("string_to_array(folded_name, NULL) @> %s::text[]", [list(letters)], BooleanField()))
+    trigrams = [f"%{letters}", *(f"%{letters}{following}%" for following in _ASCII_IN_NAMES)]
+    return Q(RawSQL("folded_name LIKE ANY(%s::text[])", [trigrams], BooleanField())) | INTERNATIONAL
 
 
 def _in_description(word: str) -> Q:

@@ -3,19 +3,44 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property, lru_cache
+from zlib import crc32
+
+from django.urls import reverse
 
 from catalog.models import Domain
 from catalog.names import is_look_alike, rules_for
+from core import sql
 from fulfillment.hand_over.plan import Plan, plan_for
 from orders.models import Order
 from orders.states import PaymentStatus
 from payments.collecting.attempts import is_payable
+
+TINTS = 8  # as many as the stylesheet has
+_HOLDS = "SELECT * FROM orders_order WHERE domain_id = ANY(%s::bigint[]) AND holds_name"
+
+
+@lru_cache(maxsize=4096)
+def path_of(page: str, *arguments: str) -> str:
+    """`reverse`, which would otherwise be a large part of drawing a list."""
+    return reverse(page, args=arguments)
 
 
 @dataclass(frozen=True)
 class Listing:
     domain: Domain
     hold: Order | None
+
+    @property
+    def path(self) -> str:
+        return path_of("name", self.domain.name)
+
+    @property
+    def look(self) -> str:
+        """The classes of its tile: a tint that it keeps for good, and a size at which it fits."""
+        letters = len(self.domain.display_name)
+        size = "short" if letters <= 14 else "medium" if letters <= 20 else "long"
+        return f"tint-{crc32(self.domain.name.encode()) % TINTS} {size}"
 
     @property
     def is_sold(self) -> bool:
@@ -31,7 +56,7 @@ class Listing:
     def is_look_alike(self) -> bool:
         return is_look_alike(self.domain.display_name)
 
-    @property
+    @cached_property
     def plan(self) -> Plan:
         return plan_for(self.domain)
 
@@ -42,7 +67,7 @@ class Listing:
 
 def listings_of(domains: Iterable[Domain]) -> list[Listing]:
     domains = list(domains)
-    holds = {order.domain_id: order for order in Order.objects.filter(domain__in=domains, holds_name=True)}
+    holds = {order.domain_id: order for order in sql.raw(Order, _HOLDS, [each.pk for each in domains])}
     for domain in domains:
         if domain.pk in holds:
             holds[domain.pk].domain = domain

@@ -1,37 +1,83 @@
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from catalog import search
-from catalog.models import Domain
+from catalog import in_use, search, showcase
+from catalog.models import Domain, RegistrarAccount
 from catalog.names import InvalidName, parse_name
-from catalog.paging import BoundedPaginator
+from catalog.paging import BoundedPaginator, SearchPaginator
+from core import sql
 from orders.errors import Refusal
 from orders.sealing import buy_now_price
-from storefront import enquiries
-from storefront.forms import EnquiryForm, SearchForm
-from storefront.listings import listing_of, listings_of
+from storefront import enquiries, previews, watching
+from storefront.forms import EnquiryForm
+from storefront.listings import listings_of, path_of
+from storefront.search_form import SearchForm
 from storefront.views.limits import spend
 
 PAGE_SIZE = 24
+FEATURED_SHOWN = 12
+NEWEST_SHOWN = 8
+CATEGORIES_SHOWN = 12
+SIMILAR_SHOWN = 4
 
 
-def catalogue(request: HttpRequest) -> HttpResponse:
+def home(request: HttpRequest) -> HttpResponse:
+    if not request.GET.keys().isdisjoint(["page", *SearchForm.base_fields]):
+        return browse(request)
+    featured, others = showcase.featured(FEATURED_SHOWN), showcase.newest(NEWEST_SHOWN + 1)
+    if is_everything := len(others) <= NEWEST_SHOWN:
+        others.sort(key=lambda domain: domain.name)
+    shown = listings_of([*featured, *(each for each in others[:NEWEST_SHOWN] if each not in featured)])
+    categories = in_use.categories()
+    context = {
+        "preview": previews.of_home(),
+        "featured": shown[: len(featured)],
+        "others": shown[len(featured) :],
+        "is_everything": is_everything,
+        "categories": categories[:CATEGORIES_SHOWN],
+        "has_more_categories": len(categories) > CATEGORIES_SHOWN,
+    }
+    return render(request, "storefront/home.html", context)
+
+
+def browse(request: HttpRequest, category: str = "") -> HttpResponse:
+    categories = in_use.categories()
+    if category and category not in categories:
+        raise Http404
     form = SearchForm(request.GET)
-    page = BoundedPaginator(_found(form), PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"form": form, "page": page, "listings": listings_of(page)}
+    paginator = SearchPaginator if request.GET.get("q") or form.is_filtered else BoundedPaginator
+    page = paginator(_found(form, category), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "preview": previews.of_list(
+            category, path_of("category", category) if category else path_of("browse")
+        ),
+        "category": category,
+        "categories": categories[:CATEGORIES_SHOWN],
+        "has_more_categories": len(categories) > CATEGORIES_SHOWN,
+        "form": form,
+        "endings": search.endings(),
+        "currencies": search.currencies(),
+        "sorts": search.Sort.choices,
+        "page": page,
+        "listings": listings_of(page),
+    }
     return render(request, "storefront/catalogue.html", context)
 
 
-def _found(form: SearchForm) -> QuerySet[Domain]:
+def _found(form: SearchForm, category: str) -> QuerySet[Domain]:
     if form.is_valid():
         try:
-            return search.search(**form.cleaned_data)
+            return search.search(**form.cleaned_data, category=category)
         except search.SearchError as error:
             form.add_error(None, str(error))
     return Domain.objects.order_by("name").none()
+
+
+def categories(request: HttpRequest) -> HttpResponse:
+    return render(request, "storefront/categories.html", {"categories": in_use.categories()})
 
 
 def public_domain(name: str) -> Domain:
@@ -39,9 +85,13 @@ def public_domain(name: str) -> Domain:
         a_label = parse_name(name, allow_reserved=True).ascii
     except InvalidName:
         raise Http404 from None
-    domain = get_object_or_404(Domain.objects.select_related("account"), name=a_label)
-    if not domain.has_public_page:
+    domain = sql.first(Domain, "SELECT * FROM catalog_domain WHERE name = %s", a_label)
+    if domain is None or not domain.has_public_page:
         raise Http404
+    if account := domain.account_id:
+        domain.account = sql.first(
+            RegistrarAccount, "SELECT * FROM catalog_registraraccount WHERE id = %s", account
+        )
     return domain
 
 
@@ -53,9 +103,19 @@ def name(request: HttpRequest, name: str) -> HttpResponse:
         enquiries.ask(domain, **form.cleaned_data)
         messages.success(request, _("Thank you. The seller will answer at %s.") % form.cleaned_data["email"])
         return redirect("name", domain.name)
-    context = {"listing": listing_of(domain), "domain": domain, "form": form}
+    listing, *similar = listings_of([domain, *showcase.similar_to(domain, SIMILAR_SHOWN + 2)])
     try:
-        context["price"] = buy_now_price(domain)
-    except Refusal as refusal:
-        context["refusal"] = str(refusal)
+        price, refusal = buy_now_price(domain), ""
+    except Refusal as reason:
+        price, refusal = None, str(reason)
+    context = {
+        "preview": previews.of_name(listing, price),
+        "listing": listing,
+        "domain": domain,
+        "price": price,
+        "refusal": refusal,
+        "form": form,
+        "is_watched": listing.hold and watching.is_watching(request.user.pk, domain),
+        "similar": [each for each in similar if not each.hold][:SIMILAR_SHOWN],
+    }
     return render(request, "storefront/name.html", context)

@@ -9,10 +9,22 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.views.decorators.cache import cache_control
 
+from catalog import in_use
 from catalog.models import Domain
 
 PART_SIZE = 10_000
-PRIVATE = ("/accounts/", "/admin/", "/api/", "/orders/", "/private/", "/names/*/buy/", "/?")
+PRIVATE = (
+    "/accounts/",
+    "/admin/",
+    "/api/",
+    "/orders/",
+    "/private/",
+    "/names/*/buy/",
+    "/names/*/watch/",
+    "/?",
+    "/browse/?",
+    "/categories/*?",
+)
 _FILLED_PARTS = """
     SELECT part FROM generate_series(0, (SELECT max(id) FROM catalog_domain) / %(size)s) AS part,
     LATERAL (
@@ -42,7 +54,9 @@ def sitemap(request: HttpRequest) -> HttpResponse:
 
 @_cached
 def sitemap_pages(request: HttpRequest) -> HttpResponse:
-    return _xml("urlset", "url", map(reverse, ["catalogue", "terms", "contact"]))
+    pages = [reverse(page) for page in ("catalogue", "browse", "terms", "privacy", "contact")]
+    categories = [reverse("category", args=[each]) for each in in_use.categories()[:PART_SIZE]]
+    return _xml("urlset", "url", pages + categories)
 
 
 @_cached

@@ -1,12 +1,13 @@
 from decimal import Decimal
 
 import pytest
+from django.db import connection, transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.models import Domain
-from catalog.paging import BoundedPaginator
-from catalog.search import SearchError, Sort, currencies, endings, search
+from catalog.paging import BoundedPaginator, SearchPaginator
+from catalog.search import SearchError, Sort, currencies, endings, matching, search
 from tests.catalog.files import listed
 
 
@@ -136,3 +137,29 @@ def test_pages_are_the_same_whether_or_not_the_matches_are_collected_first(sort)
         paginator = BoundedPaginator(names, 3)
         paginator.limit = 4
         assert [list(page) for page in paginator] == [list(walked[:3]), list(walked[3:4])]
+
+
+def test_one_or_two_letters_find_exactly_the_names_that_have_them():
+    for name in ["a-7.io", "qж.test", "studio54.test", "x.qa"]:
+        listed(name)
+    names = dict(Domain.objects.filter(status="listed").values_list("name", "folded_name"))
+    pieces = {each[at : at + size] for each in names.values() for at in range(len(each)) for size in (1, 2)}
+    for letters in filter(str.isascii, [*pieces, "zz", "9"]):
+        assert {each.name for each in search(letters)} == {n for n, text in names.items() if letters in text}
+
+
+@pytest.mark.parametrize(("letters", "index"), [("7", "domain_letters"), ("qx", "domain_trigrams")])
+def test_rare_letters_are_looked_up_in_an_index(letters, index):
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL enable_seqscan = off")
+        assert index in Domain.objects.filter(matching(letters)).explain()
+
+
+def test_a_search_counts_further_as_its_reader_pages_on():
+    def page(number):
+        paginator = SearchPaginator(search(), 1)
+        paginator.step = 2
+        return paginator.get_page(number)
+
+    assert [page(number).paginator.count for number in (None, "x", "-3", "1", "2", "4")] == [2, 2, 2, 2, 4, 5]
+    assert [page(number).has_next() for number in range(1, 6)] == [True] * 4 + [False]

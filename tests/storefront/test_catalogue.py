@@ -110,9 +110,9 @@ def test_a_mistaken_enquiry_keeps_its_message(shop, client):
 
 
 def test_the_sitemap_leads_to_every_listed_name_and_no_other(db, client, settings):
-    Domain.objects.create(id=PART_SIZE - 1, name="first.test")
+    Domain.objects.create(id=PART_SIZE - 1, name="first.test", categories=["Sea & Sky"])
     Domain.objects.create(id=PART_SIZE, name="second.test")
-    Domain.objects.create(id=3 * PART_SIZE, name="hidden.test", status="unlisted")
+    Domain.objects.create(id=3 * PART_SIZE, name="hidden.test", status="unlisted", categories=["Secret"])
     Domain.objects.create(id=5 * PART_SIZE, name="last.test")
 
     def paths(path):
@@ -121,11 +121,19 @@ def test_the_sitemap_leads_to_every_listed_name_and_no_other(db, client, setting
 
     names = [f"/names/{label}.test/" for label in ["first", "second", "last"]]
     listed = [path for part in paths("/sitemap.xml") for path in paths(part)]
-    assert listed == ["/", "/terms/", "/contact/", *names]
+    assert listed == [
+        "/",
+        "/browse/",
+        "/terms/",
+        "/privacy/",
+        "/contact/",
+        "/categories/Sea%20&%20Sky/",
+        *names,
+    ]
     assert client.get("/sitemap-3.xml").status_code == 404
 
 
-def test_crawlers_are_kept_from_a_test_shop_and_from_private_pages(client, settings):
+def test_crawlers_are_kept_from_a_test_shop_and_from_private_pages(db, client, settings):
     assert "Disallow: /\n" in client.get("/robots.txt").text
     settings.LIVE = True
     robots = client.get("/robots.txt").text

@@ -4,8 +4,6 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from catalog import search
-from catalog.names import MAX_LENGTH
 from core.money import CURRENCIES, Money
 from core.submissions.editing import CheckedForm
 from fulfillment.models import Transfer
@@ -14,42 +12,6 @@ from orders.people import AddressField
 from storefront.models import BillingDetails
 
 OTHER = "other"
-
-
-def _price_bound(label: Any) -> forms.DecimalField:
-    return forms.DecimalField(label=label, required=False, min_value=0, max_digits=14, decimal_places=2)
-
-
-class SearchForm(forms.Form):
-    """Its fields are the arguments of `search.search`."""
-
-    q = forms.CharField(
-        label=_("Search names"),
-        required=False,
-        max_length=search.MAX_QUERY,
-        widget=forms.SearchInput(
-            {"placeholder": _("Search for a word"), "autocomplete": "off", "autocapitalize": "none"}
-        ),
-    )
-    min_price = _price_bound(_("Price from"))
-    max_price = _price_bound(_("Price to"))
-    currency = forms.CharField(label=_("Currency"), required=False, max_length=3, widget=forms.Select)
-    ending = forms.CharField(label=_("Ending"), required=False, max_length=MAX_LENGTH, widget=forms.Select)
-    max_length = forms.IntegerField(label=_("Letters, at most"), required=False, min_value=1, max_value=63)
-    sort = forms.ChoiceField(label=_("Sort"), required=False, choices=search.Sort.choices)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        anything = ("", gettext("Any"))
-        currencies = search.currencies()
-        unneeded = {"q"} if len(currencies) > 1 else {"q", "currency"}
-        self.filters = [self[name] for name in self.fields if name not in unneeded]
-        self.fields["ending"].widget.choices = [anything, *((each, f".{each}") for each in search.endings())]
-        self.fields["currency"].widget.choices = [anything, *((each, each) for each in currencies)]
-
-    @property
-    def is_filtered(self) -> bool:
-        return any(field.data and field.data != search.Sort.NAME for field in self.filters)
 
 
 class BuyForm(forms.Form):

@@ -11,3 +11,7 @@ class SendInvitation(
 ):
     user_id: int
     cause: str
+
+
+class WatchName(JobType, kind="notifications.watch_name", queue=Queue.NOTIFICATIONS, is_optional=True):
+    watch_id: int

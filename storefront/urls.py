@@ -2,7 +2,7 @@ from allauth.account import views as allauth
 from django.urls import include, path, re_path
 from django.views.generic import TemplateView
 
-from storefront.views import buying, catalogue, crawlers, orders, sign_in, staff_sign_in
+from storefront.views import buying, catalogue, crawlers, orders, sign_in, staff_sign_in, watching
 
 order_patterns = [
     path("", orders.order_page, name="order"),
@@ -29,9 +29,13 @@ account_patterns = [
 ]
 
 urlpatterns = [
-    path("", catalogue.catalogue, name="catalogue"),
+    path("", catalogue.home, name="catalogue"),
+    path("browse/", catalogue.browse, name="browse"),
+    path("categories/", catalogue.categories, name="categories"),
+    path("categories/<path:category>/", catalogue.browse, name="category"),
     path("names/<name>/", catalogue.name, name="name"),
     path("names/<name>/buy/", buying.buy, name="buy"),
+    path("names/<name>/watch/", watching.watch, name="watch"),
     path("private/<token>/", buying.private, name="private"),
     path("orders/", orders.order_list, name="orders"),
     path("orders/<number>/", include(order_patterns)),

@@ -62,6 +62,7 @@ ACCOUNT_RATE_LIMITS = {
     "show_code": "10/10m/key,30/d/key",
     "hand_over": "10/10m/key",
     "enquire": "5/10m/ip,30/d/ip",
+    "watch": "20/h/key",
 }
 ALLAUTH_TRUSTED_PROXY_COUNT = TRUSTED_PROXIES
 STAFF_NEED_TOTP = env.LIVE

@@ -4,6 +4,7 @@ Each control returns its main event. The events that go with it, such as `charge
 `undelivered()` too. Nothing is sent until `deliver` or `start_delivering` is called.
 """
 
+from sandbox.stripe.bank_refunds import BankRefunds
 from sandbox.stripe.checkout import Checkout
 from sandbox.stripe.events import Event
 from sandbox.stripe.webhooks import Webhooks
@@ -11,5 +12,5 @@ from sandbox.stripe.webhooks import Webhooks
 __all__ = ["Event", "Stripe"]
 
 
-class Stripe(Checkout, Webhooks):
+class Stripe(Checkout, BankRefunds, Webhooks):
     pass

@@ -85,12 +85,36 @@ class Account:
         return self.ledger("review")
 
     @property
+    def customers(self) -> Ledger:
+        return self.ledger("customer")
+
+    @property
+    def payment_methods(self) -> Ledger:
+        return self.ledger("payment_method")
+
+    @property
+    def setup_intents(self) -> Ledger:
+        return self.ledger("setup_intent")
+
+    @property
+    def cash_transactions(self) -> Ledger:
+        return self.ledger("customer_cash_balance_transaction")
+
+    @property
+    def balance_transactions(self) -> Ledger:
+        return self.ledger("balance_transaction")
+
+    @property
+    def payouts(self) -> Ledger:
+        return self.ledger("payout")
+
+    @property
     def events(self) -> list[Event]:
         return [Event.of(payload) for payload in self.ledger("event").values()]
 
     def product_name(self, session_id: str) -> str:
-        (item,) = self.state.session_params[session_id]["line_items"]
-        return str(item["price_data"]["product_data"]["name"])
+        items = self.state.session_params[session_id].get("line_items")
+        return str(items[0]["price_data"]["product_data"]["name"]) if items else "Save a card"
 
     def charge_of(self, payment_intent: str) -> Json:
         return self.charges[self.payment_intents.find(payment_intent)["latest_charge"]]
@@ -114,14 +138,20 @@ class Account:
     def catch_up(self) -> None:
         while self.state.expiries and self.state.expiries[0][0] <= objects.now():
             at, id = heapq.heappop(self.state.expiries)
-            session = self.state.ledgers["checkout.session"][id]
-            if session["status"] == "open":
-                self._expire(session, at)
+            self._fall_due(id, at)
+
+    def _fall_due(self, id: str, at: int) -> None:
+        session = self.state.ledgers["checkout.session"].get(id)
+        if session and session["status"] == "open":
+            self._expire(session, at)
 
     def _expire(self, session: Json, at: int | None = None) -> Event:
         session.update(status="expired", url=None)
         if intent := self.state.ledgers["payment_intent"].get(session["payment_intent"]):
             intent.update(status="canceled", cancellation_reason="automatic")
+        if setup := self.state.ledgers["setup_intent"].get(session.get("setup_intent", "")):
+            setup.update(status="canceled", cancellation_reason="abandoned")
+            self._emit("setup_intent.canceled", setup, at)
         return self._emit("checkout.session.expired", session, at)
 
     def _add(self, record: Json) -> Json:

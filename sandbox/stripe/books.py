@@ -99,3 +99,15 @@ class Books:
     expiries: list[tuple[int, str]] = field(default_factory=list)  # A heap.
     deliveries: dict[str, Delivery] = field(default_factory=dict)
     replies: dict[str, SavedReply] = field(default_factory=dict)
+    cash: dict[str, dict[str, int]] = field(default_factory=dict)  # By Customer, then by currency.
+    reconciliation_modes: dict[str, str] = field(default_factory=dict)
+    references: dict[str, str] = field(default_factory=dict)  # By PaymentIntent, which later hides its own.
+    reversed_fundings: set[str] = field(default_factory=set)
+    card_troubles: dict[str, str] = field(default_factory=dict)  # Decline codes.
+    used_cards: set[str] = field(default_factory=set)
+    test_cards: dict[str, str] = field(default_factory=dict)  # The token that each card was made from.
+    paid_out_in: dict[str, str] = field(default_factory=dict)  # A row's automatic payout.
+
+    def __setstate__(self, saved: Json) -> None:
+        """A demo that an earlier version saved lacks the newer fields."""
+        vars(self).update(vars(Books()) | saved)

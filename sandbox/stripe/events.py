@@ -38,7 +38,8 @@ class Event:
 
     @property
     def object_id(self) -> str:
-        return str(self.subject["id"])
+        """Empty for a cash balance, which has no id."""
+        return str(self.subject.get("id", ""))
 
     @property
     def payment_intent(self) -> str:

@@ -42,6 +42,7 @@ def event(type: str, subject: Json, created: int) -> Json:
 
 def session(params: Json, subtotal: int, tax: int, currency: str) -> Json:
     echoed = ["client_reference_id", "customer_email", "success_url", "cancel_url", "locale", "submit_type"]
+    echoed += ["customer", "customer_creation", "consent_collection"]
     return _new(
         "checkout.session",
         "cs_test",
@@ -59,10 +60,11 @@ def session(params: Json, subtotal: int, tax: int, currency: str) -> Json:
         metadata=params.get("metadata", {}),
         allowed_payment_method_types=params.get("allowed_payment_method_types"),
         payment_method_options=params.get("payment_method_options", {}),
-        customer=None,
+        setup_intent=None,
+        consent=None,
         customer_details=None,
         custom_fields=[],
-        custom_text={},
+        custom_text=params.get("custom_text", {}),
         shipping_options=[],
     )
 
@@ -82,24 +84,76 @@ def payment_intent(session: Json, data: Json) -> Json:
         capture_method="automatic_async",
         confirmation_method="automatic",
         payment_method_types=session["payment_method_types"],
+        payment_method_options=session.get("payment_method_options", {}),
+        payment_method=None,
+        customer=session.get("customer"),
+        setup_future_usage=data.get("setup_future_usage"),
+        receipt_email=data.get("receipt_email"),
+        next_action=None,
+        canceled_at=None,
+        cancellation_reason=None,
         last_payment_error=None,
         latest_charge=None,
         review=None,
     )
 
 
+def setup_intent(session: Json, data: Json) -> Json:
+    return _new(
+        "setup_intent",
+        "seti",
+        livemode=False,
+        status="requires_payment_method",
+        usage="off_session",
+        customer=session["customer"],
+        metadata=data.get("metadata", {}),
+        description=data.get("description"),
+        payment_method_types=session["payment_method_types"],
+        payment_method=None,
+        last_setup_error=None,
+        cancellation_reason=None,
+    )
+
+
+def customer() -> Json:
+    unknown = dict.fromkeys(["email", "name", "description", "address"])
+    return _new("customer", "cus", **unknown, livemode=False, metadata={}, preferred_locales=[])
+
+
+def _card(last4: str = "4242") -> Json:
+    expiry = {"exp_month": 12, "exp_year": time.gmtime().tm_year + 3}
+    return {"brand": "visa", "last4": last4, "country": "US", "funding": "credit", **expiry}
+
+
+def payment_method(type: str, last4: str = "4242") -> Json:
+    method = _new("payment_method", "pm", type=type, customer=None, billing_details={}, livemode=False)
+    return method | {"metadata": {}, type: _card(last4) if type == "card" else {}}
+
+
+def cash_transaction(customer: str, currency: str, type: str, amount: int, ending_balance: int) -> Json:
+    return _new(
+        "customer_cash_balance_transaction",
+        "ccsbtxn",
+        livemode=False,
+        customer=customer,
+        currency=currency,
+        type=type,
+        net_amount=amount,
+        ending_balance=ending_balance,
+    )
+
+
+def is_bank_transfer(charge: Json) -> bool:
+    return bool(charge["payment_method_details"]["type"] == "customer_balance")
+
+
 def charge(intent: Json, method: str, three_d_secure: str | None) -> Json:
-    card = {
-        "brand": "visa",
-        "last4": "4242",
-        "country": "US",
-        "exp_month": 12,
-        "exp_year": time.gmtime().tm_year + 3,
-        "three_d_secure": {"result": three_d_secure, "version": "2.2.0"} if three_d_secure else None,
-    }
+    result = {"result": three_d_secure, "version": "2.2.0"} if three_d_secure else None
+    card = _card() | {"three_d_secure": result}
     return _new(
         "charge",
-        "ch",
+        "py" if method == "customer_balance" else "ch",
+        customer=intent.get("customer"),
         **{name: intent[name] for name in ("amount", "currency", "description", "livemode")},
         metadata=dict(intent["metadata"]),
         payment_intent=intent["id"],
@@ -130,10 +184,35 @@ def balance_transaction(source: Json, type: str, category: str, amount: int, fee
         net=amount - fee,
         currency=currency,
         exchange_rate=None,
+        description=None,
         fee_details=[{"amount": fee, "currency": currency, "type": "stripe_fee"}] if fee else [],
         balance_type="payments",
         status="available",
         available_on=now(),
+    )
+
+
+def payout(amount: int, currency: str, *, automatic: bool) -> Json:
+    return _new(
+        "payout",
+        "po",
+        livemode=False,
+        amount=amount,
+        currency=currency,
+        automatic=automatic,
+        status="pending",
+        reconciliation_status="in_progress" if automatic else "not_applicable",
+        arrival_date=now() // DAY * DAY,
+        description="STRIPE PAYOUT" if automatic else None,
+        destination="ba_sandbox",
+        type="bank_account",
+        method="standard",
+        source_type="card",
+        metadata={},
+        statement_descriptor=None,
+        failure_balance_transaction=None,
+        failure_code=None,
+        failure_message=None,
     )
 
 
@@ -199,13 +278,13 @@ def review(charge: Json) -> Json:
     )
 
 
-def account(id: str, business_name: str, charges_enabled: bool) -> Json:
+def account(id: str, business_name: str, charges_enabled: bool, currency: str = "usd") -> Json:
     return {
         "id": id,
         "object": "account",
         "type": "standard",
         "country": "US",
-        "default_currency": "usd",
+        "default_currency": currency,
         "email": "seller@example.com",
         "business_profile": {"name": business_name or None},
         "charges_enabled": charges_enabled,

@@ -2,7 +2,8 @@
 
 from sandbox.http import Json
 from sandbox.stripe import objects
-from sandbox.stripe.account import Account, atomic
+from sandbox.stripe.account import atomic
+from sandbox.stripe.balance import Balance
 from sandbox.stripe.errors import StripeRefusal
 from sandbox.stripe.events import Event
 
@@ -13,7 +14,7 @@ CLOSED_DISPUTES = {"won", "lost", "warning_closed", "prevented"}
 CHARGEBACKS = {"needs_response", "under_review", "appeal_needs_response", "appeal_under_review", "lost"}
 
 
-class Reversals(Account):
+class Reversals(Balance):
     @atomic
     def refund(
         self,
@@ -23,6 +24,7 @@ class Reversals(Account):
         *,
         metadata: Json | None = None,
         reason: str | None = None,
+        instructions_email: str | None = None,
     ) -> Event:
         """Refund `amount`, or all that is left."""
         charge = self._paid_charge(payment_intent)
@@ -35,7 +37,8 @@ class Reversals(Account):
         if not 0 < amount <= left:
             raise StripeRefusal(f"The amount must be from 1 to the unrefunded {left}.", param="amount")
 
-        refund = self._add(objects.refund(charge, amount, status, metadata or {}, reason))
+        route = self._refund_route(charge, instructions_email)
+        refund = self._add(objects.refund(charge, amount, status, metadata or {}, reason) | route)
         self._book_refund(refund)
         created = self._emit("refund.created", refund)
         if status not in UNDONE_REFUNDS:
@@ -62,6 +65,8 @@ class Reversals(Account):
         reason: str = "fraudulent",
     ) -> Event:
         charge = self._paid_charge(payment_intent)
+        if objects.is_bank_transfer(charge):
+            raise StripeRefusal("A bank transfer cannot be disputed.")
         charge["disputed"] = True
         dispute = self._add(objects.dispute(charge, amount or charge["amount"], reason))
         created = self._move_dispute(dispute, status, "created")
@@ -94,31 +99,36 @@ class Reversals(Account):
         return self._emit("review.closed", review)
 
     def _paid_charge(self, payment_intent: str) -> Json:
-        charge = self.charge_of(payment_intent)
-        if not charge["paid"]:
+        charge = self.charges.get(self.payment_intents.find(payment_intent)["latest_charge"])
+        if not charge or not charge["paid"]:
             raise StripeRefusal("This PaymentIntent does not have a successful charge.")
         return charge
+
+    def _refund_route(self, charge: Json, instructions_email: str | None) -> Json:
+        """The fields that say how the money goes back. A card needs none."""
+        if instructions_email:
+            raise StripeRefusal("This payment method takes no instructions.", param="instructions_email")
+        return {}
 
     def _book_refund(self, refund: Json) -> None:
         amount, charge = refund["amount"], self.charges[refund["charge"]]
         if not refund["balance_transaction"]:
-            taken = objects.balance_transaction(refund, "refund", "refund", -amount)
-            refund["balance_transaction"] = self._add(taken)["id"]
+            type = "payment_refund" if objects.is_bank_transfer(charge) else "refund"
+            refund["balance_transaction"] = self._book(refund, type, "refund", -amount)["id"]
         if refund["status"] in UNDONE_REFUNDS and "failure_reason" not in refund:
-            returned = objects.balance_transaction(refund, "refund_failure", "refund_failure", amount)
-            refund.update(failure_reason="unknown", failure_balance_transaction=self._add(returned)["id"])
-        refunds = self.refunds.of(refund["payment_intent"])
-        total = sum(each["amount"] for each in refunds if each["status"] not in UNDONE_REFUNDS)
+            returned = self._book(refund, "refund_failure", "refund_failure", amount)
+            refund.update(failure_reason="unknown", failure_balance_transaction=returned["id"])
+        total = sum(each["amount"] for each in self.refunds.of(refund["payment_intent"]) if _has_left(each))
         charge.update(amount_refunded=total, refunded=total >= charge["amount"])
 
     def _move_dispute(self, dispute: Json, status: str, change: str) -> Event:
         amount, transactions = dispute["amount"], dispute["balance_transactions"]
         withdraw = status in CHARGEBACKS
-        funds_move = withdraw != (sum(transaction["amount"] for transaction in transactions) < 0)
+        funds_move = withdraw != any(last["amount"] < 0 for last in transactions[-1:])
         dispute.update(status=status, is_charge_refundable=not withdraw)
         if funds_move:
             entry = ("dispute", -amount, DISPUTE_FEE) if withdraw else ("dispute_reversal", amount, 0)
-            transactions.append(self._add(objects.balance_transaction(dispute, "adjustment", *entry)))
+            transactions.append(self._book(dispute, "adjustment", *entry))
         event = self._emit(f"charge.dispute.{change}", dispute)
         if funds_move:
             self._emit(f"charge.dispute.funds_{'withdrawn' if withdraw else 'reinstated'}", dispute)
@@ -132,3 +142,10 @@ class Reversals(Account):
             if warning["actionable"]:
                 warning["actionable"] = False
                 self._emit("radar.early_fraud_warning.updated", warning)
+
+
+def _has_left(refund: Json) -> bool:
+    """A refund that failed with nothing booked back to the seller has gone to the cash balance."""
+    if refund["status"] in UNDONE_REFUNDS:
+        return "failure_reason" in refund and not refund.get("failure_balance_transaction")
+    return True

@@ -7,7 +7,8 @@ from functools import cache
 from jsonschema import Draft202012Validator
 
 from sandbox.stripe import params
-from sandbox.stripe.api import COLLECTIONS
+from sandbox.stripe.lists import COLLECTIONS
+from tests.sandbox import sdk_types
 
 # Those calls that have a published schema of parameters.
 CALLS = {
@@ -27,6 +28,7 @@ def _validator(file):
 class StripeContract:
     def __init__(self, reference_dir):
         self.folder = reference_dir / "stripe"
+        self.fixtures = json.loads((self.folder / "fixtures.json").read_text())["resources"]
 
     def check_params(self, call, given):
         _validator(self.folder / f"schemas/params/{call}.schema.json").validate(given)
@@ -52,12 +54,13 @@ class StripeContract:
             return checked
         if (schema := self.folder / f"schemas/objects/{kind}.schema.json").exists():
             _validator(schema).validate(reply)
+        elif fixture := self.fixtures.get(kind):
+            self._check_against(fixture, reply)
         else:
-            self._check_against_fixture(kind, reply)
+            sdk_types.check_object(reply)
         return checked | {kind}
 
-    def _check_against_fixture(self, kind, reply):
-        fixture = json.loads((self.folder / "fixtures.json").read_text())["resources"][kind]
+    def _check_against(self, fixture, reply):
         assert reply.keys() <= fixture.keys()
         assert re.match(r"[a-z]+_", reply["id"])[0] == re.match(r"[a-z]+_", fixture["id"])[0]
         for name, value in reply.items():

@@ -1,14 +1,27 @@
 import pytest
 
 from sandbox.stripe.control_page import ACTIONS
-from tests.sandbox.samples import new_payment, new_session, types
+from tests.sandbox.samples import (
+    new_customer,
+    new_payment,
+    new_session,
+    new_transfer,
+    saved_card,
+    setup_params,
+    types,
+)
 
 PAID = "checkout.session.completed"
 
 
 @pytest.mark.parametrize(
     ("amount", "currency", "shown"),
-    [(240_000, "usd", "$2,400.00"), (500, "jpy", "¥500"), (50_000, "isk", "ISK500")],
+    [
+        (240_000, "usd", "$2,400.00"),
+        (500, "jpy", "¥500"),
+        (50_000, "isk", "ISK500"),
+        (5000, "uah", "UAH50.00"),
+    ],
 )
 def test_the_checkout_shows_the_name_as_text_and_the_amount(sdk, web, amount, currency, shown):
     id = new_session(sdk, amount=amount, currency=currency, name="<b>harbor</b>")
@@ -69,7 +82,24 @@ def test_a_control_that_cannot_be_used_says_why(stripe, web):
     assert web.post("/control/stripe").status_code == 400
 
 
-def test_every_button_works_in_a_browser(outside, stripe, browser):
+def test_a_double_click_sends_one_transfer(stripe, sdk, web):
+    click = {"action": "fund", "id": new_transfer(sdk, customer := new_customer(sdk))}
+    assert [web.post("/control/stripe", data=click).status_code for _ in range(2)] == [303, 400]
+    assert len(stripe.fundings_of(customer)) == 1
+
+
+def test_a_checkout_that_saves_a_card_shows_the_shops_text_and_no_amount(stripe, sdk, web):
+    text = {"submit": {"message": "<b>Every month</b>"}}
+    session = sdk.checkout.sessions.create(setup_params(new_customer(sdk), custom_text=text))
+    shown = web.post(session.url, data={"mishap": "declined"}, follow_redirects=True).text
+    assert "&lt;b&gt;Every month" in shown and "Your card was declined." in shown and "€" not in shown
+    assert web.post(session.url, data={"mishap": "wrong_amount"}).status_code == 400
+    assert web.post(session.url).headers["Location"] == "http://shop.example/saved/"
+    assert len(stripe.cards_of(session.customer)) == 1
+    assert "Save a card" in web.get("/").text
+
+
+def test_every_button_works_in_a_browser(outside, stripe, sdk, browser):
     with browser.new_page(base_url=outside.url) as page:
         unpressed = {label for label, _ in ACTIONS.values()}
 
@@ -110,4 +140,25 @@ def test_every_button_works_in_a_browser(outside, stripe, browser):
         stripe.lose(*stripe.events)
         press("Resend events", failing)
         assert types(stripe.undelivered()) == [PAID, "checkout.session.async_payment_failed"]
+
+        whole, over = (new_transfer(sdk, new_customer(sdk), currency="usd") for _ in range(2))
+        _, card = saved_card(stripe, sdk)
+        page.reload()
+        assert "payment_intent.partially_funded" in press("Send half", whole)
+        assert press("Send the transfer", whole)[-1] == "payment_intent.succeeded"
+        assert press("Send a tenth too much", over)[-1] == "cash_balance.funds_available"
+        press("Reverse the transfer", over)
+        assert len(stripe.state.reversed_fundings) == 1
+        assert press("Send it anyway", whole)[-1] == "cash_balance.funds_available"
+        sdk.refunds.create({"payment_intent": whole})
+        page.reload()
+        assert press("Give bank details") == press("Bounce the refund", whole) == ["refund.updated"]
+        assert press("Let the refund expire")[-1] == "refund.failed"
+        press("Decline its charges")
+        assert stripe.state.card_troubles == {card: "generic_decline"}
+        press("Let it work again")
+        press("Ask for authentication")
+        assert stripe.state.card_troubles == {card: "authentication_required"}
+        assert press("Pay out")[-1] == "payout.paid"
+        assert press("Fail the payout")[-1] == "payout.failed"
         assert not unpressed

@@ -1,22 +1,38 @@
 import re
-from importlib import import_module
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import ValidationError
+from stripe import CardError
 
 from sandbox.stripe import params
-from sandbox.stripe.api import COLLECTIONS
+from sandbox.stripe.cards import ApiWithCards
+from sandbox.stripe.lists import COLLECTIONS
+from tests.sandbox import samples, sdk_types
 from tests.sandbox.contract import CALLS, StripeContract
 from tests.sandbox.samples import new_payment, new_session, session_params
 
 KEY = {"Authorization": "Bearer sk_test_sandbox"}
+NOT_MADE = {"customer", "setup_intent", "payout"}  # By a plain sale.
 
 
 @pytest.fixture
 def contract(reference_dir):
     return StripeContract(reference_dir)
+
+
+def everything(web):
+    paths = [f"{path}?limit=100" for path, _ in COLLECTIONS.values()]
+    paths += [
+        "/v1/account",
+        "/v1/balance",
+        "/v1/webhook_endpoints",
+        "/v1/customers?expand[0]=data.cash_balance",
+    ]
+    paths.append("/v1/checkout/sessions?expand[0]=data.payment_intent.latest_charge.balance_transaction")
+    paths.append("/v1/balance_transactions?limit=100&expand[0]=data.source")
+    return [web.get(path, headers=KEY).raise_for_status().json() for path in paths]
 
 
 def with_every_field(shape):
@@ -37,29 +53,11 @@ def test_every_parameter_that_the_sandbox_accepts_is_one_of_stripes(contract, ca
     contract.check_params(call, data.draw(with_every_field(shape)))
 
 
-@pytest.mark.parametrize(
-    ("kind", "module", "name"),
-    [
-        ("payment_intent", "stripe.params", "PaymentIntentListParams"),
-        ("charge", "stripe.params", "ChargeListParams"),
-        ("review", "stripe.params", "ReviewListParams"),
-        ("radar.early_fraud_warning", "stripe.params.radar", "EarlyFraudWarningListParams"),
-    ],
-)
-def test_the_other_lists_take_only_filters_that_the_sdk_declares(kind, module, name):
-    assert COLLECTIONS[kind][1].keys() <= getattr(import_module(module), name).__annotations__.keys()
-
-
-@pytest.mark.parametrize(
-    ("shape", "name"),
-    [
-        (params.CREATE_ENDPOINT, "WebhookEndpointCreateParams"),
-        (params.UPDATE_ENDPOINT, "WebhookEndpointUpdateParams"),
-    ],
-)
-def test_endpoints_take_only_parameters_that_the_sdk_declares(shape, name):
-    declared = getattr(import_module("stripe.params"), name).__annotations__
-    assert {field.rstrip("!") for field in shape} <= declared.keys()
+def test_every_call_and_each_of_its_parameters_is_declared_by_the_sdk(stripe):
+    shapes = ApiWithCards(stripe).shapes
+    assert len(shapes) > len(COLLECTIONS)
+    for (method, path), shape in shapes.items():
+        sdk_types.check_call(method, path, shape)
 
 
 def test_what_the_sdk_sends_is_read_back_exactly(contract, outside, sdk):
@@ -82,15 +80,56 @@ def test_every_object_and_event_has_stripes_shape(contract, stripe, sdk, web, mo
     for status in ("under_review", "won"):
         stripe.set_dispute_status(dispute, status)
 
-    paths = [f"{path}?limit=100" for path, _ in COLLECTIONS.values()] + [
-        "/v1/account",
-        "/v1/webhook_endpoints",
-    ]
-    paths.append("/v1/checkout/sessions?expand[0]=data.payment_intent.latest_charge.balance_transaction")
-    checked = contract.check_reply([web.get(path, headers=KEY).raise_for_status().json() for path in paths])
+    checked = contract.check_reply(everything(web))
 
-    assert checked == {*COLLECTIONS, "account", "webhook_endpoint"}
+    assert checked == {*COLLECTIONS, "account", "balance", "payment_method", "webhook_endpoint"} - NOT_MADE
     assert len({event.type for event in stripe.events}) == 18
+
+
+def test_transfers_saved_cards_and_payouts_have_stripes_shapes(contract, outside, stripe, sdk, web):
+    stripe.settle_in("eur", usd=0.9)
+    stripe.terms_url = "https://shop.example/terms/"
+    for currency in samples.TRANSFERS:
+        customer = samples.new_customer(sdk, name="A Buyer", address={"country": "DE"})
+        transfer = samples.new_transfer(sdk, customer, currency=currency)
+        stripe.fund(transfer, 4000)
+        sdk.payment_intents.cancel(transfer, {"cancellation_reason": "abandoned"})
+        stripe.fund(transfer := samples.new_transfer(sdk, customer, currency=currency), 7000)
+        excess = {"origin": "customer_balance", "customer": customer, "currency": currency, "amount": 1000}
+        sdk.refunds.cancel(sdk.refunds.create(excess).id)
+        stripe.sweep_cash_balance(customer, currency)
+        stripe.expire_refund(sdk.refunds.create({"payment_intent": transfer, "amount": 100}).id)
+        if currency == "usd":
+            stripe.reverse_funding(transfer)
+    customer, card = samples.saved_card(stripe, sdk)
+    consent = {"consent_collection": {"terms_of_service": "required"}}
+    setup = samples.setup_params(customer, custom_text={"submit": {"message": "Monthly"}}, **consent)
+    for ending in (stripe.decline, stripe.expire, stripe.pay):
+        ending(sdk.checkout.sessions.create(setup).id)
+    stripe.require_authentication(card)
+    with pytest.raises(CardError) as declined:
+        sdk.payment_intents.create(samples.charge_params(customer, card))
+    sdk.payment_methods.detach(card)
+    stripe.bill_fee(200)
+    stripe.pay_out(amount=100, status="canceled")
+    stripe.set_payout_status(stripe.pay_out().object_id, "failed")
+
+    replies = [*everything(web), declined.value.json_body, *(event.payload for event in stripe.events)]
+    checked = contract.check_reply(replies)
+
+    assert checked >= {*NOT_MADE, "payment_method", "cash_balance", "customer_cash_balance_transaction"}
+    assert {event.type for event in stripe.events} <= sdk_types.event_types()
+    assert contract.check_requests(outside.requests) >= {"refund.create", "checkout.session.create"}
+
+
+def test_the_sdks_types_notice_a_wrong_call_and_a_wrong_reply(stripe):
+    customer = stripe.create_customer({})
+    for wrong in ({"invented": 1}, {"created": "today"}, {"livemode": None}, {"address": {"town": "Bonn"}}):
+        with pytest.raises(AssertionError):
+            sdk_types.check_object(customer | wrong)
+    for wrong in ({"payment_method_types": ["card", 1]}, {"amount": bool}, {"setup_future_usage": "always"}):
+        with pytest.raises(AssertionError):
+            sdk_types.check_call("POST", "/v1/payment_intents", wrong)
 
 
 def test_the_contract_notices_a_wrong_parameter_and_a_wrong_reply(contract, stripe):

@@ -60,6 +60,31 @@ class Account:
         self.undo(self._unwind, payment_id)
         return payment_id
 
+    def customer(self, **params):
+        customer = self.sdk.customers.create({"email": "buyer@example.com", **params}).id
+        self.undo(self._delete, customer)
+        return customer
+
+    def own_intent(self, params, key=None):
+        """A PaymentIntent made as the shop makes its own."""
+        try:
+            intent = self.sdk.payment_intents.create(params, {"idempotency_key": key or str(uuid4())})
+        except stripe.CardError as declined:
+            self.undo(self._unwind, declined.error.payment_intent.id)
+            raise
+        self.undo(self._unwind, intent.id)
+        return intent
+
+    def events(self, event_type, since, **fields):
+        """Wait for events of any type whose objects have these fields, and give those objects."""
+
+        def look():
+            listed = self.sdk.events.list({"type": event_type, "created": {"gte": since}, "limit": 100})
+            subjects = [event.to_dict(for_json=True)["data"]["object"] for event in listed.auto_paging_iter()]
+            return [each for each in subjects if fields.items() <= each.items()]
+
+        return eventually(look)
+
     def read(self, payment_id, until=bool, **options):
         """The shop's reading of the payment, once `until` holds for it."""
         return eventually(lambda: gateway.read_payment(payment_id, timezone.now(), **options), until)
@@ -82,9 +107,15 @@ class Account:
         since = self.sdk.payment_intents.retrieve(payment_id).created
         return self.event(event_type, since, payment_intent=payment_id, **fields)
 
+    def _delete(self, customer):
+        with suppress(stripe.InvalidRequestError):  # Stripe keeps one whose cash balance is not empty.
+            self.sdk.customers.delete(customer)
+
     def _unwind(self, payment_id):
         """Stripe deletes no payment, so leave none that is open or holds money."""
         reading = self.read(payment_id)
+        if reading.intent.status == "canceled":
+            return
         if reading.intent.status != "succeeded":
             self.sdk.payment_intents.cancel(payment_id)
             return

@@ -28,6 +28,7 @@ STAFF_ONLY = """
     templates/mail/staff/* templates/registration/* templates/storefront/link_made.html
 """.split()  # noqa: SIM905
 
+_FUNCTIONS = ("gettext", "ngettext", "pgettext", "npgettext")
 MARKERS = DEFAULT_KEYWORDS | {"gettext_noop": None}
 MARKERS |= {
     f"{name}_lazy": DEFAULT_KEYWORDS[name] for name in ("gettext", "ngettext", "pgettext", "npgettext")

@@ -35,8 +35,9 @@ def amounts_after(stored: Mapping[str, Any], stated: Mapping[str, Any]) -> dict[
     old_currency = stored["currency"] or stored["offer_currency"]
     new = {field: stated.get(field, stored[field]) for field in FIELDS}
     new["currency"] = stated.get("currency") or old_currency
-    if new["currency"] != old_currency and any(stored[field] and field not in stated for field in LIMITS):
-        message = f"The minimum offer and the floor are in {old_currency}. Change or remove them too."
+    left_behind = any(stored[field] and field not in stated for field in ASKING)
+    if new["currency"] != old_currency and left_behind and any(new[field] for field in LIMITS):
+        message = f"Price, minimum offer and floor share a currency, now {old_currency}. Change them all."
         raise AmountError("currency", message)
     for error in _errors(new, stated):
         raise error

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
 
-from django.utils.translation import gettext as _
-
 from core.money import CURRENCIES, Money, MoneyError
 
 _SIGNS = {
@@ -26,6 +24,7 @@ _SIGNS = {
     "R$": {"BRL"},
     "£": {"GBP"},
     "₹": {"INR"},
+    **{sign: {"UAH"} for sign in ["₴", "ГРН", "ГРН."]},
     "₩": {"KRW"},
     "ZŁ": {"PLN"},
     "KČ": {"CZK"},
@@ -57,7 +56,7 @@ class AmbiguousPrice(PriceError):
 
     def __init__(self, text: str, plain: str) -> None:
         self.words = {"text": text, "plain": plain}
-        super().__init__(_("“%(text)s” is ambiguous. Write %(plain)s if that is meant.") % self.words)
+        super().__init__(f"“{text}” is ambiguous. Write {plain} if that is meant.")
 
 
 def parse_price(
@@ -66,11 +65,13 @@ def parse_price(
     stated_currencies: Iterable[str] = (),
     default_currency: str = "",
     decimal_mark: str = "",
+    is_charged: bool = True,
 ) -> Money | None:
     """None for a blank or zero.
 
     `stated_currencies` were given for this very price, and must agree with any sign in the text.
     `default_currency` serves where nothing else settles it. `decimal_mark` settles 1.500 and 1,500.
+    An amount that `is_charged`, unlike a cost, must reach Stripe's minimum.
     """
     amount, signs = (written, []) if isinstance(written, Decimal) else _split(written, decimal_mark)
     if not amount:
@@ -79,8 +80,8 @@ def parse_price(
         price = Money.from_decimal(amount, _currency((*signs, *stated_currencies), default_currency))
     except MoneyError as error:
         raise PriceError(str(error)) from error
-    if price.minor < (least := CURRENCIES[price.currency].minimum_minor):
-        raise PriceError(_("Stripe cannot charge less than %s.") % Money(least, price.currency))
+    if is_charged and price.minor < (least := CURRENCIES[price.currency].minimum_minor):
+        raise PriceError(f"Stripe cannot charge less than {Money(least, price.currency)}.")
     return price
 
 
@@ -117,23 +118,23 @@ def _split(written: str, decimal_mark: str) -> tuple[Decimal, list[str]]:
             if parts := _NUMBER[mark].fullmatch(number):
                 whole = parts["whole"].replace(parts["group"] or " ", "")
                 return Decimal(f"{whole}.{parts['fraction'] or 0}"), [match[1], match[4]]
-    raise PriceError(_("“%s” is not a price. Write it like 1500 or 1500.50.") % text[:_LONGEST])
+    raise PriceError(f"“{text[:_LONGEST]}” is not a price. Write it like 1500 or 1500.50.")
 
 
 @lru_cache
 def _currency(written: tuple[str, ...], default: str) -> str:
     signs = [sign for sign in written if sign]
     if unknown := [sign for sign in signs if not is_currency(sign)]:
-        raise PriceError(_("“%s” is not a supported currency.") % unknown[0][:_LONGEST])
+        raise PriceError(f"“{unknown[0][:_LONGEST]}” is not a supported currency.")
     if not signs:
         if not default:
-            raise PriceError(_("The price has no currency. State one."))
+            raise PriceError("The price has no currency. State one.")
         return default
     possible = set.intersection(*(_SIGNS[sign.upper()] for sign in signs))
     if not possible:
-        raise PriceError(_("The currencies disagree: %s.") % ", ".join(signs))
+        raise PriceError(f"The currencies disagree: {', '.join(signs)}.")
     if default in possible:
         return default
     if len(possible) > 1:
-        raise PriceError(_("“%s” is the sign of several currencies. State which.") % signs[0])
+        raise PriceError(f"“{signs[0]}” is the sign of several currencies. State which.")
     return possible.pop()

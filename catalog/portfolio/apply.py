@@ -23,7 +23,8 @@ from catalog.portfolio.plan import (
 from catalog.status import Wish, change_status, on_record, reason_for, set_status
 from core import locks
 
-_VALUES = [*DomainValues._fields[:-1], "account_id"]
+_VALUES = ["account_id" if field == "account" else field for field in DomainValues._fields]
+_ACCOUNT, _CATEGORIES = _VALUES.index("account_id"), _VALUES.index("categories")
 _COLUMNS = ", ".join(["name", "display_name", "ending", "length", "created_at", "status_reason", *_VALUES])
 _DETAILS = [column for column in _VALUES if column not in ("status", "hidden")]
 _UPDATE = (
@@ -102,4 +103,7 @@ def _copy(lines: Iterable[Line], table: str) -> None:
             if line.after.account not in account_ids:
                 raise StalePlan(_("the account %s") % line.after.account)
             reason = reason_for(line.after.status, line.status_reason)
-            copy.write_row((*line.name, now, reason, *line.after[:-1], account_ids[line.after.account]))
+            values: list[object] = list(line.after)
+            values[_ACCOUNT] = account_ids[line.after.account]
+            values[_CATEGORIES] = line.after.categories.split(", ") if line.after.categories else "{}"
+            copy.write_row((*line.name, now, reason, *values))

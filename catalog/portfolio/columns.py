@@ -92,7 +92,8 @@ def _recognised(spelled: dict[int, str], taken: set[str], named: Collection[int]
         )
         present = set(candidates.values())
         best = next((text for text in HEADINGS[field] if text in present), None)
-        fields |= {index: field for index, text in candidates.items() if text == best}
+        read = HEADINGS[field] if field == "categories" else [best]
+        fields |= {index: field for index, text in candidates.items() if text in read}
     return fields
 
 

@@ -13,6 +13,8 @@ from catalog.prices import AmbiguousPrice, PriceError, decimal_mark_in, parse_pr
 from core.money import Money
 
 DATE_FIELDS = ("expires_on", "transfer_locked_until")
+_ALL_DATES = (*DATE_FIELDS, "bought_on", "sale_date")
+_ALL_AMOUNTS = ("price", "min_offer", "floor", "cost", "sale_price", "commission")
 
 Evidence = dict[str, int]
 """Each order or mark that the file shows, and the first row that does."""
@@ -42,9 +44,11 @@ class Conventions:
                 raise DateError(f"{doubt}{_contradiction(evidence)}") from doubt
             return parse_date(text, self._settle(evidence))
 
-    def price(self, cell: Cell, currencies: tuple[str, ...], default_currency: str) -> Money | None:
+    def price(
+        self, cell: Cell, currencies: tuple[str, ...], default_currency: str, is_charged: bool = True
+    ) -> Money | None:
         try:
-            return _price(cell, currencies, default_currency, self._decimal_mark)
+            return _price(cell, currencies, default_currency, self._decimal_mark, is_charged)
         except AmbiguousPrice as doubt:
             if self._decimal_mark:
                 raise
@@ -55,7 +59,7 @@ class Conventions:
                 )
                 raise PriceError(message % doubt.words + _contradiction(self._marks)) from doubt
             self._decimal_mark = self._settle(self._marks)  # no row has the other, so it serves for all
-            return _price(cell, currencies, default_currency, self._decimal_mark)
+            return _price(cell, currencies, default_currency, self._decimal_mark, is_charged)
 
     def _settle(self, evidence: Evidence) -> str:
         self._settled.update(evidence.items())
@@ -65,7 +69,7 @@ class Conventions:
     def _orders(self) -> dict[str, Evidence]:
         """By separator: in a list pasted together, 13.04.2030 says nothing of 3/4/2030."""
         found: dict[str, Evidence] = {}
-        for row, text in self._texts(*DATE_FIELDS):
+        for row, text in self._texts(*_ALL_DATES):
             if order := order_in(text):
                 found.setdefault(separator_in(text), {}).setdefault(order, row)
         return found
@@ -73,7 +77,7 @@ class Conventions:
     @cached_property
     def _marks(self) -> Evidence:
         found: Evidence = {}
-        for row, text in self._texts("price"):
+        for row, text in self._texts(*_ALL_AMOUNTS):
             if not text.isdecimal() and (mark := decimal_mark_in(text)):
                 found.setdefault(mark, row)
         return found
@@ -87,8 +91,12 @@ class Conventions:
 
 
 @lru_cache(maxsize=8192)  # a portfolio has far fewer prices than names
-def _price(cell: Cell, currencies: tuple[str, ...], default: str, mark: str) -> Money | None:
-    return parse_price(cell, stated_currencies=currencies, default_currency=default, decimal_mark=mark)
+def _price(
+    cell: Cell, currencies: tuple[str, ...], default: str, mark: str, is_charged: bool
+) -> Money | None:
+    return parse_price(
+        cell, stated_currencies=currencies, default_currency=default, decimal_mark=mark, is_charged=is_charged
+    )
 
 
 def _contradiction(evidence: Evidence) -> str:

@@ -12,9 +12,10 @@ from catalog.names import Name, parse_name
 from catalog.portfolio.alignment import why_misaligned
 from catalog.portfolio.cell_formats import signs_of
 from catalog.portfolio.conventions import DATE_FIELDS, Conventions
+from catalog.portfolio.extras import ExtrasReader
 from catalog.portfolio.formulas import unguard
 from catalog.portfolio.header_row import Portfolio
-from catalog.portfolio.headings import SALE_HEADINGS
+from catalog.portfolio.headings import EXTRA_HEADINGS, SALE_HEADINGS
 from catalog.portfolio.statuses import StatusReader, said_for_a_price
 from catalog.portfolio.tables import Cell
 from catalog.portfolio.words import BLANKS, ON_REQUEST, YES, plain
@@ -60,10 +61,12 @@ class EntryReader:
         self.accounts, self.live = accounts, live
         self.statuses = StatusReader(self.layout, options.statuses)
         self.conventions = Conventions(portfolio, options.date_order, options.decimal_mark)
+        self._extras = ExtrasReader(self.layout, self.conventions, options.currency)
+        read_apart = {*SALE_HEADINGS, *EXTRA_HEADINGS} - {"cost_currency", "sale_currency"}
         self._places = [
             (index, column.field)
             for index, column in enumerate(self.layout.columns)
-            if column.field in self.layout.indexes and column.field not in SALE_HEADINGS
+            if column.field in self.layout.indexes and column.field not in read_apart
         ]
 
     def written_name(self, cells: list[Cell]) -> str:
@@ -99,6 +102,8 @@ class EntryReader:
         if self.live and stated.get("status") == "sold" and why == StatusReason.SOLD_IN_TEST:
             # The export of a shop in test mode. No name really left it.
             stated |= {"status": "unlisted" if stated.pop("hidden", False) else "listed", "status_note": ""}
+        if extras := self._extras.read(cells, text, stated.get("currency", "")):
+            stated["extras"] = extras
         return name, stated
 
     def _by_field(self, cells: list[Cell]) -> dict[str, Cell]:

@@ -2,20 +2,24 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
 from itertools import chain
-from typing import cast
+from operator import attrgetter
+from typing import Any, cast
 
 from django.db.models import QuerySet
 
+from catalog import amounts
 from catalog.models import Domain, DomainQuerySet
 from catalog.portfolio.formulas import guard
 from core.money import Money
 
-_FIELDS = {
+# By heading, a field of Domain or how the cell is made. Programs may count on the places of the first ones.
+_COLUMNS: dict[str, str | Callable[[Any], object]] = {
     "domain": "name",
-    "price": "price_minor",
-    "currency": "currency",
+    "price": lambda row: _amount(row.price_minor, row.currency),
+    "currency": lambda row: row.currency or row.offer_currency,
     "status": "status",
     "description": "description",
     "account": "account__name",
@@ -23,9 +27,24 @@ _FIELDS = {
     "expires_on": "expires_on",
     "transfer_locked_until": "transfer_locked_until",
     "status_note": "status_note",
-    "hidden": "hidden",
+    "hidden": lambda row: "Y" if row.hidden else "",
     "status_reason": "status_reason",
+    "min_offer": lambda row: _amount(row.min_offer_minor, row.offer_currency),
+    "floor": lambda row: _amount(row.floor_minor, row.offer_currency),
+    "featured": lambda row: "Y" if row.featured else "N",
+    "categories": lambda row: ", ".join(row.categories),
+    "cost": lambda row: _amount(row.cost_minor, row.cost_currency),
+    "cost_currency": "cost_currency",
+    "bought_on": "bought_on",
+    "sale_price": lambda row: _amount(row.sale_price_minor, row.sale_currency),
+    "commission": lambda row: _amount(row.commission_minor, row.sale_currency),
+    "sale_currency": "sale_currency",
+    "venue": "venue",
+    "sale_date": "sold_on",
     "hold": "hold",
+}
+_READ = {*amounts.FIELDS, "hidden", "featured", "categories"} | {
+    field for field in _COLUMNS.values() if isinstance(field, str)
 }
 _CHUNK_SIZE = 64_000
 
@@ -36,14 +55,15 @@ def export_csv(domains: QuerySet[Domain]) -> Iterator[str]:
         cast(DomainQuerySet, domains)
         .with_hold()
         .order_by("pk")
-        .values_list(*_FIELDS.values())
+        .values_list(*_READ, named=True)
         .iterator(chunk_size=2000)
     )
-    rows = (
-        (name, minor and Money(minor, currency).decimal, currency, *rest, "Y" if hidden else "", reason, hold)
-        for name, minor, currency, *rest, hidden, reason, hold in stored
-    )
-    return as_csv(chain([tuple(_FIELDS)], rows))
+    cells = [attrgetter(cell) if isinstance(cell, str) else cell for cell in _COLUMNS.values()]
+    return as_csv(chain([list[object](_COLUMNS)], ([cell(row) for cell in cells] for row in stored)))
+
+
+def _amount(minor: int | None, currency: str) -> Decimal | None:
+    return None if minor is None else Money(minor, currency).decimal
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> Iterator[str]:

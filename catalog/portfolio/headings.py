@@ -21,6 +21,18 @@ FIELDS = {
     "hidden": _("Not for sale: yes or no"),
     "sold": _("Sold: yes or no"),
     "description": _("Description"),
+    "categories": _("Categories"),
+    "featured": _("Featured: yes or no"),
+    "min_offer": _("Minimum offer"),
+    "floor": _("Floor price"),
+    "cost": _("Cost"),
+    "cost_currency": _("Currency of the cost"),
+    "bought_on": _("Purchase date"),
+    "sale_price": _("Sold for"),
+    "commission": _("Commission on the sale"),
+    "sale_currency": _("Currency of the sale"),
+    "venue": _("Where it was sold"),
+    "sale_date": _("Date of the sale"),
     "expires_on": _("Expiry date"),
     "transfer_locked_until": _("End of the transfer lock"),
     "registrar": _("Registrar"),
@@ -32,6 +44,7 @@ FIELDS = {
     IGNORE: _("Not read"),
 }
 
+SALE_DATES = either("sold date, date sold, sold on, sold at")
 # Every such column is read, since any one of them can take a name off sale.
 SALE_HEADINGS = {
     "status": either(
@@ -42,12 +55,53 @@ SALE_HEADINGS = {
     ),
     "for_sale": words.FOR_SALE | either("on the market, on market, sell, to sell, offered"),
     "active": words.ACTIVE,
-    "hidden": words.OFF_SALE | either("reserved, do not sell, sold date, date sold, sold on, sold at"),
+    "hidden": words.OFF_SALE | SALE_DATES | either("reserved, do not sell"),
     "sold": words.SOLD,
 }
+EXTRA_HEADINGS = {
+    "min_offer": spellings(
+        """min offer, minimum offer, starting offer, minimum bid, min bid, minimum price, min price,
+        oferta mínima, precio mínimo, Mindestgebot, Mindestpreis, offre minimum, offre minimale,
+        offerta minima, minimumbod, oferta minimalna, мінімальна пропозиція, мінімальна ціна,
+        минимальное предложение, минимальная цена"""
+    ),
+    "floor": spellings(
+        """floor, floor price, reserve price, precio de reserva, Preisuntergrenze, prix plancher,
+        prix de réserve, prezzo di riserva, bodemprijs, резервна ціна, резервная цена"""
+    ),
+    "featured": spellings(
+        "featured, destacado, hervorgehoben, en vedette, in evidenza, destaque, uitgelicht, wyróżniona"
+    ),
+    # Every one of these is read, since marketplaces give a name's categories a column each.
+    "categories": spellings(
+        """categories, category, top category, second-level category, master category, subcategory,
+        category 1, category 2, category 3, categoría, categorías, Kategorie, Kategorien, catégorie,
+        kategoria, категорія, категорії, категория, категории"""
+    ),
+    "cost": spellings(
+        """purchase price, acquisition cost, acquisition price, purchase cost, price paid, bought for,
+        cost price, cost basis, cost, precio de compra, coste, costo, Einkaufspreis, Anschaffungskosten,
+        prix d'achat, prezzo di acquisto, preço de compra, aankoopprijs, cena zakupu, ціна купівлі,
+        ціна покупки, собівартість, цена покупки, себестоимость"""
+    ),
+    "cost_currency": spellings("cost currency, purchase currency"),
+    "bought_on": spellings(
+        """bought on, purchase date, date purchased, purchased on, acquisition date, date acquired,
+        acquired on, fecha de compra, Kaufdatum, date d'achat, data di acquisto, data de compra, aankoopdatum,
+        data zakupu, дата купівлі, дата покупки"""
+    ),
+    "sale_price": spellings("sold price, sold for, sale price"),
+    "commission": spellings("commission, comisión, Provision, commissione, prowizja, комісія, комиссия"),
+    "sale_currency": spellings("sale currency"),
+    "venue": spellings("venue, sales venue, sold via, sold through"),
+    "sale_date": spellings(
+        "sale date, date of sale, fecha de venta, Verkaufsdatum, дата продажу, дата продажи"
+    ),
+}
 # Of these only the best is read, and the best comes first. A column that is named nowhere is not read unless
-# the seller asks, which is what keeps out floor prices, valuations, auth codes and personal data.
+# the seller asks, which is what keeps out valuations, auth codes and personal data.
 HEADINGS = {
+    **EXTRA_HEADINGS,
     "domain": spellings(
         """domain, domain name, domains, domain names, dominio, dominios, nombre de dominio,
         nombre del dominio, Domäne, Domainnamen, domaine, domaines, nom de domaine, nom du domaine,

@@ -9,22 +9,27 @@ from datetime import date
 from typing import IO, Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import F, QuerySet, TextChoices
+from django.db.models import F, Func, QuerySet, TextChoices, TextField, Value
 from django.utils.translation import gettext, gettext_lazy
 
-from catalog.models import Domain, DomainQuerySet, Hold, RegistrarAccount
+from catalog.amounts import LIMITS, AmountError, amounts_after
+from catalog.models import Domain, DomainQuerySet, Hold, RegistrarAccount, StatusReason
 from catalog.names import Name
 from catalog.portfolio.columns import Column
 from catalog.portfolio.entries import EntryReader, Options
+from catalog.portfolio.extras import Extras
 from catalog.portfolio.file_types import read_tables
 from catalog.portfolio.header_row import find_portfolio
 from catalog.portfolio.statuses import IF_NEW, Word
 from catalog.portfolio.tables import FileError
+from catalog.status import NO_SALE
 from core.money import Money
 
 BATCH = 5000
 NO_OPTIONS = Options()
 _WISHES = {Domain.Status.LISTED.value: False, Domain.Status.UNLISTED.value: True}
+_ALREADY_SOLD = "Already sold."
+_SALE_AMOUNTS = ("sale_price_minor", "commission_minor", "sale_currency")
 Progress = Callable[[int, int], object]
 """Called now and then with the work done and the work in all."""
 
@@ -49,6 +54,20 @@ class DomainValues(NamedTuple):
     expires_on: str | None = None
     transfer_locked_until: str | None = None
     account: str | None = None
+    # A stored preview gives these by position, so new ones go last.
+    min_offer_minor: int | None = None
+    floor_minor: int | None = None
+    offer_currency: str = ""
+    featured: bool = False
+    categories: str = ""
+    cost_minor: int | None = None
+    cost_currency: str = ""
+    bought_on: str | None = None
+    sale_price_minor: int | None = None
+    commission_minor: int | None = None
+    sale_currency: str = ""
+    venue: str = ""
+    sold_on: str | None = None
 
     @property
     def price(self) -> Money | None:
@@ -110,25 +129,36 @@ def make_plan(file: IO[bytes], options: Options, progress: Progress = lambda don
     portfolio = find_portfolio(read_tables(file, options.encoding), options.columns)
     reader = EntryReader(portfolio, options, accounts, live=settings.LIVE)
     entries, lines = _read(reader, lambda done: progress(done, portfolio.table.size))
+    remarks: list[tuple[int, str]] = []
     for batch in batches(entries):
         existing = stored_values(Domain.objects.named(entry.name.ascii for entry in batch))
         held = holds(Domain.objects.named(existing))
+        sold_here = _sold_here(existing)
         for entry in batch:
-            if (status := entry.stated.pop(IF_NEW, None)) and entry.name.ascii not in existing:
+            name = entry.name.ascii
+            if (status := entry.stated.pop(IF_NEW, None)) and name not in existing:
                 entry.stated["status"] = status
-        lines += [
-            _compare(entry, existing.get(entry.name.ascii), held.get(entry.name.ascii)) for entry in batch
-        ]
+            extras = entry.stated.pop("extras", None)
+            line = _compare(entry, existing.get(name), held.get(name))
+            if extras or line.after.offer_currency:
+                extras = extras or Extras({}, [])
+                line = _with_extras(line, entry, existing.get(name), extras, name in sold_here)
+                remarks += [(entry.row, remark) for remark in extras.remarks[:1]]
+            lines.append(line)
     if not lines:
         raise FileError(gettext("The file has a header but no names."))
     lines.sort(key=lambda line: line.row)
-    return Plan(lines, list(_notes(reader)), options, portfolio.layout.columns, reader.statuses.words)
+    return Plan(
+        lines, list(_notes(reader, remarks)), options, portfolio.layout.columns, reader.statuses.words
+    )
 
 
-def _notes(reader: EntryReader) -> Iterator[str]:
+def _notes(reader: EntryReader, remarks: list[tuple[int, str]]) -> Iterator[str]:
     if note := reader.portfolio.table.note:
         yield note
     yield from reader.conventions.notes
+    if remarks:
+        yield f"Rows with a value left out: {len(remarks):,}. In row {remarks[0][0]}: {remarks[0][1]}"
     if "price" not in reader.layout.indexes:
         yield gettext("No price column was found, so new names are “price on request”.")
     if ignored := reader.layout.ignored:
@@ -140,7 +170,9 @@ def batches(items: list[Any]) -> Iterator[list[Any]]:
 
 
 def stored_values(domains: QuerySet[Domain]) -> dict[str, DomainValues]:
-    rows = domains.values_list("name", *DomainValues._fields[:-1], "account__name")
+    joined = Func("categories", Value(", "), function="array_to_string", output_field=TextField())
+    as_text: dict[str, Any] = {"account": F("account__name"), "categories": joined}
+    rows = domains.values_list("name", *(as_text.get(field, field) for field in DomainValues._fields))
     return {
         name: DomainValues._make(value.isoformat() if isinstance(value, date) else value for value in values)
         for name, *values in rows
@@ -149,6 +181,11 @@ def stored_values(domains: QuerySet[Domain]) -> dict[str, DomainValues]:
 
 def holds(domains: DomainQuerySet) -> dict[str, str | None]:
     return dict(domains.held().with_hold().values_list("name", F("hold")))
+
+
+def _sold_here(existing: dict[str, DomainValues]) -> set[str]:
+    sold = Domain.objects.named(name for name in existing if existing[name].status == Domain.Status.SOLD)
+    return set(sold.exclude(status_reason=StatusReason.SOLD_ELSEWHERE).values_list("name", flat=True))
 
 
 def objection_of(hold: str | None, before: DomainValues, after: DomainValues) -> str:
@@ -195,7 +232,7 @@ def _compare(entry: _Entry, before: DomainValues | None, hold: str | None) -> Li
         return Line(row, name, Outcome.ADDED, after=DomainValues(**stated), status_reason=status_reason)
     after, reason = before._replace(**stated), ""
     if before.status == Domain.Status.SOLD and (after != before or "status" not in stated):
-        return Line(row, name, Outcome.SKIPPED, gettext("Already sold."))
+        return Line(row, name, Outcome.SKIPPED, _ALREADY_SOLD)
     if before.status == Domain.Status.WITHHELD and after.status != Domain.Status.SOLD:
         hidden = _WISHES.get(stated.get("status", ""), after.hidden)
         after = after._replace(status=before.status, status_note=before.status_note, hidden=hidden)
@@ -209,3 +246,48 @@ def _compare(entry: _Entry, before: DomainValues | None, hold: str | None) -> Li
     if after.status != before.status and "status_note" not in stated:
         after = after._replace(status_note="")  # it explained the old status
     return Line(row, name, Outcome.CHANGED, reason, before, after)
+
+
+def _with_extras(
+    line: Line, entry: _Entry, stored: DomainValues | None, extras: Extras, sold_here: bool
+) -> Line:
+    """The line once the row's extras are in it. Those that do not fit join the remarks."""
+    before = stored or DomainValues()
+    # A sold name's listing is closed, but its books are not.
+    is_closed = before.status == Domain.Status.SOLD and line.outcome == Outcome.SKIPPED
+    if line.outcome == Outcome.SKIPPED and not (is_closed and before._replace(**entry.stated) == before):
+        extras.remarks.clear()
+        return line
+    after = line.after if line.outcome in (Outcome.ADDED, Outcome.CHANGED) else before
+    values = dict(extras.values)
+    if after.status != Domain.Status.SOLD or sold_here:
+        values = {field: value for field, value in values.items() if field not in NO_SALE}
+    limits, sale = _take(values, *LIMITS, "currency"), _take(values, *_SALE_AMOUNTS)
+    price = _take(dict(entry.stated), "price_minor", "currency")
+    try:
+        amounts = _fitted(before._asdict() | values, price, limits, "The limits were", extras.remarks)
+    except AmountError as error:
+        return Line(line.row, line.name, Outcome.SKIPPED, str(error))
+    if sale:
+        amounts = _fitted(amounts, {}, sale, "The sale's amounts were", extras.remarks)
+    after = after._replace(**values | amounts)
+    if stored and after == stored:
+        return line._replace(reason=" ".join([line.reason, *extras.remarks]).strip())
+    reason = " ".join(["" if is_closed else line.reason, *extras.remarks]).strip()
+    outcome = Outcome.CHANGED if stored else Outcome.ADDED
+    return line._replace(outcome=outcome, reason=reason, before=before, after=after)
+
+
+def _take(values: dict[str, Any], *fields: str) -> dict[str, Any]:
+    return {field: values.pop(field) for field in fields if field in values}
+
+
+def _fitted(
+    stored: dict[str, Any], needed: dict[str, Any], optional: dict[str, Any], subject: str, remarks: list[str]
+) -> dict[str, Any]:
+    try:
+        return amounts_after(stored, needed | optional)
+    except AmountError as error:
+        amounts = amounts_after(stored, needed)
+        remarks.append(f"{subject} not set: {error}")
+        return amounts

@@ -1,12 +1,14 @@
 """A plan in words, for the terminal and the preview."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from catalog.models import Domain
 from catalog.portfolio.plan import DomainValues, Line, Outcome, Plan
+from core.money import Money
 
 _FIELDS = [
     "status",
@@ -17,7 +19,19 @@ _FIELDS = [
     "transfer_locked_until",
     "status_note",
     "hidden",
+    "featured",
+    "categories",
+    "bought_on",
+    "venue",
+    "sold_on",
 ]
+_AMOUNTS = {
+    "min_offer_minor": "offer_currency",
+    "floor_minor": "offer_currency",
+    "cost_minor": "cost_currency",
+    "sale_price_minor": "sale_currency",
+    "commission_minor": "sale_currency",
+}
 
 
 def summary(plan: Plan) -> str:
@@ -37,11 +51,19 @@ def _changes(line: Line) -> Iterator[str]:
         yield _price(after)
     elif before.price != after.price:
         yield f"{_price(before)} → {_price(after)}"
-    for field in _FIELDS:
-        old, new = getattr(before, field), getattr(after, field)
+    for field in (*_FIELDS, *_AMOUNTS):
+        old, new = _value(before, field), _value(after, field)
         if old != new:
             label = getattr(Domain, field).field.verbose_name
             yield f"{label}: {_short(new)}" if added else f"{label}: {_short(old)} → {_short(new)}"
+
+
+def _value(listing: DomainValues, field: str) -> Any:
+    value = getattr(listing, field)
+    if value is None or field not in _AMOUNTS:
+        return value
+    amount = Money(value, getattr(listing, _AMOUNTS[field]))
+    return f"{amount.decimal} {amount.currency}"
 
 
 def _price(listing: DomainValues) -> str:

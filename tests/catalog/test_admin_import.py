@@ -102,7 +102,7 @@ def send_with_file(page, content, **chosen):
 
 
 def test_columns_and_words_are_settled_step_by_step_and_nothing_else_is_stored(admin_client):
-    content = "Web;Wunsch;Status;Auth code;Floor\nharbor.example;2400;Lent;s3cret;1777"
+    content = "Web;Wunsch;Status;Auth code;Valuation\nharbor.example;2400;Lent;s3cret;1777"
     asked = upload(admin_client, content)
     assert "s3cret" not in asked.text and "authcode=" not in asked.text and not Upload.objects.exists()
     first = send_with_file(asked, content, **{"column-1": "web=domain", "column-2": "wunsch=price"})
@@ -129,7 +129,7 @@ def test_a_second_reading_that_fails_loses_neither_the_preview_nor_the_choices(a
 
 
 def test_a_choice_that_no_menu_offers_is_an_error(admin_client):
-    assert "one of: domain" in upload(admin_client, "domain\na.example", **{"column-1": "1=floor"}).text
+    assert "one of: domain" in upload(admin_client, "domain\na.example", **{"column-1": "1=valuation"}).text
 
 
 def test_a_preview_stored_by_the_first_release_opens_and_imports(admin_client, admin_user):

@@ -61,7 +61,7 @@ def test_a_known_column_can_be_ignored_or_replaced():
     assert Domain.objects.values_list("price_minor", "description").get() == (240000, "")
 
 
-@pytest.mark.parametrize("heading", ["Ціна, грн", "Price (UAH)", "Цена ₽"])
+@pytest.mark.parametrize("heading", ["Цена, руб", "Price (RUB)", "Цена ₽"])
 def test_a_chosen_column_in_a_currency_that_the_shop_lacks_is_not_read_as_the_default(heading):
     [line] = plan_for(f"domain;{heading}\nharbor.example;40000", currency="USD", columns={"2": "price"}).lines
     assert "not a supported currency" in line.reason
@@ -88,6 +88,6 @@ def test_the_command_lists_the_columns_and_takes_choices(tmp_path):
     with pytest.raises(CommandError, match="no column “Wbe”"):
         run("import_domains", file, "--column", "Wbe=domain")
     with pytest.raises(CommandError, match="one of: domain, price"):
-        run("import_domains", file, "--column", "Web=floor")
+        run("import_domains", file, "--column", "Web=valuation")
     run("import_domains", file, "--column", "Web=domain", "--column", "a=b=price")
     assert prices() == {"harbor.example": "€5.00"}

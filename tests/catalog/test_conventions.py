@@ -104,7 +104,7 @@ def test_text_has_its_formats_currency_unless_it_names_its_own(text, currency):
     [
         ("[$$-409]#,##0", "Price", "shows “$”. “$” is the sign of several"),
         ('"$"#,##0_);("$"#,##0)', "Price", "shows “$”. “$” is the sign of several"),
-        ("#,##0 [$₴-422]", "Price", "shows “₴”. “₴” is not a supported"),
+        ("#,##0 [$₽-419]", "Price", "shows “₽”. “₽” is not a supported"),
         ('"€"0', "Price (USD)", "shows “€”. The currencies disagree"),
     ],
 )

@@ -39,7 +39,11 @@ def test_an_export_carries_the_listings_whole_into_an_empty_shop():
         registrar="Example, Inc.",
     )
     listed("quiet.example", status="withheld", status_reason="by_staff", hidden=True)
-    listed("gone.example", status="sold", status_reason="sold_elsewhere")
+    sale = {"sale_price_minor": 3000_00, "commission_minor": 10, "sale_currency": "USD", "venue": "=Sedo"}
+    listed("gone.example", status="sold", status_reason="sold_elsewhere", sold_on=date(2024, 3, 4), **sale)
+    listed("offers.example", None, min_offer_minor=500, floor_minor=900, offer_currency="JPY", featured=True)
+    listed("filed.example", categories=["+Plus", 'A "b" {c}', "AI"], floor_minor=900_00, offer_currency="EUR")
+    listed("cheap.example", cost_minor=1, cost_currency="USD", bought_on=date(2020, 1, 2))
     before, exported = everything(), run("export_domains")
     assert set(outcomes(imported(exported))) == {"unchanged"}
     Domain.objects.all().delete()

@@ -1,9 +1,8 @@
 from django.apps import AppConfig
-from django.utils.translation import gettext_lazy as _
 
 
 class CatalogConfig(AppConfig):
     name = "catalog"
     label = "catalog"
-    verbose_name = _("Catalogue")
+    verbose_name = "Catalogue"
     default_auto_field = "django.db.models.BigAutoField"

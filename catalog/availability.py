@@ -33,7 +33,7 @@ def obstacle_to(sale: Sale, domain: Domain) -> Obstacle | None:
         return Obstacle.WITHHELD
     if domain.status == Domain.Status.UNLISTED and sale is Sale.PUBLIC:
         return Obstacle.UNLISTED
-    if domain.expires_on and domain.expires_on <= timezone.localdate() + timedelta(days=margin):
+    if domain.expires_on and domain.expires_on <= timezone.now().date() + timedelta(days=margin):
         return Obstacle.EXPIRY
     if sale is not Sale.PLACED and domain.account and domain.account.live != settings.LIVE:
         return Obstacle.OTHER_MODE

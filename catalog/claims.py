@@ -10,7 +10,10 @@ Claims = QuerySet[Any]
 
 class Sales(Protocol):
     def holding(self) -> Claims:
-        """Those that hold their name: reserved, being handed over, or sold by this shop."""
+        """Those that hold their name: reserved, being handed over, or sold by this shop.
+
+        Each has a `number`, and a page in the admin.
+        """
 
     def under_way(self) -> Claims:
         """Those that hold it and have not handed it over. Each says whether it `is_paid`."""

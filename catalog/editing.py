@@ -27,7 +27,7 @@ EDITABLE = frozenset(
 CONFIRMATIONS = frozenset({"still_mine", "stop_sale"})
 """The seller's word that a sold or withheld name is theirs to sell, or that a paid sale is to stop."""
 
-_EXISTS = "This name is already in the catalogue."
+_EXISTS = "This name already exists in the catalogue."
 
 
 def add_domain(name: str, actor: str, **values: Any) -> Domain:
@@ -42,6 +42,31 @@ def add_domain(name: str, actor: str, **values: Any) -> Domain:
 def change_domain(domain: Domain, actor: str, **values: Any) -> Domain:
     """Only the given fields change. Gives the name as it now is."""
     return _store(lock(Domain.objects.filter(pk=domain.pk)).get(), values, actor)
+
+
+@transaction.atomic
+def change_prices(prices: Mapping[int, tuple[Money | None, Money | None]], actor: str) -> None:
+    """By each name's key, the price that the seller saw and the new one. All change, or none does.
+
+    The errors come under those keys.
+    """
+    domains = lock(Domain.objects.filter(pk__in=prices)).in_bulk()
+    errors: dict[str, Any] = {}
+    for key, (seen, price) in prices.items():
+        domain = domains.get(key)
+        if domain is None or domain.status == Status.SOLD:
+            errors[str(key)] = "This name was sold or deleted after you opened the page."
+        elif domain.price not in (seen, price):
+            now = domain.price or "“on request”"
+            errors[str(key)] = f"The price became {now} after you opened the page. Save again to replace it."
+        else:
+            values = {"price_minor": price and price.minor, "currency": price.currency if price else ""}
+            try:
+                _store(domain, values, actor)
+            except ValidationError as error:
+                errors[str(key)] = error.messages
+    if errors:
+        raise ValidationError(errors)
 
 
 def record_sale_elsewhere(
@@ -122,10 +147,10 @@ def _settled(stored: Domain, values: Mapping[str, Any]) -> tuple[dict[str, Any],
 
 
 def _objections(stored: Domain, domain: Domain, values: Mapping[str, Any]) -> dict[str, Any]:
-    found = {}
+    found: dict[str, str] = {}
     sold_here = stored.status_reason in (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST)
     if domain.status != Status.SOLD or sold_here:
-        message = "This is only for a name that was sold elsewhere."
+        message = "This is only for a name that was sold elsewhere. Its status must be Sold."
         found |= {field: message for field in NO_SALE if values.get(field) and field != "sale_currency"}
     for field in ("description", "status_note"):
         if len(values.get(field, "")) > MAX_DESCRIPTION:

@@ -1,25 +1,24 @@
 """The categories and registrars that names have, at a cost that does not grow with the catalogue."""
 
-from django.db import connection
-
 from catalog.models import MAX_CATEGORIES
+from core import sql
 
 
 def categories() -> list[str]:
     """Those of listed names, in alphabetical order."""
     places = [f"categories[{place}]" for place in range(1, MAX_CATEGORIES + 1)]
-    return _distinct(places, "status = 'listed'")
+    return distinct(places, "status = 'listed'")
 
 
 def registrars() -> list[str]:
     """As the seller wrote them for names that have no account."""
-    return _distinct(["registrar"], "registrar > ''")
+    return distinct(["registrar"], "registrar > ''")
 
 
-def _distinct(columns: list[str], condition: str) -> list[str]:
-    with connection.cursor() as cursor:
-        cursor.execute(" UNION ".join(_steps(column, condition) for column in columns))
-        return sorted((value for (value,) in cursor.fetchall()), key=str.casefold)
+def distinct(columns: list[str], condition: str) -> list[str]:
+    """The values of these columns, each of which has an index that serves the condition."""
+    found = sql.rows(" UNION ".join(_steps(column, condition) for column in columns))
+    return sorted((value for (value,) in found), key=str.casefold)
 
 
 def _steps(column: str, condition: str) -> str:

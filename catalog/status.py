@@ -16,7 +16,13 @@ from core import sql
 
 Status = Domain.Status
 
-FOUND_BY_SYNC = (StatusReason.NOT_IN_ACCOUNT, StatusReason.FROZEN, StatusReason.EXPIRING)
+FOUND_BY_SYNC = (
+    StatusReason.NOT_IN_ACCOUNT,
+    StatusReason.FROZEN,
+    StatusReason.EXPIRING,
+    StatusReason.CHANGED_REGISTRAR,
+    StatusReason.DROPPED,
+)
 """The custody sync withholds for these reasons, and lifts no other."""
 
 _SOLD = (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST, StatusReason.SOLD_ELSEWHERE)

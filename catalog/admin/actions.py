@@ -8,6 +8,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import BigIntegerField, Count, F, Func, ProtectedError, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -16,8 +17,10 @@ from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from catalog import bulk
-from catalog.admin.forms import RepriceForm
+from catalog.admin.action_forms import CategoryForm, LimitsForm, RepriceForm, SaleForm
+from catalog.admin.fields import show_errors
 from catalog.admin.pages import actor_of, download, page, record
+from catalog.amounts import LIMITS
 from catalog.models import Domain, Hold
 from catalog.portfolio.export import export_csv
 from catalog.status import Wish, change_status, lock
@@ -46,11 +49,14 @@ class Confirmed:
         if form.is_valid():
             try:
                 self._carry_out(request, selection, form.cleaned_data)
+            except ValidationError as error:
+                show_errors(form, error)
             except ProtectedError:
                 messages.error(
                     request, gettext("Other records refer to some of these names. Unlist them instead.")
                 )
-            return None
+            if not form.errors:
+                return None
         facts = _facts(selection)
         return page(
             request,
@@ -90,7 +96,7 @@ class Confirmed:
 
 def _facts(selection: QuerySet[Domain]) -> dict[str, int]:
     """They change with the selection, and with any name's price, status or order."""
-    shown = ["id", "price_minor", "currency", "status", "hidden"]
+    shown = ["id", "price_minor", "currency", "status", "hidden", *LIMITS]
     row = Func(
         *shown, template="hashtextextended(ROW(%(expressions)s)::text, 0)", output_field=BigIntegerField()
     )
@@ -128,9 +134,48 @@ ACTIONS: list[Any] = [
     Confirmed(
         "reprice",
         _("Reprice"),
-        _("Orders already placed keep their price. Sold names are left as they are."),
+        _(
+            "Orders already placed keep their price. Sold names are left as they are. So are those whose "
+            "minimum offer or floor would be above the new price, or in another currency."
+        ),
         _reprice,
         RepriceForm,
+    ),
+    Confirmed(
+        "limit",
+        _("Set minimum offer and floor"),
+        _(
+            "A name is left as it is if it is sold, is priced in another currency, has no price to take a "
+            "share of, or would have its minimum above its floor or either above its price."
+        ),
+        lambda domains, answers, _actor: bulk.set_offer_limits(domains, answers),
+        LimitsForm,
+    ),
+    Confirmed(
+        "feature",
+        _("Feature"),
+        _("The shop shows featured names first, while they are listed."),
+        lambda domains, _answers, _actor: bulk.set_featured(domains, True),
+    ),
+    Confirmed(
+        "unfeature",
+        _("Stop featuring"),
+        _("Their status stays as it is."),
+        lambda domains, _answers, _actor: bulk.set_featured(domains, False),
+    ),
+    Confirmed(
+        "add_category",
+        _("Add to a category"),
+        _("Names that are in it already, or in five others, are left as they are."),
+        lambda domains, answers, _actor: bulk.add_category(domains, answers["category"]),
+        CategoryForm,
+    ),
+    Confirmed(
+        "remove_category",
+        _("Remove from a category"),
+        _("A category leaves the shop with its last listed name."),
+        lambda domains, answers, _actor: bulk.remove_category(domains, answers["category"]),
+        CategoryForm,
     ),
     Confirmed(
         "mark_sold",
@@ -139,7 +184,8 @@ ACTIONS: list[Any] = [
             "Unpaid orders are cancelled at once, and a bank debit that is processing gets a case when "
             "it arrives. Names that are paid for are left as they are."
         ),
-        lambda domains, _answers, actor: bulk.mark_sold_elsewhere(domains, actor),
+        lambda domains, answers, actor: bulk.mark_sold_elsewhere(domains, actor, **answers),
+        SaleForm,
     ),
     export,
     Confirmed(

@@ -1,114 +1,91 @@
-from datetime import timedelta
+from functools import partial
 from typing import Any, cast
 
 from django.contrib import admin
+from django.contrib.admin.views.main import ChangeList
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import URLPattern, path
-from django.utils import timezone
-from django.utils.html import format_html
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
-from catalog.admin import imports
+from catalog.admin import cells, filters, imports, list_prices
 from catalog.admin.actions import ACTIONS
 from catalog.admin.forms import DomainForm
 from catalog.admin.pages import actor_of
+from catalog.editing import add_domain, change_domain
 from catalog.models import Domain, DomainQuerySet, Hold, StatusReason
 from catalog.paging import BoundedAdmin, ready_for_paging
-from catalog.search import currencies, endings, matching
-from catalog.status import on_record, set_status
+from catalog.search import matching
 
 HISTORY_SHOWN = 20
 
 
-class EndingFilter(admin.SimpleListFilter):
-    title = _("ending")
-    parameter_name = "ending"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(ending, f".{ending}") for ending in endings()]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Domain]) -> QuerySet[Domain]:
-        return queryset.filter(ending=self.value()) if self.value() else queryset
-
-
-class PriceFilter(admin.SimpleListFilter):
-    title = _("price")
-    parameter_name = "priced"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("no", gettext("On request")), *((code, code) for code in currencies())]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Domain]) -> QuerySet[Domain]:
-        value = self.value()
-        return queryset.filter(currency="" if value == "no" else value) if value else queryset
-
-
-class ExpiryFilter(admin.SimpleListFilter):
-    title = _("expiry")
-    parameter_name = "expires"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("soon", gettext("Within 60 days")), ("past", gettext("Expired"))]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Domain]) -> QuerySet[Domain]:
-        today = timezone.localdate()
-        if self.value() == "soon":
-            return queryset.filter(expires_on__range=(today, today + timedelta(days=60)))
-        return queryset.filter(expires_on__lt=today) if self.value() == "past" else queryset
+class DomainList(ChangeList):
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        self.result_list = list(self.result_list)
+        cells.attach_orders(self.result_list, request)
 
 
 @admin.register(Domain)
 class DomainAdmin(BoundedAdmin[Domain]):
     form = DomainForm
     actions = ACTIONS
-    list_display = ("shown_name", "shown_price", "shown_status", "shown_hold", "delivery", "expires_on")
-    list_filter = ("status", PriceFilter, ExpiryFilter, "account", "transfer_protected", EndingFilter)
+    list_filter = (
+        filters.StateFilter,
+        filters.PriceFilter,
+        filters.ExpiryFilter,
+        "featured",
+        filters.CategoryFilter,
+        "account",
+        "transfer_protected",
+        filters.EndingFilter,
+    )
     list_per_page = 50
     list_select_related = ()
     search_fields = ("name",)
+    search_help_text = "Part of a name or of a registrar, or a word of a description."
     ordering = ("name",)
     sortable_by = ("shown_name",)
     change_list_template = "admin/catalog/domain_list.html"
 
-    @admin.display(description=_("name"), ordering="name")
+    class Media:
+        css = {"all": ["catalog/admin.css"]}
+
+    @admin.display(description="name", ordering="name")
     def shown_name(self, domain: Domain) -> str:
         return domain.name if domain.name == domain.display_name else f"{domain.display_name} ({domain.name})"
 
-    @admin.display(description=_("price"))
-    def shown_price(self, domain: Domain) -> str:
-        return str(domain.price or gettext("On request"))
+    @admin.display(description="now")
+    def state(self, domain: Domain) -> str:
+        return cells.state(domain)
 
-    @admin.display(description=_("status"))
-    def shown_status(self, domain: Domain) -> str:
-        status = Domain.Status(domain.status).label
-        why = domain.status_reason and StatusReason(domain.status_reason).label
-        return format_html("{}<br><small>{}</small>", status, why) if why else str(status)
+    def order(self, domain: Domain) -> str:
+        return cells.order(domain)
 
-    @admin.display(description=_("order"))
-    def shown_hold(self, domain: Domain) -> str:
-        hold = getattr(domain, "hold", None)
-        return str(Hold(hold).label) if hold else "-"
+    def transfer(self, domain: Domain) -> str:
+        return cells.registrar(domain)
 
-    @admin.display(description=_("status and price"))
+    def amounts(self, domain: Domain) -> str:
+        return render_to_string("admin/catalog/amounts.html", {"domain": domain})
+
+    @admin.display(description="status and price")
     def history(self, domain: Domain) -> str:
         changes = domain.changes.order_by("-id")[:HISTORY_SHOWN]
         return render_to_string("admin/catalog/history.html", {"changes": changes})
 
-    @admin.display(description=_("delivery"))
-    def delivery(self, domain: Domain) -> str:
-        if domain.account and domain.transfer_protected:
-            note = gettext(
-                "Transfer protection is on, so you give the code by hand. Lift it at the registrar."
-            )
-            return format_html("{}<br><small>{}</small>", domain.account, note)
-        return str(domain.account or gettext("Manual"))
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        price = cells.price_field if self.has_change_permission(request) else cells.price
+        return ["shown_name", price, cells.state, cells.order, cells.registrar, cells.expiry, cells.shelf]
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return DomainList
 
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
         return [
+            path("prices/", guarded(list_prices.save), name="catalog_domain_prices"),
             path("import/", guarded(imports.upload), name="catalog_domain_import"),
             path("import/<int:pk>/", guarded(imports.preview), name="catalog_domain_preview"),
             *super().get_urls(),
@@ -122,43 +99,60 @@ class DomainAdmin(BoundedAdmin[Domain]):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Domain], search_term: str
     ) -> tuple[QuerySet[Domain], bool]:
-        return ready_for_paging(queryset.filter(matching(search_term))), False
+        return ready_for_paging(queryset.filter(matching(search_term) | filters.held_at(search_term))), False
 
     def get_object(
         self, request: HttpRequest, object_id: str, from_field: str | None = None
     ) -> Domain | None:
         """Read again: a statement that waited for the name's lock does not see the order that held it."""
         locked = super().get_object(request, object_id, from_field)
-        return locked and self.get_queryset(request).get(pk=locked.pk)
+        if found := locked and self.get_queryset(request).get(pk=locked.pk):
+            cells.attach_orders([found], request)
+        return found
 
     def get_fieldsets(self, request: HttpRequest, obj: Domain | None = None) -> Any:
+        may_edit = obj is None or self.has_change_permission(request, obj)
         status = ["status", "status_note"]
-        if obj and self.has_change_permission(request, obj):
+        if obj and may_edit:
             if obj.status not in Domain.ON_OFFER and not Domain.objects.filter(pk=obj.pk).handed_over():
                 status.append("still_mine")
             if obj.status != Domain.Status.SOLD and getattr(obj, "hold", None) == Hold.PAID:
                 status.append("stop_sale")
-        if obj:
-            status = ["shown_hold", *(["status_reason"] if obj.status_reason else []), *status]
         hand_over = ["account", "registrar", "expires_on", "transfer_locked_until"]
         if obj and obj.account and obj.transfer_protected:
-            hand_over.append("delivery")
+            hand_over.append("transfer")
+        asking = ["price", "currency", "min_offer", "floor"] if may_edit else ["amounts"]
+        cost = ["cost", "cost_currency"] if may_edit else []
+        sections: list[tuple[str | None, dict[str, Any]]] = [
+            (None, {"fields": ["shown_name" if obj else "name", *asking]}),
+            ("In the shop", {"fields": ["description", "categories", "featured"]}),
+            ("Availability", {"fields": ["state", "order", *status] if obj else status}),
+        ]
+        if obj and may_edit and obj.status_reason not in (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST):
+            sale = ["sale_price", "sale_currency", "commission", "venue", "sold_on"]
+            folded = [] if obj.status == Domain.Status.SOLD else ["collapse"]
+            sections.append(("Sold elsewhere", {"fields": sale, "classes": folded}))
         return [
-            (None, {"fields": ["shown_name" if obj else "name", "price", "currency", "description"]}),
-            (_("Availability"), {"fields": status}),
-            (_("Hand-over"), {"fields": hand_over}),
-            *([(_("History"), {"fields": ["history"]})] if obj else []),
+            *sections,
+            ("Registrar", {"fields": hand_over}),
+            ("Your purchase", {"fields": [*cost, "bought_on"]}),
+            *([("History", {"fields": ["history"]})] if obj else []),
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Domain | None = None) -> list[str]:
-        return ["shown_name", "shown_hold", "status_reason", "delivery", "history"] if obj else []
+        return ["shown_name", "state", "order", "transfer", "amounts", "history"] if obj else []
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except ValidationError:
+            # Somebody added the same name just after the form was checked. This time the form says so.
+            return super().changeform_view(request, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Domain, form: Any, change: bool) -> None:
-        wanted, obj.status = obj.status, form.initial["status"] if change else Domain.Status.LISTED
-        with on_record(actor_of(request)):
-            obj.save()
-            if wanted != obj.status:
-                set_status(Domain.objects.filter(pk=obj.pk), wanted, actor_of(request))
+        save = partial(change_domain, obj) if change else partial(add_domain, form.cleaned_data["name"])
+        obj.pk = save(actor_of(request), **form.values).pk
+        obj.refresh_from_db()
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         actions = super().get_actions(request)

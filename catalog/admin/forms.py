@@ -5,42 +5,38 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from catalog.models import DiscountCode, Domain
-from catalog.prices import PriceError, parse_price
-from core.money import CURRENCIES, Money
+from catalog.admin.fields import (
+    COMMISSION_HELP,
+    amount_field,
+    as_typed,
+    commission_in,
+    currency_field,
+    money_in,
+    show_errors,
+)
+from catalog.editing import CONFIRMATIONS, EDITABLE, revised
+from catalog.models import MAX_CATEGORIES, DiscountCode, Domain
 
-CURRENCY_CHOICES = [("", "—"), *((code, code) for code in CURRENCIES)]
-
-
-def _amount_field(label: Any, help_text: Any = "") -> forms.CharField:
-    widget = forms.TextInput({"inputmode": "decimal"})
-    return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
-
-
-def currency_field(help_text: Any = "") -> forms.ChoiceField:
-    return forms.ChoiceField(
-        label=_("Currency"), choices=CURRENCY_CHOICES, required=False, help_text=help_text
-    )
-
-
-def _as_typed(amount: Money | None) -> str:
-    return str(amount.decimal) if amount else ""
-
-
-def _money(cleaned: dict[str, Any], field: str) -> Money | None:
-    written = cleaned.get(field, "")
-    try:
-        money = parse_price(written, stated_currencies=[cleaned.get("currency", "")])
-    except PriceError as error:
-        raise ValidationError({field: str(error)}) from error
-    if written and not money:
-        raise ValidationError({field: gettext("Enter more than zero, or leave this empty.")})
-    return money
+_ASKING = ("price", "min_offer", "floor")
 
 
 class DomainForm(forms.ModelForm[Domain]):
-    price = _amount_field(_("Price"), _("Like 2400 or 2400.50. Leave empty for “price on request”."))
-    currency = currency_field()
+    """Turns what was typed into `values` for `catalog.editing`, which judges them."""
+
+    price = amount_field("Price", "Like 2400 or 2400.50. Leave empty for “price on request”.")
+    currency = currency_field("Of the price, the minimum offer and the floor.")
+    min_offer = amount_field("Minimum offer", "The least that a buyer may offer.")
+    floor = amount_field("Floor", "The least that you would take. Buyers never see it.")
+    categories = forms.CharField(
+        required=False,
+        widget=forms.TextInput({"class": "vTextField"}),
+        help_text=f"Up to {MAX_CATEGORIES}, with commas between them. Buyers browse by them.",
+    )
+    cost = amount_field("Cost", "What you paid for the name. Buyers never see it.")
+    cost_currency = currency_field("Leave empty if it is the price's.")
+    sale_price = amount_field("Sold for")
+    sale_currency = currency_field("Leave empty if it is the price's.")
+    commission = amount_field("Commission", COMMISSION_HELP)
     still_mine = forms.BooleanField(
         label=_("I have checked that this name is mine to sell"),
         help_text=_("Needed to change the status of a sold or withheld name."),
@@ -54,80 +50,86 @@ class DomainForm(forms.ModelForm[Domain]):
 
     class Meta:
         model = Domain
-        fields = ("name", "currency", "status", "status_note", "description")
+        fields = ("name", "status", "status_note", "description")
         widgets = {"status_note": forms.Textarea({"rows": 2}), "description": forms.Textarea({"rows": 4})}
+        help_texts = {
+            "featured": "Shown first in the shop.",
+            "venue": "Such as Afternic or Sedo.",
+            "sold_on": "If you leave it empty, the day on which you mark it as sold.",
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["price"] = _as_typed(self.instance.price)
+        domain = self.instance
+        for name in (*_ASKING, "cost", "sale_price", "commission"):
+            self.initial[name] = as_typed(getattr(domain, name))
+        self.initial["currency"] = domain.currency or domain.offer_currency
+        self.initial["categories"] = ", ".join(domain.categories)
 
     def clean(self) -> dict[str, Any]:
         cleaned = self.cleaned_data
-        if self.instance.pk and cleaned.get("status", self.instance.status) != self.instance.status:
-            self._check_status_change(cleaned["status"])
-        price = _money(cleaned, "price")
-        self.instance.price_minor = price.minor if price else None
-        cleaned["currency"] = price.currency if price else ""
+        touched = set(self.changed_data if self.instance.pk else cleaned)
+        self.values = {name: cleaned[name] for name in touched & EDITABLE | CONFIRMATIONS if name in cleaned}
+        if "categories" in self.values:
+            self.values["categories"] = [cleaned["categories"]]
+        for fields, read in (
+            ({*_ASKING, "currency"}, self._asking),
+            ({"cost", "cost_currency"}, self._cost),
+            ({"sale_price", "commission", "sale_currency"}, self._sale),
+        ):
+            try:
+                self.values |= read(cleaned) if touched & fields else {}
+            except ValidationError as error:
+                show_errors(self, error)
+                self.values = {name: self.values[name] for name in self.values.keys() - fields}
+        try:
+            revised(self.instance if self.instance.pk else Domain(name=cleaned.get("name", "")), self.values)
+        except ValidationError as error:
+            show_errors(self, error)
         return cleaned
 
-    def _check_status_change(self, status: str) -> None:
-        stored, this = self.instance.status, Domain.objects.filter(pk=self.instance.pk)
-        stops_sale = (
-            status not in Domain.ON_OFFER and stored != Domain.Status.SOLD and this.paid_for().exists()
-        )
-        if this.handed_over().exists():
-            self.add_error("status", gettext("The shop has handed this name over, so it stays sold."))
-        elif stops_sale and not self.cleaned_data.get("stop_sale"):
-            message = gettext("A buyer has paid for this name here. To stop that sale, confirm it below.")
-            self.add_error("status", message)
-        elif (
-            stored not in Domain.ON_OFFER
-            and status != Domain.Status.SOLD
-            and not self.cleaned_data.get("still_mine")
-        ):
-            message = gettext("This name is %s. To change that, confirm below that it is yours to sell.")
-            self.add_error("status", message % self.instance.get_status_display().lower())
-        if "status_note" not in self.changed_data:
-            self.cleaned_data["status_note"] = ""  # it explained the old status
+    def _post_clean(self) -> None:
+        """The instance stays as it is stored."""
+
+    def _asking(self, cleaned: dict[str, Any]) -> dict[str, Any]:
+        values = {"currency": cleaned.get("currency", "")}
+        for field in _ASKING:
+            values[f"{field}_minor"] = None
+            if money := money_in(cleaned | values, field):
+                values |= {f"{field}_minor": money.minor, "currency": money.currency}
+        return values
+
+    def _cost(self, cleaned: dict[str, Any]) -> dict[str, Any]:
+        default = self.values.get("currency") or cleaned.get("currency", "")
+        cost = money_in(cleaned, "cost", "cost_currency", default_currency=default, is_charged=False)
+        return {"cost_minor": cost and cost.minor, "cost_currency": cost.currency if cost else ""}
+
+    def _sale(self, cleaned: dict[str, Any]) -> dict[str, Any]:
+        default = cleaned.get("currency", "")
+        price = money_in(cleaned, "sale_price", "sale_currency", default_currency=default, is_charged=False)
+        return {
+            "sale_price_minor": price and price.minor,
+            "sale_currency": price.currency if price else "",
+            "commission_minor": commission_in(cleaned, price),
+        }
 
 
 class DiscountForm(forms.ModelForm[DiscountCode]):
     percent_off = forms.IntegerField(label=_("Percent off"), min_value=1, max_value=99, required=False)
-    amount_off = _amount_field(_("Or amount off"))
+    amount_off = amount_field(_("Or amount off"))
     currency = currency_field(_("The code applies only to prices in it. A percentage needs none."))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["amount_off"] = _as_typed(self.instance.amount_off)
+        self.initial["amount_off"] = as_typed(self.instance.amount_off)
 
     def clean(self) -> dict[str, Any]:
         super().clean()
         cleaned = self.cleaned_data
-        amount = _money(cleaned, "amount_off")
+        amount = money_in(cleaned, "amount_off")
         if "percent_off" in cleaned and bool(amount) == bool(cleaned["percent_off"]):
             raise ValidationError(gettext("Give either a percentage or an amount."))
         self.instance.amount_off_minor = amount.minor if amount else None
         if amount:
             cleaned["currency"] = amount.currency
-        return cleaned
-
-
-class RepriceForm(forms.Form):
-    price = _amount_field(_("New price"))
-    currency = currency_field()
-    percent = forms.DecimalField(
-        label=_("Or change by percent"),
-        help_text=_("-10 takes a tenth off. Results are rounded to whole units of each name's currency."),
-        min_value=-90,
-        max_value=900,
-        decimal_places=2,
-        required=False,
-    )
-    on_request = forms.BooleanField(label=_("Or show “price on request”"), required=False)
-
-    def clean(self) -> dict[str, Any]:
-        cleaned = self.cleaned_data
-        cleaned["price"] = _money(cleaned, "price")
-        if not self.errors and sum(bool(cleaned[field]) for field in ("price", "percent", "on_request")) != 1:
-            raise ValidationError(gettext("Choose exactly one of the three."))
         return cleaned

@@ -5,7 +5,7 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from catalog.admin.forms import currency_field
+from catalog.admin.fields import currency_field
 from catalog.models import RegistrarAccount
 from catalog.portfolio.columns import Column
 from catalog.portfolio.entries import Options, parse_choice

@@ -1,7 +1,6 @@
 import json
 
 from django.db import models
-from django.utils.translation import gettext_lazy as _
 
 from core import encryption
 
@@ -9,17 +8,17 @@ from core import encryption
 class RegistrarAccount(models.Model):
     """The seller's account at a registrar that the shop can reach by API."""
 
-    name = models.SlugField(_("name"), unique=True)
-    registrar = models.CharField(_("registrar"), max_length=40)
-    live = models.BooleanField(_("live"), default=False)
+    name = models.SlugField("name", unique=True)
+    registrar = models.CharField("registrar", max_length=40)
+    live = models.BooleanField("live", default=False)
     encrypted_credentials = models.TextField(blank=True, editable=False)
-    synced_at = models.DateTimeField(_("last synced"), null=True, blank=True)
-    sync_error = models.TextField(_("sync error"), blank=True)
+    synced_at = models.DateTimeField("last synced", null=True, blank=True)
+    sync_error = models.TextField("sync error", blank=True)
 
     class Meta:
         ordering = ("name",)
-        verbose_name = _("registrar account")
-        verbose_name_plural = _("registrar accounts")
+        verbose_name = "registrar account"
+        verbose_name_plural = "registrar accounts"
 
     def __str__(self) -> str:
         return self.name

@@ -6,7 +6,6 @@ from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Upper
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from core.money import CURRENCIES, Money
 
@@ -19,24 +18,24 @@ class DiscountCode(models.Model):
     """Uses are not counted here: a use is an order that holds its name, counted under this row's lock."""
 
     code = models.CharField(
-        _("code"),
+        "code",
         max_length=40,
         unique=True,
-        validators=[RegexValidator(r"\A[A-Za-z0-9_-]+\Z", _("Use Latin letters, digits, - and _."))],
+        validators=[RegexValidator(r"\A[A-Za-z0-9_-]+\Z", "Use Latin letters, digits, - and _.")],
     )
-    percent_off = models.PositiveSmallIntegerField(_("percent off"), null=True, blank=True)
-    amount_off_minor = models.BigIntegerField(_("amount off in minor units"), null=True, blank=True)
-    currency = models.CharField(_("currency"), max_length=3, blank=True)
-    starts_at = models.DateTimeField(_("starts"), null=True, blank=True)
-    ends_at = models.DateTimeField(_("ends"), null=True, blank=True)
+    percent_off = models.PositiveSmallIntegerField("percent off", null=True, blank=True)
+    amount_off_minor = models.BigIntegerField("amount off in minor units", null=True, blank=True)
+    currency = models.CharField("currency", max_length=3, blank=True)
+    starts_at = models.DateTimeField("starts", null=True, blank=True)
+    ends_at = models.DateTimeField("ends", null=True, blank=True)
     max_uses = models.PositiveIntegerField(
-        _("use limit"), null=True, blank=True, help_text=_("Leave empty for no limit.")
+        "use limit", null=True, blank=True, help_text="Leave empty for no limit."
     )
-    active = models.BooleanField(_("active"), default=True)
+    active = models.BooleanField("active", default=True)
 
     class Meta:
-        verbose_name = _("discount code")
-        verbose_name_plural = _("discount codes")
+        verbose_name = "discount code"
+        verbose_name_plural = "discount codes"
         constraints = (
             models.CheckConstraint(name="discount_code_upper_case", condition=Q(code=Upper("code"))),
             models.CheckConstraint(
@@ -52,7 +51,7 @@ class DiscountCode(models.Model):
             models.CheckConstraint(
                 name="discount_ends_after_start",
                 condition=Q(starts_at=None) | Q(ends_at=None) | Q(ends_at__gt=F("starts_at")),
-                violation_error_message=_("The end must come after the start."),
+                violation_error_message="The end must come after the start.",
             ),
         )
 

@@ -17,6 +17,7 @@ from catalog.accents import folded, words_of
 from catalog.claims import Claims, sales
 from catalog.models.account import RegistrarAccount
 from catalog.names import MAX_LENGTH, InvalidName, moves_at_once, parse_name
+from catalog.search_indexes import SEARCH_INDEXES
 from core import locks
 from core.money import Money
 
@@ -54,6 +55,8 @@ class StatusReason(models.TextChoices):
     NOT_IN_ACCOUNT = "not_in_account", _("The registrar account does not hold it")
     FROZEN = "frozen", _("The registrar cannot move it: it has expired or is on hold")
     EXPIRING = "expiring", _("It has expired or is about to. Renew it to put it back on sale")
+    CHANGED_REGISTRAR = "changed_registrar", _("The registry shows that it has moved to another registrar")
+    DROPPED = "dropped", _("The registry shows that it dropped and was registered again")
     HAND_OVER_FAILED = "hand_over_failed", _("A hand-over found it gone, expired or frozen")
     UNKNOWN_PAYMENT = "unknown_payment", _("A payment that has no order is for this name")
     RESTORED = "restored", _("It may have been sold after the backup was taken")
@@ -245,6 +248,7 @@ class Domain(models.Model):
             ),
         )
         indexes = (
+            *SEARCH_INDEXES,
             models.Index(name="domain_featured", fields=["status", "name"], condition=Q(featured=True)),
             GinIndex(name="domain_categories", fields=["categories"]),
             # One for each place in the list, so that the categories in use are found without reading names.

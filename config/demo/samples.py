@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.db import transaction
 
+from catalog.categories import parse_categories
 from catalog.models import DiscountCode, Domain, RegistrarAccount
 from catalog.names import parse_name
 from core.money import Money
@@ -37,10 +38,16 @@ def fill_catalogue() -> None:
     for row in _rows():
         account = accounts.get(row["registrar"])
         price = Money.from_decimal(Decimal(row["price"]), row["currency"]) if row["price"] else None
+        cost = Money.from_decimal(Decimal(row["cost"]), "USD")
         listing = {
             "price_minor": price.minor if price else None,
             "currency": row["currency"],
             "description": row["description"],
+            "featured": bool(row["featured"]),
+            "categories": parse_categories([row["categories"]]),
+            "cost_minor": cost.minor,
+            "cost_currency": cost.currency,
+            "bought_on": row["bought_on"],
             "account": account,
             "registrar": "" if account else KNOWN[row["registrar"]].label,
         }

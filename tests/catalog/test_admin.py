@@ -66,7 +66,7 @@ def test_a_mistake_in_the_form_is_explained(admin_client, mistake, reason):
 @pytest.mark.parametrize("status", ["sold", "withheld"])
 def test_relisting_a_sold_or_withheld_name_takes_a_confirmation(admin_client, status):
     domain = listed(status=status)
-    assert "confirm below" in edit(admin_client, domain, status="listed").text
+    assert "confirm that it is yours" in edit(admin_client, domain, status="listed").text
     assert statuses() == [status]
     edit(admin_client, domain, status="listed", still_mine="on")
     assert statuses() == ["listed"]
@@ -127,7 +127,9 @@ def test_a_second_click_does_not_reprice_twice(admin_client):
 def test_the_selection_can_be_exported(admin_client):
     listed("other.example")
     response = admin_client.post(DOMAINS, {"action": "export", "_selected_action": listed().pk, "index": "0"})
-    assert response.getvalue().splitlines()[1:] == [b"harbor.example,2400.00,EUR,listed,,,,,,,,,"]
+    assert response.getvalue().splitlines()[1:] == [
+        b"harbor.example,2400.00,EUR,listed,,,,,,,,,,,N,,,,,,,,,,"
+    ]
 
 
 def test_a_name_that_was_ordered_cannot_be_deleted(admin_client, order):

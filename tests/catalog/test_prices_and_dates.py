@@ -8,7 +8,7 @@ from babel.numbers import format_currency, format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.admin.forms import RepriceForm
+from catalog.admin.action_forms import RepriceForm
 from catalog.portfolio.dates import DateError, parse_date
 from catalog.prices import PriceError, parse_price
 from core.money import Money

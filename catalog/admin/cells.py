@@ -1,0 +1,84 @@
+"""What the list says of each name."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.formats import date_format
+from django.utils.html import format_html
+
+from catalog.admin.list_prices import as_typed
+from catalog.claims import sales
+from catalog.models import Domain
+from catalog.states import state_of
+
+NOTHING = "-"
+
+
+def attach_orders(domains: list[Any], request: HttpRequest) -> None:
+    """Gives each name its `order_link`. Staff who may not open orders get the number alone."""
+    orders = sales().holding().filter(domain__in=[domain.pk for domain in domains])
+    page = f"admin:{orders.model._meta.app_label}_{orders.model._meta.model_name}_change"
+    may_open = admin.site.get_model_admin(orders.model).has_view_permission(request)
+    links = {
+        domain: format_html('<a href="{}">{}</a>', reverse(page, args=[key]), number) if may_open else number
+        for domain, key, number in orders.values_list("domain", "pk", "number")
+    }
+    for domain in domains:
+        domain.order_link = links.get(domain.pk, NOTHING)
+
+
+def _with_note(text: object, note: str) -> str:
+    return format_html("{}<small>{}</small>", text, note) if note else format_html("{}", text)
+
+
+def _limits(domain: Domain) -> str:
+    limits = {"min.": domain.min_offer, "floor": domain.floor}
+    return ", ".join(f"{label}\xa0{amount}" for label, amount in limits.items() if amount)
+
+
+def price(domain: Domain) -> str:
+    return _with_note(domain.price or "On request", _limits(domain))
+
+
+@admin.display(description="price")
+def price_field(domain: Domain) -> str:
+    if domain.status == Domain.Status.SOLD:
+        return price(domain)
+    field = format_html(
+        '<input form="prices" type="hidden" name="was-{key}" value="{typed}">'
+        '<input form="prices" type="text" name="price-{key}" value="{typed}" placeholder="On request" '
+        'aria-label="Price of {name}" autocomplete="off">',
+        key=domain.pk,
+        typed=as_typed(domain.price),
+        name=domain,
+    )
+    return _with_note(field, _limits(domain))
+
+
+def state(domain: Domain) -> str:
+    now, why = state_of(domain, getattr(domain, "hold", None))
+    why = (domain.venue or why) + (f" for {domain.sale_price}" if domain.sale_price else "")
+    return _with_note(format_html('<span class="catalog-state {}">{}</span>', now.value, now.label), why)
+
+
+def order(domain: Domain) -> str:
+    return getattr(domain, "order_link", NOTHING)
+
+
+def registrar(domain: Domain) -> str:
+    if not domain.account:
+        return _with_note(domain.registrar or "Not known", "Manual transfer")
+    protected = "Transfer protection is on, so you give the code by hand. Lift it at the registrar."
+    return _with_note(domain.account, protected if domain.transfer_protected else "")
+
+
+@admin.display(description="expires")
+def expiry(domain: Domain) -> str:
+    return date_format(domain.expires_on, "j M Y") if domain.expires_on else NOTHING
+
+
+@admin.display(description="categories")
+def shelf(domain: Domain) -> str:
+    return _with_note(", ".join(domain.categories) or NOTHING, "★ Featured" if domain.featured else "")

@@ -15,7 +15,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from catalog.admin.forms import CURRENCY_CHOICES
+from catalog.admin.fields import CURRENCY_CHOICES
 from catalog.models import Domain
 from catalog.names import InvalidName, parse_name
 from catalog.paging import BoundedAdmin

@@ -10,7 +10,8 @@ from babel.messages.pofile import generate_po, read_po
 from core.languages.catalogues import path_of
 from tests.translations.strings import String
 
-LANGUAGES = ("uk", "es", "de", "ru")
+# Each language's plurals. Unicode gives Spanish a third form, for whole millions, which no count here needs.
+LANGUAGES = {"uk": get_plural("uk"), "es": get_plural("en"), "de": get_plural("de"), "ru": get_plural("ru")}
 
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[a-z%]?|\{\w*\}")
 _MARKUP = re.compile(r"</?\w[^>]*>|`[^`]*`")
@@ -30,6 +31,7 @@ def _forms(text):
 def written(language, translations):
     """Sorted, and with no dates or places, so that the file changes only when a string does."""
     catalog = Catalog(language, header_comment="# Model-translated. See docs/languages.md.", fuzzy=False)
+    catalog.mime_headers = [("Plural-Forms", str(LANGUAGES[language]))]
     for string, forms in sorted(translations.items()):
         catalog.add(string.id, forms if len(string.english) > 1 else forms[0], context=string.context or None)
     text = "".join(generate_po(catalog, width=0))
@@ -37,10 +39,14 @@ def written(language, translations):
     return re.sub(unwanted, "", text, flags=re.MULTILINE).rstrip() + "\n"
 
 
+def forms_needed(language, string):
+    return LANGUAGES[language].num_plurals if len(string.english) > 1 else 1
+
+
 def fault_in(language, string, forms):
     if not any(forms):
         return "has no translation"
-    needed = get_plural(language).num_plurals if len(string.english) > 1 else 1
+    needed = forms_needed(language, string)
     if len(forms) != needed or not all(forms):
         return f"needs {needed} forms" if needed > 1 else "needs one form"
     # In some languages the form for 1 is also that for 21, so each is held to the English plural.

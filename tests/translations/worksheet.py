@@ -3,16 +3,14 @@
 import re
 from collections import defaultdict
 
-from babel.messages.plurals import get_plural
-
-from tests.translations.catalogues import LANGUAGES
+from tests.translations.catalogues import LANGUAGES, forms_needed
 
 
 def blank(string, languages):
     lines = [f"[{string.key}] {string.file} {string.context}".strip()]
     lines += ["en " + form.replace("\n", "\\n") for form in string.english]
     for language in languages:
-        lines += [f"{language} "] * (get_plural(language).num_plurals if len(string.english) > 1 else 1)
+        lines += [f"{language} "] * forms_needed(language, string)
     return "\n".join(lines) + "\n"
 
 

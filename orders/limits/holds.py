@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from core.locks import lock_subject
 from orders.limits.hits import OverLimit, note
@@ -38,14 +39,21 @@ def admit(order: Order, *, by_api: bool) -> None:
 def _limit_mailbox(holder: Holder, earlier: list[Holder]) -> None:
     lock_subject(f"mailbox:{holder.mailbox}")
     if _unpaid(mailbox=holder.mailbox) >= settings.MAX_UNPAID_ORDERS:
-        text = _(
-            "You have %d orders whose payment is not confirmed, counting every address of your mailbox. "
-            "You can order again once one of them is confirmed or cancelled."
-        )
-        raise OverLimit(text % settings.MAX_UNPAID_ORDERS, Limit.UNPAID_ORDERS, holder.mailbox)
+        text = ngettext(
+            "You have %(count)d order whose payment is not confirmed, counting every address of your "
+            "mailbox. You can order again once it is confirmed or cancelled.",
+            "You have %(count)d orders whose payment is not confirmed, counting every address of your "
+            "mailbox. You can order again once one of them is confirmed or cancelled.",
+            settings.MAX_UNPAID_ORDERS,
+        ) % {"count": settings.MAX_UNPAID_ORDERS}
+        raise OverLimit(text, Limit.UNPAID_ORDERS, holder.mailbox)
     today = [each.mailbox for each in earlier if each.order.created_at > holder.order.created_at - DAY]
     if today.count(holder.mailbox) >= RESERVATIONS_A_DAY:
-        text = _("You have reserved this name %d times in a day. Try again tomorrow.") % RESERVATIONS_A_DAY
+        text = ngettext(
+            "You have reserved this name %(count)d time in a day. Try again tomorrow.",
+            "You have reserved this name %(count)d times in a day. Try again tomorrow.",
+            RESERVATIONS_A_DAY,
+        ) % {"count": RESERVATIONS_A_DAY}
         raise OverLimit(text, Limit.RESERVATIONS, f"{holder.mailbox}, {holder.order.domain.display_name}")
 
 

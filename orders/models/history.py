@@ -6,6 +6,24 @@ from django.utils.translation import gettext_lazy as _
 from orders.models.order import Order
 
 
+class Particulars(models.Model):
+    """What of a timeline entry may name a person. It lives apart, so that it can be erased."""
+
+    id = models.UUIDField(primary_key=True)
+    order = models.ForeignKey(Order, models.PROTECT, related_name="+")
+    # What a member of staff wrote.
+    note = models.TextField()
+    # The entry's evidence, with its personal texts.
+    evidence = models.JSONField()
+
+    class Meta:
+        default_permissions = ()
+        verbose_name_plural = "particulars"
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+
 class TimelineEntry(models.Model):
     """One thing that happened to an order: who did it, why, and on what evidence."""
 
@@ -25,6 +43,7 @@ class TimelineEntry(models.Model):
     # The attempt, payment or refund concerned, so that each has a history of its own.
     subject = models.TextField(default="")
     evidence = models.JSONField(default=dict)
+    particulars = models.ForeignKey(Particulars, models.PROTECT, null=True, related_name="+", db_index=False)
     # An entry that 0.1.0 wrote has these sentences, and no kind.
     actor = models.TextField(db_default="")
     why = models.TextField(db_default="")

@@ -7,17 +7,19 @@ import allauth.mfa.admin  # noqa: F401
 from allauth.account.models import EmailAddress
 from allauth.mfa.models import Authenticator
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from catalog.paging import BoundedAdmin
 from core.submissions.editing import CheckedAdmin
 from orders.people import AddressField, user_for
+from storefront.admin import erasing
 from storefront.invitations import invite
 
 # The imports above registered these. Their stock pages edit addresses and show authenticators' secrets.
@@ -70,14 +72,22 @@ class UserAdmin(BoundedAdmin[User]):
     introduction = _("Buyers and staff. Add a user to invite a member of staff.")
     list_display = ("email", "role", "is_active", "last_login")
     list_filter = ("is_staff", "is_active")
-    search_fields = ("username__startswith",)
-    search_help_text = _("The start of an address, in lower case.")
+    search_fields = ("username__icontains",)
+    search_help_text = _("Any part of an address.")
     ordering = ("-id",)
-    actions = ("invite_again", "forget_authenticator")
+    actions = ("invite_again", "forget_authenticator", "erase")
+    change_list_template = "admin/people/list.html"
     list_per_page = 50
 
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path("erase/", self.admin_site.admin_view(erasing.erase), name="erase_person"),
+            *super().get_urls(),
+        ]
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        return super().get_queryset(request).prefetch_related("groups")
+        named = super().get_queryset(request).exclude(email="", is_active=False)
+        return named.prefetch_related("groups")
 
     @admin.display(description=_("role"))
     def role(self, user: User) -> str:
@@ -134,3 +144,10 @@ class UserAdmin(BoundedAdmin[User]):
             Authenticator.objects.filter(user=user).delete()
             self.log_change(request, user, "Forgot the authenticator.")
         self.message_user(request, gettext("Authenticators forgotten: %d.") % len(staff))
+
+    @admin.action(description=_("Erase a person's data"), permissions=["change"])
+    def erase(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse | None:
+        if len(chosen := users[:2]) != 1:
+            self.message_user(request, gettext("Choose one person at a time."), messages.ERROR)
+            return None
+        return erasing.previewed(request, erasing.AddressForm({"email": chosen[0].email}))

@@ -11,6 +11,7 @@ from core.outbox import broker
 from payments.jobs import ProcessEvent
 from payments.models import Event
 from payments.stripe.webhooks.events import EVENT_TYPES, Envelope
+from payments.stripe.webhooks.redaction import redacted
 
 # The insert decides who was first. A concurrent twin waits on the key, then adds only its delivery.
 _STORE = f"""
@@ -48,7 +49,7 @@ def store(envelope: Envelope, body: str, request_id: str = "") -> bool:
         "id": envelope.id,
         "type": envelope.type,
         "payment_id": envelope.payment_id if wanted else "",
-        "body": body if wanted else "",
+        "body": redacted(body) if wanted else "",
         "now": timezone.now(),
         "outcome": outcome.value,
         "request_id": request_id,

@@ -3,10 +3,12 @@
 from datetime import timedelta
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from core.locks import lock_subject
+from orders.errors import Refusal
 from orders.limits.hits import OverLimit, note
 from orders.limits.models import Holder, Limit
 from orders.models import Order
@@ -22,6 +24,9 @@ DAY, WEEK = timedelta(days=1), timedelta(days=7)
 
 def admit(order: Order, *, by_api: bool) -> None:
     """Count a new order, or refuse it. Call it in the order's transaction, under its name's lock."""
+    # The buyer may have been erased while this order waited for their lock.
+    if not User.objects.filter(pk=order.buyer_id, is_active=True).exists():
+        raise Refusal(_("Your account has just been closed, so nothing was ordered."))
     network = network_of(order.buyer_ip) if order.buyer_ip and not by_api else ""
     holder = Holder(order=order, mailbox=mailbox_of(order.buyer_email), network=network)
     of_name = Holder.objects.filter(

@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from uuid import uuid4
 
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -6,14 +7,20 @@ from django.utils import timezone
 from core import sql
 from orders.messages import Message, stored
 from orders.models import Order, TimelineEntry
+from orders.privacy.texts import impersonal
 from orders.timeline_kinds import Entry, Why
 
 Role = TimelineEntry.Role
 
 _INSERT = """
-    INSERT INTO orders_timelineentry (order_id, at, role, username, cause, kind, subject, evidence)
-    SELECT order_id, at, role, username, cause, kind, subject, evidence
+    INSERT INTO orders_timelineentry
+        (order_id, at, role, username, cause, kind, subject, evidence, particulars_id)
+    SELECT order_id, at, role, username, cause, kind, subject, evidence, particulars_id
     FROM jsonb_populate_recordset(NULL::orders_timelineentry, %s)
+"""
+_INSERT_PARTICULARS = """
+    INSERT INTO orders_particulars (id, order_id, note, evidence)
+    SELECT id, order_id, note, evidence FROM jsonb_populate_recordset(NULL::orders_particulars, %s)
 """
 
 
@@ -46,14 +53,20 @@ def record(order: Order, cause: Cause, kind: Entry, subject: str = "", /, **evid
     """`evidence` has the parameters of the kind's wording, and whatever else is worth keeping."""
     if missing := kind.parameters - evidence.keys():
         raise TypeError(f"The entry {kind} needs {sorted(missing)}.")
+    whole, note, particulars = stored(evidence), cause.why.get("note", ""), None
+    lasting = impersonal(whole)
+    if note or lasting != whole:
+        particulars = str(uuid4())
+        sql.insert(_INSERT_PARTICULARS, id=particulars, order_id=order.pk, note=note, evidence=whole)
     sql.insert(
         _INSERT,
         order_id=order.pk,
         at=timezone.now(),
         role=cause.role,
         username=cause.username,
-        cause=cause.why,
+        cause=impersonal(cause.why),
         kind=kind,
         subject=subject,
-        evidence=stored(evidence),
+        evidence=lasting,
+        particulars_id=particulars,
     )

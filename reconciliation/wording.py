@@ -48,4 +48,6 @@ def who_of(entry: TimelineEntry) -> str:
 
 
 def why_of(entry: TimelineEntry) -> str:
+    if entry.particulars and entry.particulars.note:
+        return entry.particulars.note
     return say(entry.cause) if entry.kind else entry.why

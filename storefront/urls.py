@@ -2,7 +2,16 @@ from allauth.account import views as allauth
 from django.urls import include, path, re_path
 from django.views.generic import TemplateView
 
-from storefront.views import buying, catalogue, crawlers, orders, sign_in, staff_sign_in, watching
+from storefront.views import (
+    buying,
+    catalogue,
+    crawlers,
+    orders,
+    personal_data,
+    sign_in,
+    staff_sign_in,
+    watching,
+)
 
 order_patterns = [
     path("", orders.order_page, name="order"),
@@ -20,6 +29,7 @@ order_patterns = [
 account_patterns = [
     path("login/", sign_in.ask_for_code, name="account_login"),
     path("login/code/confirm/", sign_in.confirm_code, name="account_confirm_login_code"),
+    path("data/", personal_data.download, name="personal_data"),
     path("logout/", allauth.logout, name="account_logout"),
     path("inactive/", allauth.account_inactive, name="account_inactive"),
     path("reauthenticate/", allauth.reauthenticate, name="account_reauthenticate"),

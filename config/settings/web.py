@@ -55,6 +55,7 @@ ACCOUNT_SESSION_REMEMBER = False  # a password's session ends with the browser
 # Counted in the database's cache, so they hold across web hosts and while Redis is down.
 # The key is the buyer's mailbox. Sign-in codes are counted for each mailbox by `storefront.sign_in_codes`.
 ACCOUNT_RATE_LIMITS = {
+    "download_data": "10/10m/key",
     "login": "30/m/ip",
     "request_login_code": "20/m/ip,100/h/ip",
     "order": "20/m/key,60/m/ip",

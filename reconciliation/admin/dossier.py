@@ -89,7 +89,9 @@ class Dossier(Matter):
     @cached_property
     def timeline(self) -> list[TimelineEntry]:
         """Newest first."""
-        return list(self.order.timeline.reverse()[:LONGEST_TIMELINE]) if self.order else []
+        if self.order is None:
+            return []
+        return list(self.order.timeline.select_related("particulars").reverse()[:LONGEST_TIMELINE])
 
     @cached_property
     def events(self) -> list[Event]:

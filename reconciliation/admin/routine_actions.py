@@ -69,6 +69,8 @@ def assign(asked: Decision, assignee: User | None) -> None:
 def mails_to_resend(about: Matter) -> list[Mail]:
     """Those that are still true, newest first."""
     order = order_of(about)
+    if not order.buyer_email:
+        return []
     now = progress_of(order)
     mails = [
         mail for mail in order.mails.reverse() if is_true(Milestone(mail.milestone), mail.details, order, now)

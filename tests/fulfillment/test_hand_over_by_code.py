@@ -10,7 +10,7 @@ from core.outbox.models import Job
 from fulfillment.actions import buyer, staff
 from fulfillment.models import Transfer
 from orders.errors import NotForSale, Refusal
-from orders.models import ReviewCase, TimelineEntry
+from orders.models import Particulars, ReviewCase, TimelineEntry
 from payments import decisions
 from tests.fulfillment.steps import code_shown
 from tests.support.shop import NAME
@@ -298,7 +298,11 @@ def test_the_code_is_nowhere_in_clear_and_is_erased_two_weeks_after_completion(s
     shop.list(registrar="godaddy")
     code = registry[NAME].code
     order = shop.finish_by_code(shop.paid_order())
-    rows = [row for model in (Job, TimelineEntry, ReviewCase, Transfer) for row in model.objects.all()]
+    rows = [
+        row
+        for model in (Job, TimelineEntry, Particulars, ReviewCase, Transfer)
+        for row in model.objects.all()
+    ]
     everything = serializers.serialize("json", rows) + caplog.text + "".join(m.body for m in shop.inbox())
     assert code not in everything
     assert json.dumps(code)[1:-1] not in everything

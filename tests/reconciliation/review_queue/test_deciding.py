@@ -2,7 +2,7 @@ import pytest
 from django.contrib.admin.models import LogEntry
 
 from core import encryption
-from orders.models import TimelineEntry
+from orders.models import Particulars, TimelineEntry
 from payments.models import Dispute, RefundIntent
 from tests.reconciliation.review_queue import situations
 from tests.reconciliation.review_queue.desk import PAYMENTS, QUEUE, open_case, text_of
@@ -39,8 +39,8 @@ def test_a_decision_needs_a_note_and_is_recorded_with_who_made_it(desk, case):
     assert open_case("amount_mismatch") == case
 
     assert "Closed: accepted staff@example.com" in desk.do(case, "accept", note="Agreed by phone.")
-    why = {"code": "staff_note", "note": "Agreed by phone."}
-    assert case.order.timeline.filter(role="staff", username="staff@example.com", cause=why).exists()
+    by_staff = case.order.timeline.filter(role="staff", username="staff@example.com")
+    assert by_staff.filter(cause__code="staff_note", particulars__note="Agreed by phone.").exists()
     assert LogEntry.objects.get(user=desk.user).change_message == "Accept the payment. Agreed by phone."
 
 
@@ -142,7 +142,12 @@ def test_a_supplied_code_is_never_shown_or_recorded(shop, desk, settings, caplog
         desk.post(case, "supply_code", code=code, note=f"It is {code}."),
     ]
     assert "Closed: code supplied" in text_of(pages[-1])
-    records = [*LogEntry.objects.values(), *TimelineEntry.objects.values(), caplog.text]
+    records = [
+        *LogEntry.objects.values(),
+        *TimelineEntry.objects.values(),
+        *Particulars.objects.values(),
+        caplog.text,
+    ]
     assert code not in str([*records, *(page.text for page in pages)])
     assert shop.reveal(case.order) not in desk.read(case.order)
 

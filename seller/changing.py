@@ -1,14 +1,17 @@
 """The one way to change the settings, for the page and the API."""
 
 from collections.abc import Mapping
+from copy import copy
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from core import locks
-from seller.models import SETTINGS, SettingChange, ShopSettings
+from seller.models import BY_LANGUAGE, SETTINGS, SettingChange, ShopSettings
 from seller.settings import from_environment, read_again
+from seller.signals import settings_changed
 
 
 def locked_settings() -> ShopSettings:
@@ -17,21 +20,29 @@ def locked_settings() -> ShopSettings:
     return ShopSettings.objects.first() or from_environment()
 
 
-@transaction.atomic
-def change_settings(values: Mapping[str, object], by: User, *, through_api: bool = False) -> list[str]:
-    """Gives the names of the settings that changed, or raises `ValidationError` and changes none."""
-    row, now = locked_settings(), timezone.now()
-    before = {name: getattr(row, name) for name in values}
+def revised(stored: ShopSettings, values: Mapping[str, Any]) -> ShopSettings:
+    """A copy with these values, or `ValidationError`. A legal text changes only in the languages given."""
+    row = copy(stored)
     for name, value in values.items():
+        if name in BY_LANGUAGE:
+            value = {language: text for language, text in (getattr(stored, name) | value).items() if text}
         setattr(row, name, value)
     row.full_clean(exclude=set(SETTINGS) - set(values), validate_unique=False)
-    changed = [name for name, old in before.items() if getattr(row, name) != old]
-    row.save()
-    SettingChange.objects.bulk_create(
-        SettingChange(
-            at=now, by=by, through_api=through_api, setting=name, old=before[name], new=getattr(row, name)
-        )
-        for name in changed
+    return row
+
+
+@transaction.atomic
+def change_settings(values: Mapping[str, Any], by: User, *, through_api: bool = False) -> list[str]:
+    """Gives the names of the settings that changed. If one value is bad, none changes."""
+    before = locked_settings()
+    after, now = revised(before, values), timezone.now()
+    after.save()
+    changes = SettingChange.objects.bulk_create(
+        SettingChange(at=now, by=by, through_api=through_api, setting=name, old=old, new=new)
+        for name in values
+        if (old := getattr(before, name)) != (new := getattr(after, name))
     )
     read_again()
-    return changed
+    if changes:
+        settings_changed.send(ShopSettings, changes=changes)
+    return [change.setting for change in changes]

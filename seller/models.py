@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 import pgtrigger
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
+from django.core.exceptions import ValidationError
 from django.core.serializers.json import DjangoJSONEncoder
 from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
@@ -18,10 +19,17 @@ SECTIONS = {
     "Your shop": ["name", "headline", "logo", "accent"],
     "Who you are": ["email", "legal_details"],
     "Languages and time": ["languages", "time_zone"],
-    "Terms of sale": ["terms"],
-    "Personal data": ["privacy_notice", "forget_after_days"],
+    "Ways to pay": ["wire_details"],
+    "Legal texts": ["terms", "privacy_notice"],
+    "Personal data": ["forget_after_days"],
 }
 SETTINGS = [name for names in SECTIONS.values() for name in names]
+BY_LANGUAGE = ("terms", "privacy_notice")
+
+
+def kept_logo(digest: str) -> None:
+    if not (digest.isalnum() and Logo.objects.filter(digest=digest).exists()):
+        raise ValidationError("Upload the logo again.")
 
 
 class ShopSettings(models.Model):
@@ -37,7 +45,7 @@ class ShopSettings(models.Model):
         validators=[validators.one_line],
         help_text="The first line of the home page, as you write it. Leave it empty for a translated one.",
     )
-    logo = models.CharField(max_length=64, blank=True)  # a `Logo`'s digest
+    logo = models.CharField(max_length=64, blank=True, validators=[kept_logo])
     accent = models.CharField(
         "accent colour",
         max_length=7,
@@ -65,6 +73,13 @@ class ShopSettings(models.Model):
         default="UTC",
         validators=[validators.time_zone],
         help_text="Times in the admin, on pages and in mail are given in this zone.",
+    )
+    wire_details = models.TextField(
+        "bank details for wires",
+        blank=True,
+        validators=[MaxLengthValidator(2000)],
+        help_text="Account holder, IBAN or account number, and bank. Leave it empty to take no wires. "
+        "An order keeps the details that it showed.",
     )
     terms = models.JSONField(
         "terms of sale",
@@ -125,12 +140,12 @@ class ShopSettings(models.Model):
             return own or default_texts.privacy_notice(self.name, self.email)
 
     def language_of_terms(self, wanted: str) -> str:
-        return self._nearest(wanted, self.terms)
+        return self.nearest_language(wanted, self.terms)
 
     def language_of_privacy_notice(self, wanted: str) -> str:
-        return self._nearest(wanted, self.privacy_notice)
+        return self.nearest_language(wanted, self.privacy_notice)
 
-    def _nearest(self, wanted: str, own_texts: dict[str, str]) -> str:
+    def nearest_language(self, wanted: str, own_texts: dict[str, str]) -> str:
         """The seller's own text in another language goes before a built-in one that says something else."""
         choices = [wanted, settings.LANGUAGE_CODE, *self.languages, *own_texts]
         return next((language for language in choices if language in own_texts), wanted)

@@ -5,6 +5,7 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from django.conf import settings
+from django.conf.locale import LANG_INFO
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 
@@ -29,8 +30,13 @@ def time_zone(name: str) -> None:
         raise ValidationError("Give a time zone like Europe/Kyiv.")
 
 
+def language_names() -> dict[str, str]:
+    """In English, as the admin is."""
+    return {code: LANG_INFO[code]["name"] for code, _ in settings.LANGUAGES}
+
+
 def language(code: str) -> None:
-    if code not in (known := dict(settings.LANGUAGES)):
+    if code not in (known := language_names()):
         raise ValidationError(f"The shop's languages are {', '.join(known)}.")
 
 

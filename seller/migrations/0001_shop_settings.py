@@ -10,6 +10,7 @@ import pgtrigger.migrations
 from django.conf import settings
 from django.db import migrations, models
 
+import seller.models
 import seller.validators
 
 
@@ -80,7 +81,7 @@ class Migration(migrations.Migration):
                         validators=[seller.validators.one_line],
                     ),
                 ),
-                ("logo", models.CharField(blank=True, max_length=64)),
+                ("logo", models.CharField(blank=True, max_length=64, validators=[seller.models.kept_logo])),
                 (
                     "accent",
                     models.CharField(

@@ -1,4 +1,7 @@
+from io import BytesIO
+
 from django.contrib.auth.models import User
+from PIL import Image
 
 from seller.changing import change_settings
 
@@ -7,3 +10,8 @@ def choose(**values):
     """Change the shop's settings, as an owner would."""
     owner, _ = User.objects.get_or_create(username="chooser@example.com")
     return change_settings(values, owner)
+
+
+def picture(size=(64, 32), kind="PNG", mode="RGB", colour="navy", **details):
+    Image.new(mode, size, colour).save(file := BytesIO(), kind, **details)
+    return file.getvalue()

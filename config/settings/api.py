@@ -1,7 +1,6 @@
 """The API's shared behaviour. Both apps that have endpoints get it from here."""
 
 from config.settings.core import TRUSTED_PROXIES
-from config.settings.shop import SHOP_NAME
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["storefront.api.authentication.HashedTokenAuthentication"],
@@ -15,9 +14,8 @@ REST_FRAMEWORK = {
     "NUM_PROXIES": TRUSTED_PROXIES,
 }
 SPECTACULAR_SETTINGS = {
-    "TITLE": SHOP_NAME,
     "DESCRIPTION": (
-        "Order domain names and follow each order. Send `Authorization: Token …`. "
+        "Order domain names and follow each order, or manage the shop. Send `Authorization: Token …`. "
         "Amounts are whole ISO 4217 minor units. Every error has a `code` and a `detail`."
     ),
     "VERSION": "1",

@@ -1,28 +1,31 @@
+from typing import cast
+
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from storefront.models.tokens import ApiToken
+from storefront.tokens import revoke
 
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(admin.ModelAdmin[ApiToken]):
-    introduction = _("Make a token with the command “domainseal api_token EMAIL”. Here you can revoke one.")
-    fields = list_display = ("user", "last_four", "staff", "created_at", "revoked_at")
+    introduction = (
+        "Make a token with the command “domainseal api_token EMAIL”, with --staff "
+        "to read all sales or --manage to change the shop too. Here you can revoke one."
+    )
+    fields = list_display = ("user", "last_four", "staff", "manage", "created_at", "revoked_at")
     list_select_related = ("user",)
     search_fields = ("user__email", "=last_four")
     actions = ("revoke",)
 
     @admin.action(description=_("Revoke the selected tokens"), permissions=["revoke"])
     def revoke(self, request: HttpRequest, tokens: QuerySet[ApiToken]) -> None:
-        live = list(tokens.filter(revoked_at=None))
-        ApiToken.objects.filter(pk__in=[token.pk for token in live]).update(revoked_at=timezone.now())
-        for token in live:
-            self.log_change(request, token, "Revoked.")
-        self.message_user(request, ngettext("%d token revoked.", "%d tokens revoked.", len(live)) % len(live))
+        count = revoke(tokens, cast(User, request.user))
+        self.message_user(request, ngettext("%d token revoked.", "%d tokens revoked.", count) % count)
 
     def has_revoke_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("storefront.revoke_apitoken")

@@ -28,7 +28,8 @@ def respond(error: Exception, context: dict[str, Any]) -> JsonResponse:
             return _error(_REFUSAL_STATUS.get(type(error), 409), error.code, error, **_particulars(error))
         case exceptions.ValidationError():
             fields = error.detail if isinstance(error.detail, dict) else {"non_field_errors": error.detail}
-            return _error(400, "invalid", _("The request is not valid. See `fields`."), fields=fields)
+            flat = {field: _messages(detail) for field, detail in fields.items()}
+            return _error(400, "invalid", _("The request is not valid. See `fields`."), fields=flat)
         case exceptions.APIException():
             response = _error(error.status_code, error.default_code, error.detail)
             for header, attribute in (("WWW-Authenticate", "auth_header"), ("Retry-After", "wait")):
@@ -59,6 +60,17 @@ def no_such_endpoint(request: HttpRequest) -> JsonResponse:
 def _error(status: int, code: str, detail: object, **more: object) -> JsonResponse:
     """JSON whatever the view would have rendered: the schema is YAML, and the docs are HTML."""
     return JsonResponse({"code": code, "detail": str(detail), **more}, status=status)
+
+
+def _messages(detail: Any) -> list[str]:
+    """One list for a field, also if it is a list or an object with faults in its parts."""
+    if isinstance(detail, dict):
+        return [f"{part}: {message}" for part, inner in detail.items() for message in _messages(inner)]
+    return (
+        [message for inner in detail for message in _messages(inner)]
+        if isinstance(detail, list)
+        else [detail]
+    )
 
 
 def _particulars(refusal: Refusal) -> dict[str, object]:

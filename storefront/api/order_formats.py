@@ -3,8 +3,8 @@
 from typing import Any
 
 from django.conf import settings
+from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -16,6 +16,7 @@ from orders.models import Order
 from orders.sealing import OrderRequest
 from orders.states import PaymentStatus, State, TransferStatus
 from payments.collecting.checkout import checkout_url
+from seller.settings import shop_settings
 from storefront.api.parsing import Text, WholeNumber
 
 # Something, a dot in any of IDNA's four spellings, and something. `parse_name` decides the rest.
@@ -45,6 +46,18 @@ class NewOrderSerializer(serializers.Serializer[None]):
         help_text="With `currency`: the price that the buyer saw, before or after the discount.",
     )
     currency = Text(r"^[A-Za-z]{3}$", max_length=3, required=False, allow_null=True)
+    language = serializers.ChoiceField(
+        settings.LANGUAGES,
+        required=False,
+        allow_null=True,
+        help_text="Of the buyer's mail and payment page: one that the shop offers. "
+        "By default, `Accept-Language` decides.",
+    )
+
+    def validate_language(self, language: str | None) -> str | None:
+        if language and language not in (offered := shop_settings().languages):
+            raise serializers.ValidationError(f"This shop offers {', '.join(offered)}.")
+        return language
 
     def validate(self, attrs: dict[str, Any]) -> OrderRequest:
         attrs = {field: value for field, value in attrs.items() if value is not None}
@@ -56,7 +69,11 @@ class NewOrderSerializer(serializers.Serializer[None]):
         except InvalidName as error:
             raise NotForSale(str(error)) from error
         seen = Money(attrs["amount_minor"], attrs["currency"].upper()) if "currency" in attrs else None
-        return OrderRequest(name.ascii, attrs.get("discount_code", "").strip().upper(), seen, by_api=True)
+        code, language = (
+            attrs.get("discount_code", "").strip().upper(),
+            attrs.get("language") or get_language() or settings.LANGUAGE_CODE,
+        )
+        return OrderRequest(name.ascii, code, seen, by_api=True, language=language)
 
 
 def describe_price_pair(result: dict[str, Any], **_others: object) -> dict[str, Any]:
@@ -83,6 +100,7 @@ class OrderSerializer(serializers.Serializer[Order]):
         help_text="The same in finer terms, as the order's page words it. More values may be added.",
     )
     transfer_status = serializers.ChoiceField(TransferStatus.choices)
+    language = serializers.CharField(help_text="Of its mail and its payment page.")
     created_at = serializers.DateTimeField()
     url = serializers.URLField(help_text="The order's page, where the buyer receives the name.")
 

@@ -66,8 +66,6 @@ class Orders(ReadOnlyModelViewSet[Order]):
             201: OrderSerializer,
             404: _refusal("`not_for_sale`."),
             409: _refusal("`name_taken`, `price_changed`, `bad_discount` or `too_many_orders`."),
-            413: _refusal("`too_large`."),
-            415: _refusal("`unsupported_media_type`: the body must be JSON."),
             422: _refusal("`idempotency_key_reused`: this key has already made a different order."),
         },
     )

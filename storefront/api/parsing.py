@@ -20,13 +20,14 @@ class TooLarge(APIException):
 
 class SmallJSONParser(BaseParser):
     media_type = "application/json"
+    most_bytes = MAX_BYTES
 
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
-        body = stream.read(MAX_BYTES + 1)
-        if len(body) > MAX_BYTES:
-            raise TooLarge(_("The body may have at most %d bytes.") % MAX_BYTES)
+        body = stream.read(self.most_bytes + 1)
+        if len(body) > self.most_bytes:
+            raise TooLarge(_("The body may have at most %d bytes.") % self.most_bytes)
         too_deep = ParseError(_("The body may be nested at most %d levels deep.") % MAX_DEPTH)
         try:
             data = json.loads(body.decode())
@@ -37,6 +38,12 @@ class SmallJSONParser(BaseParser):
         if not _fits(data, MAX_DEPTH):
             raise too_deep
         return data
+
+
+class LargeJSONParser(SmallJSONParser):
+    """For a manage token's logo and long texts. The proxy lets no more through."""
+
+    most_bytes = 1_900_000
 
 
 def _fits(value: object, levels: int) -> bool:

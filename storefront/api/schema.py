@@ -25,6 +25,7 @@ EVERYWHERE = {
     "429": "`throttled`. `Retry-After` gives the seconds to wait.",
     "503": "`unavailable`. It is safe to try again.",
 }
+WITH_A_BODY = {"413": "`too_large`.", "415": "`unsupported_media_type`: the body must be JSON."}
 
 
 def describe_errors(result: dict[str, Any], **_: object) -> dict[str, Any]:
@@ -32,8 +33,10 @@ def describe_errors(result: dict[str, Any], **_: object) -> dict[str, Any]:
     for path in result["paths"].values():
         for operation in path.values():
             responses = {status: {"description": text} for status, text in EVERYWHERE.items()}
-            if "staff" in operation["tags"]:
-                responses["403"] = {"description": "`permission_denied`: this is not a staff token."}
+            for right in {"staff", "manage"} & set(operation["tags"]):
+                responses["403"] = {"description": f"`permission_denied`: this is not a {right} token."}
+            if "requestBody" in operation:
+                responses |= {status: {"description": text} for status, text in WITH_A_BODY.items()}
             operation["responses"] = dict(sorted((responses | operation["responses"]).items()))
             for status, response in operation["responses"].items():
                 if int(status) >= 400:

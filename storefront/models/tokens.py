@@ -18,6 +18,8 @@ class ApiToken(models.Model):
     last_four = models.CharField(_("ends in"), max_length=4)
     # A right of the token: it opens no page of the admin. It is taken away when its user leaves the staff.
     staff = models.BooleanField(_("reads staff endpoints"), default=False)
+    # An owner's rights in the API. The token is revoked when its user stops being an owner or staff.
+    manage = models.BooleanField("changes the shop", default=False, db_default=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
     revoked_at = models.DateTimeField(_("revoked"), null=True)
 
@@ -35,8 +37,14 @@ class ApiToken(models.Model):
         return hashlib.sha256(secret.encode()).hexdigest()
 
     @classmethod
-    def issue(cls, user: User, *, staff: bool = False) -> str:
+    def issue(cls, user: User, *, staff: bool = False, manage: bool = False) -> str:
         """Make a token and give its secret, which cannot be had again."""
         secret = f"dst_{secrets.token_hex(32)}"
-        cls.objects.create(user=user, digest=cls.digest_of(secret), last_four=secret[-4:], staff=staff)
+        cls.objects.create(
+            user=user,
+            digest=cls.digest_of(secret),
+            last_four=secret[-4:],
+            staff=staff or manage,
+            manage=manage,
+        )
         return secret

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from orders.people import user_for
 from storefront.models.tokens import ApiToken
+from storefront.tokens import holder
 
 
 class Command(BaseCommand):
@@ -13,12 +13,13 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("email")
         parser.add_argument("--staff", action="store_true", help="let the token read the staff endpoints too")
+        parser.add_argument(
+            "--manage", action="store_true", help="let it also change names, links, tokens and settings"
+        )
 
-    def handle(self, *args: Any, email: str, staff: bool, **options: Any) -> None:
+    def handle(self, *args: Any, email: str, staff: bool, manage: bool, **options: Any) -> None:
         try:
-            user = user_for(email)
+            user = holder(email)
         except ValidationError as error:
-            raise CommandError(f"{email!r} is not an e-mail address. {error.messages[0]}") from error
-        if not user.is_active:
-            raise CommandError(f"{user.email} is deactivated, so a token would not work.")
-        self.stdout.write(ApiToken.issue(user, staff=staff))
+            raise CommandError(error.messages[0]) from error
+        self.stdout.write(ApiToken.issue(user, staff=staff, manage=manage))

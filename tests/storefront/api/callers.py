@@ -9,8 +9,8 @@ from storefront.models.tokens import ApiToken
 class Caller:
     """Somebody with a token, or with none."""
 
-    def __init__(self, email=None, staff=False):
-        self.token = email and ApiToken.issue(user_for(email), staff=staff)
+    def __init__(self, email=None, **rights):
+        self.token = email and ApiToken.issue(user_for(email), **rights)
         self.headers = {"Authorization": f"Token {self.token}"} if email else {}
 
     def send(self, method, path, headers=None, **more):
@@ -25,6 +25,9 @@ class Caller:
         headers = {} if key is None else {"Idempotency-Key": key}
         return self.send("post", path, headers, data=body, **{"content_type": "application/json", **more})
 
+    def patch(self, path, **fields):
+        return self.send("patch", path, data=fields, content_type="application/json")
+
     def order(self, domain="harbor.example", key=None, **fields):
         return self.post("orders/", {"domain": domain, **fields}, key or str(uuid4()))
 
@@ -38,3 +41,9 @@ def problem(response):
     assert response["Content-Type"] == "application/json"
     assert response.json()["detail"]
     return response.status_code, response.json()["code"]
+
+
+def faults(response):
+    """The fields that a 400 complains of."""
+    assert problem(response) == (400, "invalid")
+    return response.json()["fields"]

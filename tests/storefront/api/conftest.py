@@ -19,5 +19,10 @@ def staff(shop):
 
 
 @pytest.fixture
+def seller(shop):
+    return Caller("seller@example.com", manage=True)
+
+
+@pytest.fixture
 def visitor(shop):
     return Caller()

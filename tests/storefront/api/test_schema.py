@@ -8,6 +8,8 @@ from django.core.management import call_command
 from django.test import Client
 
 from storefront.api import document
+from storefront.enquiries import ask
+from tests.seller.choices import choose
 from tests.support.threads import at_once
 
 pytestmark = pytest.mark.slow
@@ -29,6 +31,19 @@ def test_the_schema_is_public_and_has_every_endpoint(visitor):
     paths = visitor.get("schema/", format="json").json()["paths"]
     assert {path.removeprefix("/api/v1/") for path in paths} == {
         "domains/",
+        "domains/{name}/",
+        "portfolio/",
+        "settings/",
+        "private-links/",
+        "private-links/{id}/",
+        "private-links/{id}/revoke/",
+        "enquiries/",
+        "enquiries/{id}/",
+        "tokens/",
+        "tokens/{id}/",
+        "tokens/{id}/revoke/",
+        "sales/",
+        "sales/{number}/",
         "orders/",
         "orders/{number}/",
         "orders/{number}/pay/",
@@ -40,18 +55,39 @@ def test_the_schema_is_public_and_has_every_endpoint(visitor):
     }
 
 
+def fuzz(caller, server, folder, *options):
+    command = [*SCHEMATHESIS, "run", f"{server.url}/api/v1/schema/", *options]
+    command += ["--checks=all", "--seed=1", "--max-examples=10", "--phases=fuzzing", "--no-color"]
+    command += ["--header", f"Authorization: Token {caller.token}"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return run.stdout
+
+
 def test_schemathesis_finds_nothing(shop, staff, live_server, tmp_path):
     shop.list("free.example")
     shop.list("ask.example", price=None)
     shop.paid_order("paid.example", "finance@example.com")
     shop.paid_order("wrong.example", "finance@example.com", amount=100)
     shop.order("unpaid.example", "finance@example.com")
-    command = [*SCHEMATHESIS, "run", f"{live_server.url}/api/v1/schema/"]
-    options = ["--checks=all", "--seed=1", "--max-examples=10", "--phases=fuzzing", "--no-color"]
-    token = ["--header", f"Authorization: Token {staff.token}"]
-    run = subprocess.run(command + options + token, cwd=tmp_path, capture_output=True, text=True, timeout=300)
-    assert run.returncode == 0, run.stdout + run.stderr
-    assert "Tested: 10" in run.stdout
+    assert "Tested: 13" in fuzz(staff, live_server, tmp_path, "--exclude-tag=manage")
+
+
+def test_schemathesis_finds_nothing_in_what_the_seller_can_do(shop, seller, live_server, tmp_path):
+    ask(shop.list(), "lead@example.com", "How much?")
+    # No schema can say which names exist, or that a floor must be below the price.
+    # And revoking might hit the token that is in use.
+    spared = ["--exclude-checks=positive_data_acceptance", "--exclude-path=/api/v1/tokens/{id}/revoke/"]
+    assert "Tested: 15" in fuzz(seller, live_server, tmp_path, "--include-tag=manage", *spared)
+
+
+def test_the_schema_bears_the_shops_name_and_stays_english(visitor):
+    document._document.cache_clear()
+    choose(name="Harbor Names")
+    schema = visitor.get("schema/", format="json", lang="uk").json()
+    assert schema["info"]["title"] == "Harbor Names"
+    assert schema == visitor.get("schema/", format="json").json()
+    assert "Awaiting payment" in str(schema)
 
 
 def test_the_docs_work_in_a_browser_from_the_shops_own_files(shop, live_server, browser):

@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 
 from orders.people import user_for
 from storefront.models.tokens import ApiToken
-from tests.storefront.api.callers import Caller, problem
+from tests.storefront.api.callers import Caller, faults, problem
 
 STAFF_PATHS = ["payments/", "review-cases/", "reports/counts/", "reports/money/"]
 TOKENS = "/admin/storefront/apitoken/"
@@ -88,3 +88,58 @@ def test_revoking_needs_its_own_permission(buyer, client):
     assert client.get(TOKENS).status_code == 200
     client.post(TOKENS, {"action": "revoke", "_selected_action": [ApiToken.objects.get().pk]})
     assert buyer.get("orders/").status_code == 200
+
+
+MANAGING = [
+    ("get", "settings/"),
+    ("patch", "settings/"),
+    ("post", "domains/"),
+    ("patch", "domains/harbor.example/"),
+    ("get", "portfolio/"),
+    ("get", "private-links/"),
+    ("post", "private-links/"),
+    ("post", "private-links/1/revoke/"),
+    ("get", "enquiries/"),
+    ("patch", "enquiries/1/"),
+    ("get", "tokens/"),
+    ("post", "tokens/"),
+    ("post", "tokens/1/revoke/"),
+]
+
+
+def test_a_manage_token_also_reads_the_staff_endpoints_and_opens_no_admin_page(shop):
+    caller = made_by_command("new@example.com", "--manage")
+    assert {caller.get(path).status_code for path in [*STAFF_PATHS, "settings/"]} == {200}
+    assert not User.objects.get().is_staff
+
+
+def test_no_other_token_manages_the_shop_not_even_an_owners_staff_token(shop, buyer, visitor):
+    owner = Caller(shop.staff().email, staff=True)
+    for request in MANAGING:
+        assert problem(buyer.send(*request)) == problem(owner.send(*request)) == (403, "permission_denied")
+        assert problem(visitor.send(*request)) == (401, "not_authenticated")
+
+
+@pytest.mark.parametrize("right", ["is_superuser", "is_staff", "is_active"])
+def test_a_manage_token_ends_with_its_owners_rights_and_does_not_come_back(shop, right):
+    owner = shop.staff()
+    caller = made_by_command(owner.email, "--manage")
+    for value in (False, True):
+        setattr(owner, right, value)
+        owner.save(update_fields=[right])
+        assert problem(caller.get("settings/")) == (401, "authentication_failed")
+
+
+def test_the_seller_gives_a_buyer_a_token_and_revokes_it(seller):
+    made = seller.post("tokens/", {"email": "Buyer@example.com"}).json()
+    buyer = Caller()
+    buyer.headers = {"Authorization": f"Token {made['token']}"}
+    assert [buyer.get(path).status_code for path in ("orders/", "sales/")] == [200, 403]
+    assert made["token"] not in seller.get("tokens/").text
+    assert seller.post(f"tokens/{made['id']}/revoke/").json()["revoked_at"]
+    assert buyer.get("orders/").status_code == 401
+
+
+def test_a_token_cannot_make_one_with_rights(seller):
+    assert list(faults(seller.post("tokens/", {"email": "other@example.com", "manage": True}))) == ["manage"]
+    assert list(faults(seller.post("tokens/", {"email": "nobody"}))) == ["email"]

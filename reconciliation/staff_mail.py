@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.contrib.auth.backends import ModelBackend
 from django.db.models import Q
 from django.utils import timezone
@@ -15,6 +14,7 @@ from orders import mail
 from orders.models import ReviewCase
 from reconciliation.health import alerts
 from reconciliation.jobs import CheckHealth, SendAlert
+from seller.settings import shop_settings
 
 ALERT_EVERY = timedelta(hours=12)
 CHASE_EVERY = timedelta(days=1)
@@ -23,7 +23,7 @@ CASES_SHOWN = 20
 
 def recipients() -> list[str]:
     staff = ModelBackend().with_perm("orders.view_reviewcase").filter(is_staff=True).exclude(email="")
-    return sorted({address.lower() for address in [settings.SHOP_EMAIL, *(user.email for user in staff)]})
+    return sorted({address.lower() for address in [shop_settings().email, *(user.email for user in staff)]})
 
 
 def check_health_now(since: datetime, **_signal: object) -> None:

@@ -13,12 +13,15 @@ from django.utils import timezone
 @receiver(pre_save, sender=User)
 def end_access_with_status(instance: User, update_fields: frozenset[str] | None, **_: Any) -> None:
     """Runs before a user is saved, so that the admin, the commands and the shell all have one effect."""
-    if update_fields is not None and update_fields.isdisjoint({"is_active", "is_staff"}):
+    if update_fields is not None and update_fields.isdisjoint({"is_active", "is_staff", "is_superuser"}):
         return
     before = User.objects.filter(pk=instance.pk).first()
     if before is None:
         return
-    if before.is_staff and not instance.is_staff:
+    left_staff = before.is_staff and not instance.is_staff
+    if left_staff or (before.is_superuser and not instance.is_superuser):
+        instance.api_tokens.filter(manage=True, revoked_at=None).update(revoked_at=timezone.now())
+    if left_staff:
         instance.api_tokens.update(staff=False)
     # On the way back too: that ends what slipped in meanwhile, and what an older release left.
     if before.is_active != instance.is_active:

@@ -1,10 +1,10 @@
 """Questions about a name: stored first, then mailed to the seller."""
 
-from django.conf import settings
 from django.db import transaction
 
 from catalog.models import Domain
 from orders import mail
+from seller.settings import shop_settings
 from storefront.jobs import SendEnquiry
 from storefront.models import Enquiry
 
@@ -18,4 +18,4 @@ def ask(domain: Domain, email: str, message: str) -> None:
 def send_enquiry_mail(enquiry_id: int) -> None:
     if enquiry := Enquiry.objects.select_related("domain").filter(pk=enquiry_id).first():
         cause = f"enquiry:{enquiry.pk}:{enquiry.created_at.isoformat()}"
-        mail.send("mail/enquiry.txt", {"enquiry": enquiry}, [settings.SHOP_EMAIL], cause, enquiry.email)
+        mail.send("mail/enquiry.txt", {"enquiry": enquiry}, [shop_settings().email], cause, enquiry.email)

@@ -23,6 +23,7 @@ from core.smtp import MailRefused
 from fulfillment.custody.accounts import check_connection
 from fulfillment.registrars.base import NotEligible, RegistrarError
 from orders import mail
+from seller.settings import shop_settings
 
 LONGEST_WAIT = timedelta(minutes=2)
 PROBE_SECONDS = 3
@@ -34,11 +35,11 @@ def mail_server() -> Iterator[Finding]:
     if ".smtp." not in settings.EMAIL_BACKEND:
         yield Finding(Level.WARNING, "Mail is not sent to anyone.", remedy)
         return
-    server, sender = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT}", settings.SHOP_EMAIL
+    server, sender = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT}", shop_settings().email
     try:
         mail.send("mail/staff/trial.txt", {}, [sender], f"trial:{uuid4()}")
     except MailRefused as refusal:
-        remedy = f"Have the server accept {sender}, or change DOMAINSEAL_SHOP_EMAIL."
+        remedy = f"Have the server accept {sender}, or change the contact address under Settings."
         yield Finding(Level.FAILED, f"{server}: {refusal}", remedy)
     except Outage as outage:
         yield Finding(Level.FAILED, f"{server}: {outage}", remedy)

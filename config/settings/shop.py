@@ -29,8 +29,10 @@ STRIPE_API_BASE = env.stand_in_address("STRIPE_API_BASE")
 STRIPE_TIMEOUT = env.number("DOMAINSEAL_STRIPE_TIMEOUT", 10, least=1, most=60)
 STAND_IN_URL = env.stand_in_address("DOMAINSEAL_STAND_IN_URL")
 
-SHOP_NAME = env.text("DOMAINSEAL_SHOP_NAME", "DomainSeal")
-SHOP_EMAIL = env.needed_when_live("DOMAINSEAL_SHOP_EMAIL") or "shop@example.com"
+# These hold until the Settings page is saved. Read them through `seller.settings`.
+UNNAMED_SHOP, NO_SHOP_EMAIL = "DomainSeal", "shop@example.com"
+SHOP_NAME = env.text("DOMAINSEAL_SHOP_NAME", UNNAMED_SHOP)
+SHOP_EMAIL = env.needed_when_live("DOMAINSEAL_SHOP_EMAIL") or NO_SHOP_EMAIL
 env.require(
     re.fullmatch(r"[!-~]+@[\w.-]+", SHOP_EMAIL, re.ASCII), "DOMAINSEAL_SHOP_EMAIL", "must be an address"
 )

@@ -18,6 +18,7 @@ from reconciliation.admin.dossier import Dossier
 from reconciliation.admin.lists import MenuFilter, badge, link, moment, two_lines
 from reconciliation.admin.pages import RecordAdmin
 from reconciliation.admin.search import Matches
+from seller.settings import shop_settings
 
 Payments = QuerySet[Payment]
 
@@ -66,9 +67,9 @@ class PaymentAdmin(RecordAdmin[Payment]):
             # The bank gets what happened, without the queue's own workings.
             "history": [entry for entry in reversed(dossier.timeline) if "case" not in entry.evidence],
             "seller": [
-                settings.SHOP_NAME,
-                settings.SHOP_LEGAL_DETAILS,
-                settings.SHOP_EMAIL,
+                shop_settings().name,
+                shop_settings().legal_details,
+                shop_settings().email,
                 settings.SITE_URL,
             ],
         }

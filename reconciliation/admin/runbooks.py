@@ -290,7 +290,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     ),
     Reason.MAIL_REFUSED: (
         _("The mail server refuses the staff's own mail, or the codes that buyers need to sign in."),
-        _("Check EMAIL_URL, and that DOMAINSEAL_SHOP_EMAIL may send through that server."),
+        _("Check EMAIL_URL, and that the contact address under Settings may send through that server."),
         _("Run “domainseal doctor” to try it. The case closes when the next such message is taken."),
     ),
     Reason.SECRETS_UNREADABLE: (

@@ -1,6 +1,7 @@
 """No name is released on doubtful money. The gate is passed before hand-over starts, and again just before
-the point of no return, each time after asking Stripe again and under the order's lock."""
+the point of no return, each time after asking the providers again and under the order's lock."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from core.locks import lock_subject
 from core.money import Money
+from core.outbox import lease
 from fulfillment.models import Transfer
 from orders.cases import open_case
 from orders.evidence_kinds import Risk
@@ -19,13 +21,18 @@ from orders.messages import Message
 from orders.models import Order, ReviewCase, Shop
 from orders.reasons import Reason
 from orders.timeline import Cause
+from payments import schedule
 from payments.balance import PaymentBalance
 from payments.models import Payment
+from payments.providers.directory import provider_of
 from payments.recording.facts_and_cases import name_has_gone
 from payments.recording.recorder import Origin
 from payments.recording.sync import sync_payment
 
+# For each purchase that is read.
 FRESH = timedelta(minutes=1)
+# Card networks allow about 120 days.
+DISPUTE_WINDOW = timedelta(days=180)
 PAUSE_POLL = timedelta(minutes=1)
 
 
@@ -42,11 +49,12 @@ class Gate(Enum):
 
 @contextmanager
 def at_gate(order: Order, cause: Cause) -> Iterator[tuple[Order, Gate]]:
-    """Read the payment, then give the locked order and the gate's answer. Raises if Stripe cannot be read."""
-    began = timezone.now()
-    purchase = order.payments.filter(accepted=True).first()
-    paused = is_paused()
-    if purchase and not paused:
+    """Read the purchases, then give the locked order and the gate's answer. Raises if one cannot be read."""
+    began, paused = timezone.now(), is_paused()
+    purchases = _purchases(order)
+    to_read = [] if paused else _worth_reading(order, purchases)
+    for purchase in to_read:
+        lease.renew()
         sync_payment(purchase.payment_id, Origin(Payment.Source.SWEEP, cause))
     with changing(order, cause) as order:
         if paused or is_paused():
@@ -58,34 +66,47 @@ def at_gate(order: Order, cause: Cause) -> Iterator[tuple[Order, Gate]]:
             or _awaits_approval(order)
         ):
             yield order, Gate.SHUT
-        elif purchase != order.payments.get(accepted=True) or timezone.now() - began >= FRESH:
+        elif purchases != _purchases(order) or timezone.now() - began >= FRESH * len(to_read):
             yield order, Gate.STALE
         else:
             yield order, Gate.OPEN
 
 
+def _purchases(order: Order) -> list[Payment]:
+    """Oldest first, so that the one most likely to be reversed is read last."""
+    return list(order.payments.filter(accepted=True).order_by("recorded_at", "pk"))
+
+
+def _worth_reading(order: Order, purchases: list[Payment]) -> list[Payment]:
+    """The first pass reads them all. A buyer waits for later ones, which leave the oldest to the sweep."""
+    if order.cleared_at is None:
+        return purchases
+    latest = max((each.recorded_at for each in purchases), default=timezone.now())
+    return [each for each in purchases if not each.read_at or latest - each.recorded_at < DISPUTE_WINDOW]
+
+
 def money_is_in_doubt(order: Order) -> bool:
-    purchase = order.payments.filter(accepted=True).first()
-    if purchase is None or order.money_returned or order.closed_as or not order.holds_name:
+    purchases = _purchases(order)
+    if schedule.unpaid(order, purchases) or order.money_returned or order.closed_as or not order.holds_name:
         return True
-    return (
-        order.cases.blocking().exclude(payment_id="").exists()
-        or PaymentBalance.of(purchase).price_is_going_back
+    return order.cases.blocking().exclude(payment_id="").exists() or any(
+        PaymentBalance.of(purchase).price_is_going_back for purchase in purchases
     )
 
 
-def risks_of(method: str, three_d_secure: str, amount: Money) -> list[Message]:
-    """Why a sound payment still needs a person's approval. With none, it passes by itself."""
-    limit = settings.AUTO_RELEASE_LIMITS.get(amount.currency)
-    risks = []
-    if method != "card":
-        risks.append(Risk.NOT_A_CARD(method=method) if method else Risk.UNKNOWN_METHOD())
-    elif three_d_secure != "authenticated":
-        risks.append(Risk.NOT_AUTHENTICATED(result=three_d_secure) if three_d_secure else Risk.NO_3D_SECURE())
-    if limit is None:
-        risks.append(Risk.NO_LIMIT(currency=amount.currency))
-    elif amount.minor > limit:
-        risks.append(Risk.ABOVE_LIMIT(amount=amount, limit=Money(limit, amount.currency)))
+def risks_of(purchases: list[Payment]) -> list[Message]:
+    """Why sound purchases still need a person's approval. With none, they pass by themselves."""
+    risks: list[Message] = []
+    totals: Counter[str] = Counter()
+    for purchase in purchases:
+        risks += [risk for risk in provider_of(purchase).risks(purchase) if risk not in risks]
+        totals[purchase.currency] += purchase.amount_minor
+    for currency, minor in totals.items():
+        limit = settings.AUTO_RELEASE_LIMITS.get(currency)
+        if limit is None:
+            risks.append(Risk.NO_LIMIT(currency=currency))
+        elif minor > limit:
+            risks.append(Risk.ABOVE_LIMIT(amount=Money(minor, currency), limit=Money(limit, currency)))
     return risks
 
 
@@ -96,30 +117,27 @@ def is_paused() -> bool:
 def _awaits_approval(order: Order) -> bool:
     if order.cases.open().filter(reason=Reason.RELEASE_APPROVAL).exists():
         return True
-    purchase = order.payments.get(accepted=True)
-    if purchase.read_at is None:
+    purchases = _purchases(order)
+    if any(purchase.read_at is None for purchase in purchases):
         return False
-    risks = risks_of(purchase.method, purchase.three_d_secure, purchase.amount)
+    risks = risks_of(purchases)
     if not risks and order.cleared_at is None and _cap_is_reached():
         risks = [Risk.DAILY_CAP()]
-    if not risks or _is_approved(purchase, risks):
+    *earlier, latest = [purchase.payment_id for purchase in purchases]
+    if not risks or _is_approved(latest, earlier, risks):
         return False
-    case = open_case(
-        Reason.RELEASE_APPROVAL,
-        purchase.payment_id,
-        evidence={"risks": risks},
-        order=order,
-        payment_id=purchase.payment_id,
-    )
+    evidence = {"risks": risks, **({"earlier_payments": earlier} if earlier else {})}
+    case = open_case(Reason.RELEASE_APPROVAL, latest, evidence=evidence, order=order, payment_id=latest)
     return case is not None
 
 
-def _is_approved(purchase: Payment, risks: list[Message]) -> bool:
-    """Staff approved this payment, whose amount is final, as it was paid. A new limit does not undo that."""
-    approvals = ReviewCase.objects.filter(
-        reason=Reason.RELEASE_APPROVAL, subject=purchase.payment_id, waived=True
+def _is_approved(latest: str, earlier: list[str], risks: list[Message]) -> bool:
+    """Staff approved these very payments, as they were paid. A new limit does not undo that."""
+    approvals = ReviewCase.objects.filter(reason=Reason.RELEASE_APPROVAL, subject=latest, waived=True)
+    return any(
+        (shown.get("earlier_payments", []), _how_paid(shown["risks"])) == (earlier, _how_paid(risks))
+        for shown in approvals.values_list("evidence", flat=True)
     )
-    return any(_how_paid(case.evidence["risks"]) == _how_paid(risks) for case in approvals)
 
 
 def _how_paid(risks: list[Message]) -> list[Message]:

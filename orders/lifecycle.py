@@ -46,6 +46,7 @@ def facts_of(order: Order) -> Facts:
         money_returned=order.money_returned,
         closed_as=order.closed_as,
         cleared=order.cleared_at is not None,
+        partly_paid=order.first_paid_at is not None,
         paid=order.paid_at is not None,
     )
 

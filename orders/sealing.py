@@ -13,35 +13,46 @@ from django.utils.translation import gettext as _
 
 from catalog.availability import Obstacle, Sale, obstacle_to
 from catalog.models import DiscountCode, DiscountError, Domain
-from core.money import Money
+from core.money import CURRENCIES, Money
 from orders import timeline
 from orders.errors import BadDiscount, KeyReused, NameTaken, NotForSale, PriceChanged
 from orders.limits import hits, holds
 from orders.locks import lock_buyer, lock_discount, lock_domain
 from orders.mail import Milestone, notify
-from orders.models import Order, PrivateLink, Terms
+from orders.models import Instalment, Order, PaymentMethod, PrivateLink, Terms
+from orders.pricing.quote import Quote
 from orders.signals import order_sealed
 from orders.states import PaymentStatus
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry, Why
+from seller.settings import shop_settings
+
+_CHOICES = ("payment_method", "months")
+BANK_HOLD = timedelta(days=7)
 
 
 @dataclass(frozen=True)
 class OrderRequest:
     domain_name: str
     discount_code: str = ""
-    # What the buyer was shown: the price before or after the discount.
+    # What the buyer was shown: the list price or the total.
     price_seen: Money | None = None
     private_link: PrivateLink | None = None
     # One integration orders for many buyers, so its IP address is not counted.
     by_api: bool = False
     # Of the order's mail and its payment page. It is no part of the bargain, so a repeat may differ in it.
     language: str = "en"
+    payment_method: PaymentMethod = PaymentMethod.CARD
+    months: int = 1
 
     def digest(self) -> str:
         seen = self.price_seen and [self.price_seen.minor, self.price_seen.currency]
         link = self.private_link and self.private_link.pk
-        return _sha256(json.dumps([self.domain_name, self.discount_code, seen, link]))
+        # A choice that is left as it was adds nothing, so that keys stored before it existed still match.
+        choices = [
+            [name, vars(self)[name]] for name in _CHOICES if vars(self)[name] != getattr(OrderRequest, name)
+        ]
+        return _sha256(json.dumps([self.domain_name, self.discount_code, seen, link, *choices]))
 
 
 @hits.noting_refusals()
@@ -59,13 +70,13 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
     if domain is None:
         raise NotForSale(_("This name is not for sale here."))
     _refuse_if_held(domain, buyer)
-    price = buy_now_price(domain, request.private_link)
-    discount, reduction = _redeem(request, price, now)
-    amount = Money(price.minor - reduction.minor, price.currency)
-    if request.price_seen not in (None, price, amount):
+    quoted, discount = _quote(domain, request, now)
+    amount = quoted.total
+    if request.price_seen not in (None, quoted.list_price, amount):
         raise PriceChanged(_("The price is now %s. Nothing was ordered.") % amount, amount)
 
-    terms = Terms(digest=_sha256(settings.SHOP_TERMS), text=settings.SHOP_TERMS)
+    text = shop_settings().terms_in(request.language)
+    terms = Terms(digest=_sha256(text), text=text)
     Terms.objects.bulk_create([terms], ignore_conflicts=True)
     order = Order.objects.create(
         buyer=buyer,
@@ -74,19 +85,25 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
         language=request.language,
         domain=domain,
         domain_name=domain.name,
-        list_price_minor=price.minor,
+        list_price_minor=quoted.list_price.minor,
         discount=discount,
         discount_code=discount.code if discount else "",
-        discount_minor=reduction.minor,
+        discount_minor=quoted.discount_minor,
+        markup_minor=quoted.markup_minor,
+        tax_minor=quoted.tax_minor,
+        tax_included=quoted.tax_included,
         amount_minor=amount.minor,
+        instalment_count=quoted.months,
+        payment_method=request.payment_method,
         currency=amount.currency,
         livemode=settings.LIVE,
         terms=terms,
         private_link=request.private_link,
         idempotency_key=idempotency_key,
         request_hash=request.digest(),
-        reserved_until=now + timedelta(minutes=settings.CHECKOUT_MINUTES),
+        reserved_until=now + _hold(request.payment_method),
     )
+    _seal_schedule(order, quoted)
     holds.admit(order, by_api=request.by_api)
     timeline.record(order, Cause.buyer(Why.ORDERED), Entry.SEALED, amount=amount)
     order_sealed.send(Order, order=order)
@@ -95,14 +112,24 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
 
 
 @transaction.atomic
-def quote(domain: Domain, request: OrderRequest) -> Money:
+def quote(domain: Domain, request: OrderRequest) -> Quote:
     """What the order would come to now. Nothing is reserved."""
-    price = buy_now_price(domain, request.private_link)
-    _discount, reduction = _redeem(request, price, timezone.now())
-    return Money(price.minor - reduction.minor, price.currency)
+    return _quote(domain, request, timezone.now())[0]
 
 
-def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:
+def _quote(domain: Domain, request: OrderRequest, now: datetime) -> tuple[Quote, DiscountCode | None]:
+    """Each rule of `orders.pricing` takes its turn here: the discount, then the term, and tax last."""
+    price = buy_now_price(domain, request.private_link, request.payment_method)
+    discount, reduction = _redeem(request, price, now)
+    quoted = Quote(price, reduction.minor).over(request.months)
+    if not all(_can_be_paid(share.amount, request.payment_method) for share in quoted.schedule):
+        raise NotForSale(_("This name cannot be paid for in that way. Ask the seller about it."))
+    return quoted, discount
+
+
+def buy_now_price(
+    domain: Domain, link: PrivateLink | None = None, method: PaymentMethod = PaymentMethod.CARD
+) -> Money:
     """The price at which the name can be ordered if nobody holds it. Raises `NotForSale` with the reason."""
     obstacle = obstacle_to(Sale.PRIVATE if link else Sale.PUBLIC, domain)
     if obstacle is Obstacle.SOLD:
@@ -116,9 +143,36 @@ def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:
     if link and not PrivateLink.objects.get(pk=link.pk, domain=domain).is_usable():
         raise NotForSale(_("This link has expired, was withdrawn or was already used. Ask the seller."))
     price = link.price if link else domain.price
-    if price is None or not price.is_chargeable:
+    if price is None or not _can_be_paid(price, method):
         raise NotForSale(_("This name cannot be bought online. Ask the seller about it."))
     return price
+
+
+def _can_be_paid(amount: Money, method: PaymentMethod) -> bool:
+    """Stripe has a floor and a ceiling for one payment. The seller's own bank has neither."""
+    return (
+        amount.minor > 0 and amount.currency in CURRENCIES
+        if method == PaymentMethod.WIRE
+        else amount.is_chargeable
+    )
+
+
+def _hold(method: PaymentMethod) -> timedelta:
+    return timedelta(minutes=settings.CHECKOUT_MINUTES) if method == PaymentMethod.CARD else BANK_HOLD
+
+
+def _seal_schedule(order: Order, quoted: Quote) -> None:
+    Instalment.objects.bulk_create(
+        Instalment(
+            order=order,
+            number=share.number,
+            due_at=share.due_at(order.created_at),
+            amount_minor=share.amount.minor,
+            markup_minor=share.markup.minor,
+            tax_minor=share.tax.minor,
+        )
+        for share in quoted.schedule
+    )
 
 
 def _refuse_if_held(domain: Domain, buyer: User) -> None:
@@ -145,7 +199,7 @@ def _redeem(request: OrderRequest, price: Money, now: datetime) -> tuple[Discoun
         reduction = discount.reduction(price, now)
     except DiscountError as error:
         raise BadDiscount(str(error)) from error
-    if not Money(price.minor - reduction.minor, price.currency).is_chargeable:
+    if not _can_be_paid(Money(price.minor - reduction.minor, price.currency), request.payment_method):
         raise BadDiscount(_("This discount code leaves too little to charge for this name."))
     return discount, reduction
 

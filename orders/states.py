@@ -8,8 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 class State(TextChoices):
     AWAITING_PAYMENT = "awaiting_payment", _("Awaiting payment")
+    LEASING = "leasing", _("Leasing")
     PAYMENT_CONFIRMED = "payment_confirmed", _("Payment confirmed")
-    AWAITING_FULFILLMENT = "awaiting_fulfillment", _("Awaiting fulfilment")
+    AWAITING_FULFILLMENT = "awaiting_fulfillment", _("Awaiting transfer")
     FULFILLED = "fulfilled", _("Fulfilled")
     NEEDS_REVIEW = "needs_review", _("Needs review")
     CANCELLED = "cancelled", _("Cancelled")
@@ -24,6 +25,7 @@ class PaymentStatus(TextChoices):
     UNPAID = "unpaid", _("Not paid")
     PROCESSING = "processing", _("Payment processing")
     UNDER_REVIEW = "under_review", _("Payment under review")
+    PARTLY_PAID = "partly_paid", _("Partly paid")
     CONFIRMED = "confirmed", _("Payment confirmed")
     REFUNDED = "refunded", _("Payment refunded")
     DISPUTED = "disputed", _("Payment disputed")
@@ -45,6 +47,8 @@ class Facts:
     money_returned: bool
     closed_as: str
     cleared: bool
+    # One instalment at least, and every one.
+    partly_paid: bool
     paid: bool
 
 
@@ -58,5 +62,5 @@ def state_of(facts: Facts) -> State:
     if facts.closed_as:
         return State(facts.closed_as)
     if not facts.paid:
-        return State.AWAITING_PAYMENT
+        return State.LEASING if facts.partly_paid else State.AWAITING_PAYMENT
     return State.AWAITING_FULFILLMENT if facts.cleared else State.PAYMENT_CONFIRMED

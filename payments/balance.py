@@ -82,11 +82,11 @@ class PaymentBalance:
 
     @property
     def overpaid(self) -> int:
-        """How far the payment is above its order's price. One that met no objection has the very price."""
-        payment = self.payment
-        if not payment.objection or payment.order is None or payment.order.currency != payment.currency:
+        """How far the payment is above its price. One that met no objection has the very price."""
+        price = self.payment.price if self.payment.objection else None
+        if price is None or price.currency != self.payment.currency:
             return 0
-        return max(self.received - payment.order.amount_minor, 0)
+        return max(self.received - price.minor, 0)
 
     @property
     def excess(self) -> Money:
@@ -140,7 +140,7 @@ class PaymentBalance:
 
     @property
     def is_borne_out(self) -> bool:
-        """Whether Stripe's API, when last asked, showed the payment that its event announced."""
+        """Whether the provider, when last asked, showed the payment that was announced."""
         payment = self.payment
         if payment.read_at is None:
             return True

@@ -1,4 +1,4 @@
-"""What staff can decide about money. Each decision reads Stripe first, so none is made on old news."""
+"""What staff can decide about money. Each decision asks the provider first, so none rests on old news."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,13 +24,14 @@ from orders.resolution import (
     resolving_for_order,
 )
 from orders.states import State
+from payments import schedule
 from payments.balance import PaymentBalance
 from payments.collecting import attempts
 from payments.models import Payment, RefundIntent
+from payments.providers.directory import channel_of
 from payments.recording import facts_and_cases, recorder
 from payments.recording.recorder import Origin, locked_money
 from payments.recording.sync import sync_order, sync_payment
-from payments.stripe import gateway
 
 
 def reread(decision: Decision) -> None:
@@ -47,10 +48,14 @@ def balances_of(about: Matter) -> list[PaymentBalance]:
 
 
 def balance_among(balances: list[PaymentBalance], about: Matter) -> PaymentBalance | None:
-    """Those of the payment that the matter is about, or else of its order's purchase."""
+    """That of the payment that the matter is about, or else of its order's latest purchase."""
     if about.payment_id:
         return next((each for each in balances if each.payment.payment_id == about.payment_id), None)
-    return next((each for each in balances if each.payment.accepted), None)
+    return max(_purchases(balances), key=lambda each: each.payment.instalment, default=None)
+
+
+def _purchases(balances: list[PaymentBalance]) -> list[PaymentBalance]:
+    return [each for each in balances if each.payment.accepted]
 
 
 def balance_of(about: Matter) -> PaymentBalance:
@@ -61,7 +66,10 @@ def balance_of(about: Matter) -> PaymentBalance:
 
 def require_no_refund(about: Matter) -> None:
     balance = balance_of(about)
-    is_going_back = balance.price_is_going_back if balance.payment.accepted else balance.on_its_way_back
+    if balance.payment.accepted:
+        is_going_back = any(each.price_is_going_back for each in _purchases(balances_of(about)))
+    else:
+        is_going_back = balance.on_its_way_back > 0
     require(not is_going_back, _("A refund is under way. Its outcome comes first."))
 
 
@@ -105,9 +113,10 @@ def mark_dealt_with(decision: Decision) -> None:
 def may_accept(about: Matter) -> None:
     case_for(about, *OBJECTIONS)
     order, balance = order_of(about), balance_of(about)
-    others = [other for other in balances_of(about) if other.payment != balance.payment]
-    has_purchase = any(other.payment.accepted and not other.is_returned for other in others)
+    has_purchase = any(not other.is_returned for other in _rivals(about, balance.payment))
     require(not has_purchase, _("This order already has its payment."))
+    erased = _("This buyer's personal data was erased, so nobody could receive the name. Refund the payment.")
+    require(order.buyer_email, erased)
     require_no_refund(about)
     require(balance.is_borne_out, _("Stripe does not bear this payment out."))
     taken = Order.objects.filter(domain=order.domain_id, holds_name=True).exclude(pk=order.pk)
@@ -115,14 +124,25 @@ def may_accept(about: Matter) -> None:
     require(is_free, _("The name is no longer free: it is off sale, or another order holds it."))
 
 
+def _rivals(about: Matter, payment: Payment) -> list[PaymentBalance]:
+    """The other purchases for its instalments."""
+    purchases = _purchases(balances_of(about))
+    return [each for each in purchases if each.payment != payment and each.payment.overlaps(payment.covers)]
+
+
+def _set_aside(purchases: list[PaymentBalance]) -> None:
+    """For purchases that have gone back. Should the money return, each is an extra payment."""
+    returned = Payment.objects.filter(pk__in=[each.payment.pk for each in purchases])
+    returned.update(accepted=False, objection=Reason.SECOND_PAYMENT)
+
+
 def accept_payment(decision: Decision) -> None:
     """Accept a mismatch as the purchase, and reinstate the order if it has closed."""
     reread(decision)
     with resolving_for_order(decision, may_accept, Resolution.ACCEPTED) as order:
         payment = _current_balance(decision).payment
-        # Of two payments, the wrong one went back. Should it return, it is the extra one.
-        earlier = order.payments.filter(accepted=True).exclude(pk=payment.pk)
-        earlier.update(accepted=False, objection=Reason.SECOND_PAYMENT)
+        # Of two payments, the wrong one went back.
+        _set_aside(_rivals(Matter(order), payment))
         order.holds_name, order.closed_as, order.cancel_requested_at = True, "", None
         if payment.accepted:  # Its confirmation was mailed the first time.
             notify(order, Milestone.UPDATE, key=f"case:{decision.case.pk}")
@@ -130,6 +150,22 @@ def accept_payment(decision: Decision) -> None:
         payment.save(update_fields=["accepted"])
         recorder.accept(order, payment, decision.cause)
         facts_and_cases.update(order)
+
+
+def may_ask_again(about: Matter) -> None:
+    require(case_for(about, Reason.PARTIAL_REFUND, Reason.DISPUTE).blocking)
+    balance = balance_of(about)
+    require(balance.payment.accepted and balance.is_returned and not balance.is_disputed)
+
+
+def ask_again(decision: Decision) -> None:
+    """An instalment that has gone back is owed once more, and the lease goes on."""
+    reread(decision)
+    with resolving_for_order(decision, may_ask_again, Resolution.OWED_AGAIN) as order:
+        _set_aside([_current_balance(decision)])
+        close_all(order.cases.filter(reason=Reason.RELEASE_APPROVAL), Resolution.OWED_AGAIN)
+        facts_and_cases.update(order)
+        notify(order, Milestone.UPDATE, key=f"case:{decision.case.pk}")
 
 
 def may_keep(about: Matter) -> None:
@@ -141,7 +177,7 @@ def keep_payment(decision: Decision) -> None:
     """Neither accept the payment nor return it: it was settled with the buyer in another way."""
     reread(decision)
     with _resolving_money(decision, may_keep, Resolution.KEPT):
-        _keep(decision)
+        _keep(decision, [decision.about.payment_id])
 
 
 def may_keep_excess(about: Matter) -> None:
@@ -173,39 +209,48 @@ def _resolving_money(
             yield
 
 
-def _keep(decision: Decision) -> None:
-    Payment.objects.filter(payment_id=decision.about.payment_id).update(accepted=False, kept=True)
-    doubts = ReviewCase.objects.filter(payment_id=decision.about.payment_id)
+def _keep(decision: Decision, payment_ids: list[str]) -> None:
+    payments = Payment.objects.filter(payment_id__in=payment_ids)
+    payments.update(accepted=False, kept=True)
+    doubts = ReviewCase.objects.filter(payment_id__in=payment_ids)
     close_all(doubts.filter(reason=Reason.REFUND_FAILED), Resolution.PAYMENT_KEPT, waive=True)
     close_all(doubts.exclude(reason__in=[Reason.DISPUTE, Reason.REFUND_UNKNOWN]), Resolution.PAYMENT_KEPT)
-    _tell_of_keeping(decision, _current_balance(decision).held)
+    for payment in payments:
+        _tell_of_keeping(decision, PaymentBalance.of(payment).held)
 
 
 def _tell_of_keeping(decision: Decision, amount: Money) -> None:
+    """One message for each decision: its account of the order shows any further payments."""
     if decision.about.order and amount.minor:
         notify(decision.order, Milestone.KEPT, key=f"case:{decision.case.pk}", amount=amount)
 
 
 def may_call_off(about: Matter) -> None:
-    """Only where no refund can end the sale: the money never came, was partly charged back, or bounces."""
-    case = case_for(about, Reason.STRIPE_DISAGREES, Reason.DISPUTE, Reason.REFUND_FAILED)
-    order, balance = order_of(about), balance_of(about)
-    require(
-        balance.payment.accepted
-        and not (order.fulfilled_at or balance.is_returned or balance.on_its_way_back)
+    """Only where no refund can end the sale: the money never came, was partly charged back, or bounces.
+
+    Or where one instalment has gone back, and the seller is to keep the others.
+    """
+    case = case_for(
+        about, Reason.STRIPE_DISAGREES, Reason.DISPUTE, Reason.REFUND_FAILED, Reason.PARTIAL_REFUND
     )
-    require(case.reason == Reason.REFUND_FAILED or not balance.is_borne_out or balance.charged_back)
+    order, balance = order_of(about), balance_of(about)
+    require(balance.payment.accepted and not (order.fulfilled_at or order.money_returned))
+    require(not any(each.on_its_way_back for each in _purchases(balances_of(about))))
+    if case.reason == Reason.PARTIAL_REFUND:
+        require(balance.is_returned)
+    else:
+        require(case.reason == Reason.REFUND_FAILED or not balance.is_borne_out or balance.charged_back)
 
 
 def call_off(decision: Decision) -> None:
     reread(decision)
     decision.check(may_call_off)
     balance = _current_balance(decision)
-    if balance.payment.session_id and not balance.is_borne_out:
+    if (attempt := balance.payment.attempt) and not balance.is_borne_out:
         # If the event was false, its session may still be open.
-        gateway.expire_session(balance.payment.session_id)
+        channel_of(attempt).cancel(attempt)
     with resolving_for_order(decision, may_call_off, Resolution.CALLED_OFF, waive=True) as order:
-        _keep(decision)
+        _keep(decision, [each.payment_id for each in schedule.purchases_of(order)])
         order.closed_as = State.CANCELLED
         facts_and_cases.update(order)
 

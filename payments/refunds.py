@@ -23,9 +23,10 @@ from payments.balance import PaymentBalance
 from payments.decisions import balance_of, balances_of
 from payments.jobs import SendRefund
 from payments.models import Payment, Refund, RefundIntent
+from payments.providers.directory import provider_of
+from payments.providers.errors import ProviderFailed, ProviderRefused
 from payments.recording.recorder import Origin, locked_money
 from payments.recording.sync import sync_payment
-from payments.stripe import gateway
 
 Status = RefundIntent.Status
 
@@ -136,12 +137,12 @@ def send_refund(intent_id: str, order_id: int | None = None) -> datetime | None:
 def _send(intent: RefundIntent) -> datetime | None:
     payment = intent.payment
     try:
-        gateway.create_refund(payment.payment_id, intent.amount.stripe_amount, str(intent.id))
-    except gateway.StripeFailed:
+        provider_of(payment).refund(intent)
+    except ProviderFailed:
         with locked_money(payment.order, payment.payment_id, _FOLLOWING.cause):
             RefundIntent.objects.filter(pk=intent.pk).update(stripe_failed_at=timezone.now())
         return timezone.now()
-    except gateway.StripeRefused as refusal:
+    except ProviderRefused as refusal:
         with locked_money(payment.order, payment.payment_id, _FOLLOWING.cause):
             _not_made(intent, Problem.REFUND_REFUSED(stripe_says=str(refusal)), timezone.now())
         return None

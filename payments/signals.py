@@ -6,7 +6,7 @@ Each is sent inside the transaction, so the work that a receiver queues commits 
 from django.dispatch import Signal
 
 payment_accepted = Signal()
-"""With the `payment` that has become its order's purchase."""
+"""With the `payment` that has become the purchase of its instalments."""
 
 refund_changed = Signal()
 """With a `refund` that is new or has a new status."""

@@ -34,9 +34,9 @@ def _unfinished_payments(order: Order) -> Iterator[Line]:
     for attempt in order.attempts.all():
         if attempt.status == Attempt.Status.PROCESSING:
             note = _("Your bank has not finished sending it.")
-            yield Line(attempt.created_at, _("Payment pending"), order.amount, note, pending=True)
+            yield Line(attempt.created_at, _("Payment pending"), attempt.amount, note, pending=True)
         elif attempt.status == Attempt.Status.FAILED:
-            yield Line(attempt.created_at, _("Payment failed"), order.amount, _("No money was taken."))
+            yield Line(attempt.created_at, _("Payment failed"), attempt.amount, _("No money was taken."))
 
 
 def _payment(balance: PaymentBalance) -> Line:

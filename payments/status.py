@@ -3,34 +3,48 @@
 from collections.abc import Sequence
 
 from orders.models import Order
-from orders.reasons import Reason
+from orders.reasons import OBJECTIONS, Reason
 from orders.states import PaymentStatus
 from payments.balance import PaymentBalance
 from payments.models import Attempt
 
+COUNTED = (PaymentStatus.PARTLY_PAID, PaymentStatus.CONFIRMED)
+"""All that the order has accepted is sound, as far as the buyer is told."""
+
 
 def payment_status(order: Order, balances: Sequence[PaymentBalance]) -> PaymentStatus:
-    purchase = next((balance for balance in balances if balance.payment.accepted), None)
-    if purchase and not purchase.is_returned:
-        if purchase.is_disputed:
+    purchases = [balance for balance in balances if balance.payment.accepted]
+    if standing := [purchase for purchase in purchases if not purchase.is_returned]:
+        if any(purchase.is_disputed for purchase in standing):
             return PaymentStatus.DISPUTED
         # Money that came back to a closed order buys nothing until staff reinstate it.
-        counts = purchase.is_borne_out and not order.closed_as
-        return PaymentStatus.CONFIRMED if counts else PaymentStatus.UNDER_REVIEW
+        if order.closed_as or not all(purchase.is_borne_out for purchase in standing):
+            return PaymentStatus.UNDER_REVIEW
+        return PaymentStatus.CONFIRMED if order.paid_at else _between_instalments(order)
     if any(balance.is_disputed and not balance.is_returned for balance in balances):
         return PaymentStatus.DISPUTED
     if any(balance.is_undecided for balance in balances):
         return PaymentStatus.UNDER_REVIEW
-    if purchase:
-        return _returned([purchase])
+    if purchases:
+        return _returned(purchases)
     if order.cases.blocking().filter(reason__in=[Reason.UNEXPECTED_STATUS, Reason.RESTORED]).exists():
         return PaymentStatus.UNDER_REVIEW
-    if order.attempts.filter(status=Attempt.Status.PROCESSING).exists():
+    if _is_processing(order):
         return PaymentStatus.PROCESSING
     if any(balance.held.minor for balance in balances):
         return PaymentStatus.KEPT
     returned = [balance for balance in balances if balance.is_returned]
     return _returned(returned) if returned and order.closed_as else PaymentStatus.UNPAID
+
+
+def _between_instalments(order: Order) -> PaymentStatus:
+    if order.cases.blocking().filter(reason__in=[*OBJECTIONS, Reason.UNEXPECTED_STATUS]).exists():
+        return PaymentStatus.UNDER_REVIEW
+    return PaymentStatus.PROCESSING if _is_processing(order) else PaymentStatus.PARTLY_PAID
+
+
+def _is_processing(order: Order) -> bool:
+    return order.attempts.filter(status=Attempt.Status.PROCESSING).exists()
 
 
 def _returned(returned: Sequence[PaymentBalance]) -> PaymentStatus:

@@ -45,6 +45,21 @@ _VIEWS = f"""
             coalesce(r.paid_back, 0) + coalesce(d.lost, 0) >= p.amount_minor AS returned
         FROM payments_payment p
         LEFT JOIN refunded r ON r.payment_id = p.id LEFT JOIN disputed d ON d.payment_id = p.id
+    ), bought AS (
+        -- An order's purchases together. `sound` and `disputed` leave out those that have gone back.
+        SELECT order_id, sum(last_instalment - instalment + 1) AS instalments, bool_and(returned) AS returned,
+            bool_and(paid_back >= p.amount_minor) AS refunded, bool_or(disputed AND NOT returned) AS disputed,
+            bool_and(returned OR read_at IS NULL OR (
+                stripe_status = 'succeeded' AND NOT has_unlisted_reversal
+                AND received_minor = p.amount_minor AND received_currency IN ('', p.currency)
+                AND (objection <> '' OR metadata_order = number)
+            )) AS sound
+        FROM payment p JOIN orders_order o ON o.id = p.order_id WHERE accepted GROUP BY order_id
+    ), price AS (
+        SELECT p.id AS payment_id, sum(i.amount_minor) AS minor
+        FROM payments_payment p JOIN orders_instalment i
+            ON i.order_id = p.order_id AND i.number BETWEEN p.instalment AND p.last_instalment
+        GROUP BY p.id
     ), open_case AS NOT MATERIALIZED (
         SELECT * FROM orders_reviewcase WHERE resolved_at IS NULL
     ), job AS (
@@ -68,9 +83,9 @@ INVARIANTS = (
     ),
     Invariant(
         "order_is_attended",
-        "Every unfinished order, and every closed one that still holds its name, has work or an open case.",
+        "Every unfinished order, or closed one with a name, has work, a case or an instalment to come.",
         """SELECT number FROM orders_order o
-        WHERE state <> 'fulfilled' AND (holds_name OR state = 'needs_review')
+        WHERE state NOT IN ('fulfilled', 'leasing') AND (holds_name OR state = 'needs_review')
         AND NOT EXISTS (SELECT FROM job WHERE order_id = o.id AND queue IN ('payments', 'fulfillment'))
         AND NOT EXISTS (SELECT FROM open_case WHERE order_id = o.id)""",
     ),
@@ -84,35 +99,64 @@ INVARIANTS = (
             WHEN blocked.order_id IS NOT NULL THEN 'needs_review'
             WHEN money_returned THEN 'refunded'
             WHEN closed_as <> '' THEN closed_as
-            WHEN paid_at IS NULL THEN 'awaiting_payment'
+            WHEN paid_at IS NULL AND first_paid_at IS NULL THEN 'awaiting_payment'
+            WHEN paid_at IS NULL THEN 'leasing'
             WHEN cleared_at IS NULL THEN 'payment_confirmed'
             ELSE 'awaiting_fulfillment' END""",
     ),
     Invariant(
         "facts_follow_purchase",
-        "An order counts as paid, or as paid back, exactly when its purchase says so.",
-        """SELECT number FROM orders_order o LEFT JOIN payment p ON p.order_id = o.id AND p.accepted
-        WHERE (o.paid_at IS NULL) <> (p.id IS NULL) OR o.money_returned <> coalesce(p.returned, false)""",
+        "An order counts as partly paid, paid or paid back exactly when its purchases say so.",
+        """SELECT number FROM orders_order o LEFT JOIN bought b ON b.order_id = o.id
+        WHERE (first_paid_at IS NULL) <> (b.order_id IS NULL)
+        OR (paid_at IS NOT NULL) <> coalesce(b.instalments = instalment_count, false)
+        OR money_returned <> coalesce(b.returned, false)""",
+    ),
+    Invariant(
+        "schedule_adds_up",
+        "An order's instalments are numbered from one, and add up to its total, its markup and its tax.",
+        """SELECT o.number FROM orders_order o LEFT JOIN (
+            SELECT order_id, count(*) AS count, max(number) AS last,
+                sum(amount_minor) AS amount, sum(markup_minor) AS markup, sum(tax_minor) AS tax
+            FROM orders_instalment GROUP BY order_id
+        ) i ON i.order_id = o.id
+        WHERE (i.count, i.last, i.amount, i.markup, i.tax)
+            IS DISTINCT FROM (instalment_count, instalment_count, amount_minor, markup_minor, tax_minor)""",
+    ),
+    Invariant(
+        "money_is_for_an_instalment",
+        "Every attempt and payment of an order is for instalments that the order has.",
+        """SELECT a.id FROM payments_attempt a JOIN orders_order o ON o.id = a.order_id
+        WHERE last_instalment > instalment_count
+        UNION ALL
+        SELECT payment_id COLLATE "default" FROM payments_payment p JOIN orders_order o ON o.id = p.order_id
+        WHERE last_instalment > instalment_count""",
+    ),
+    Invariant(
+        "returned_instalment_stops_its_order",
+        "While other instalments stand, one that has gone back stops the order until staff have decided.",
+        """SELECT p.payment_id FROM settled_order o JOIN payment p ON p.order_id = o.id
+        WHERE p.accepted AND p.returned AND state IN ('leasing', 'payment_confirmed', 'awaiting_fulfillment')
+        AND NOT EXISTS (
+            SELECT FROM orders_reviewcase c WHERE c.payment_id = p.payment_id COLLATE "default"
+            AND blocking AND waived AND reason IN ('partial_refund', 'dispute')
+        )""",
     ),
     Invariant(
         "payment_status_agrees",
-        "The payment status that the buyer sees agrees with the purchase.",
-        """SELECT number FROM settled_order o LEFT JOIN payment p ON p.order_id = o.id AND p.accepted
+        "The payment status that the buyer sees agrees with the purchases.",
+        """SELECT number FROM settled_order o LEFT JOIN bought b ON b.order_id = o.id
         WHERE NOT CASE
-            WHEN p.id IS NULL THEN payment_status <> 'confirmed'
-            WHEN p.returned AND payment_status IN ('under_review', 'disputed') THEN EXISTS (
+            WHEN b.order_id IS NULL THEN payment_status NOT IN ('confirmed', 'partly_paid')
+            WHEN b.returned AND payment_status IN ('under_review', 'disputed') THEN EXISTS (
                 SELECT FROM payments_payment WHERE order_id = o.id AND NOT accepted
             )
-            WHEN p.paid_back >= p.amount_minor THEN payment_status = 'refunded'
-            WHEN p.returned THEN payment_status = 'charged_back'
-            WHEN p.disputed THEN payment_status = 'disputed'
-            WHEN closed_as <> '' THEN payment_status = 'under_review'
-            WHEN p.read_at IS NULL OR (
-                p.stripe_status = 'succeeded' AND NOT p.has_unlisted_reversal
-                AND p.received_minor = p.amount_minor AND p.received_currency IN ('', p.currency)
-                AND (p.objection <> '' OR p.metadata_order = number)
-            ) THEN payment_status = 'confirmed'
-            ELSE payment_status = 'under_review' END""",
+            WHEN b.refunded THEN payment_status = 'refunded'
+            WHEN b.returned THEN payment_status = 'charged_back'
+            WHEN b.disputed THEN payment_status = 'disputed'
+            WHEN closed_as <> '' OR NOT b.sound THEN payment_status = 'under_review'
+            WHEN b.instalments = instalment_count THEN payment_status = 'confirmed'
+            ELSE payment_status IN ('partly_paid', 'processing', 'under_review') END""",
     ),
     Invariant(
         "held_money_is_shown",
@@ -130,22 +174,25 @@ INVARIANTS = (
     Invariant(
         "promised_name_is_held",
         "Only the order that holds a name reads “Payment confirmed”, so at most one buyer is promised it.",
-        "SELECT number FROM settled_order WHERE payment_status = 'confirmed' AND NOT holds_name",
+        """SELECT number FROM settled_order
+        WHERE payment_status IN ('confirmed', 'partly_paid') AND NOT holds_name""",
     ),
     Invariant(
         "excess_is_accounted_for",
         "What a purchase holds above its price is under an open case, or expressly kept.",
         """SELECT p.payment_id FROM settled_order o JOIN payment p ON p.order_id = o.id AND p.accepted
-        WHERE p.currency = o.currency AND p.held > o.amount_minor AND NOT p.excess_kept
+        JOIN price ON price.payment_id = p.id
+        WHERE p.currency = o.currency AND p.held > price.minor AND NOT p.excess_kept
         AND NOT EXISTS (SELECT FROM open_case c WHERE c.subject = p.payment_id COLLATE "default")""",
     ),
     Invariant(
         "failed_refund_is_accounted_for",
         "A failed refund has an open case, was decided by staff, or may be covered by other money.",
         f"""SELECT r.id FROM payments_refund r JOIN payment p ON p.id = r.payment_id
+        LEFT JOIN price ON price.payment_id = p.id
         WHERE r.status IN ('failed', 'canceled') AND NOT p.returned AND NOT p.kept
         AND p.held + p.paid_back = p.amount_minor
-        AND NOT (p.accepted AND p.held > (SELECT amount_minor FROM orders_order WHERE id = p.order_id))
+        AND NOT (p.accepted AND p.held > price.minor)
         AND NOT EXISTS (SELECT FROM job WHERE order_id = p.order_id AND kind = '{ReviewOrder.kind}')
         AND NOT EXISTS (
             SELECT FROM orders_reviewcase WHERE subject = r.id AND (resolved_at IS NULL OR waived)
@@ -159,14 +206,17 @@ INVARIANTS = (
         "sold_name_stops_its_order",
         "A paid order whose name is marked as sold elsewhere is stopped, until its money has gone back.",
         """SELECT number FROM settled_order o JOIN catalog_domain d ON d.id = o.domain_id
-        WHERE d.status = 'sold' AND state IN ('payment_confirmed', 'awaiting_fulfillment')""",
+        WHERE d.status = 'sold' AND state IN ('leasing', 'payment_confirmed', 'awaiting_fulfillment')""",
     ),
     Invariant(
         "purchase_matches_seal",
-        "A purchase has its order's amount, currency and session, unless staff accepted it.",
+        "A purchase has its instalments' amount, currency and attempt, unless staff accepted it.",
         """SELECT p.payment_id FROM payments_payment p JOIN orders_order o ON o.id = p.order_id
         LEFT JOIN payments_attempt a ON a.order_id = o.id AND a.session_id = p.session_id
-        WHERE p.accepted AND (a.id IS NULL OR (p.amount_minor, p.currency) <> (o.amount_minor, o.currency))
+            AND (a.instalment, a.last_instalment) = (p.instalment, p.last_instalment)
+        LEFT JOIN price ON price.payment_id = p.id
+        WHERE p.accepted
+        AND (a.id IS NULL OR (p.amount_minor, p.currency) IS DISTINCT FROM (price.minor, o.currency))
         AND NOT EXISTS (
             SELECT FROM orders_reviewcase c WHERE c.payment_id = p.payment_id COLLATE "default"
             AND resolution = 'accepted' AND resolved_by_id IS NOT NULL
@@ -218,7 +268,7 @@ INVARIANTS = (
     ),
     Invariant(
         "release_passed_gate",
-        "No hand-over starts before the release gate has read the payment from Stripe and passed it.",
+        "No hand-over starts before the release gate has read the payment from its provider and passed it.",
         """SELECT number FROM orders_order o LEFT JOIN fulfillment_transfer t ON t.order_id = o.id
         LEFT JOIN (SELECT DISTINCT order_id FROM payments_payment WHERE read_at IS NOT NULL) was_read
             ON was_read.order_id = o.id

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from catalog.models import DiscountCode, Domain
 from core.erasable import only_erasable
@@ -22,7 +23,12 @@ SEAL = [
     "discount",
     "discount_code",
     "discount_minor",
+    "markup_minor",
+    "tax_minor",
+    "tax_included",
     "amount_minor",
+    "instalment_count",
+    "payment_method",
     "currency",
     "livemode",
     "terms",
@@ -31,12 +37,20 @@ SEAL = [
     "request_hash",
     "created_at",
 ]
+_SUBTOTAL = F("list_price_minor") - F("discount_minor") + F("markup_minor")
 
 
 def new_number() -> str:
     """60 random bits, in an alphabet that survives being read out over the phone."""
     letters = "".join(secrets.choice("0123456789ABCDEFGHJKMNPQRSTVWXYZ") for _ in range(12))
     return f"DS-{letters[:4]}-{letters[4:8]}-{letters[8:]}"
+
+
+class PaymentMethod(models.TextChoices):
+    # With whatever else the seller lets Checkout offer.
+    CARD = "card", _("Card")
+    BANK_TRANSFER = "bank_transfer", _("Bank transfer")
+    WIRE = "wire", _("Wire to the seller's account")
 
 
 class Terms(models.Model):
@@ -62,7 +76,16 @@ class Order(OrderStateMachine):
     discount = models.ForeignKey(DiscountCode, models.PROTECT, null=True, related_name="orders")
     discount_code = models.TextField(default="")
     discount_minor = models.BigIntegerField(default=0)
+    markup_minor = models.BigIntegerField(default=0, db_default=0)
+    tax_minor = models.BigIntegerField(default=0, db_default=0)
+    # The tax is a part of the list price, and not an addition to it.
+    tax_included = models.BooleanField(default=False, db_default=False)
+    # All that the buyer pays, over all instalments.
     amount_minor = models.BigIntegerField()
+    instalment_count = models.PositiveSmallIntegerField(default=1, db_default=1)
+    payment_method = models.TextField(
+        choices=PaymentMethod.choices, default=PaymentMethod.CARD, db_default=PaymentMethod.CARD
+    )
     currency = models.CharField(max_length=3)
     livemode = models.BooleanField()
     terms = models.ForeignKey(Terms, models.PROTECT, related_name="+", db_index=False)
@@ -87,10 +110,11 @@ class Order(OrderStateMachine):
             ),
             models.UniqueConstraint(fields=["buyer", "idempotency_key"], name="one_order_per_key"),
             models.CheckConstraint(
-                condition=Q(
-                    amount_minor__gt=0,
-                    discount_minor__gte=0,
-                    amount_minor=F("list_price_minor") - F("discount_minor"),
+                condition=Q(amount_minor__gt=0, instalment_count__gt=0)
+                & Q(discount_minor__gte=0, markup_minor__gte=0, tax_minor__gte=0)
+                & (
+                    Q(tax_included=True, amount_minor=_SUBTOTAL)
+                    | Q(tax_included=False, amount_minor=_SUBTOTAL + F("tax_minor"))
                 ),
                 name="order_adds_up",
             ),
@@ -140,6 +164,17 @@ class Order(OrderStateMachine):
     @property
     def reduction(self) -> Money:
         return Money(self.discount_minor, self.currency)
+
+    @property
+    def instalment_numbers(self) -> range:
+        return range(1, self.instalment_count + 1)
+
+    def price_of(self, numbers: range) -> Money:
+        """What these instalments come to. For all of them that is the total, which takes no query."""
+        if numbers == self.instalment_numbers:
+            return self.amount
+        chosen = (each.amount_minor for each in self.instalments.all() if each.number in numbers)
+        return Money(sum(chosen), self.currency)
 
     @property
     def url(self) -> str:

@@ -8,11 +8,17 @@ from django_fsm import FSMField, FSMModelMixin, TransitionNotAllowed, transition
 
 from orders.states import CLOSED, State
 
+_PAYING = [State.AWAITING_PAYMENT, State.LEASING]
 _PAID = [State.PAYMENT_CONFIRMED, State.AWAITING_FULFILLMENT]
 
 
 def _awaits_money(order: Any) -> bool:
-    return bool(order.holds_name and not (order.paid_at or order.closed_as))
+    return bool(order.holds_name and not (order.first_paid_at or order.closed_as))
+
+
+def _awaits_more_money(order: Any) -> bool:
+    is_over = order.paid_at or order.money_returned or order.closed_as
+    return bool(order.holds_name and order.first_paid_at and not is_over)
 
 
 def _has_its_money(order: Any) -> bool:
@@ -48,7 +54,11 @@ class OrderStateMachine(FSMModelMixin, models.Model):
     had_grace_day = models.BooleanField(default=False)
     cancel_requested_at = models.DateTimeField(null=True)
     closed_as = models.TextField(default="", choices=[(state.value, state.label) for state in CLOSED])
+    # Money has come, so the name is no longer merely reserved.
+    first_paid_at = models.DateTimeField(null=True)
+    # Every instalment has its purchase, so the release may start.
     paid_at = models.DateTimeField(null=True)
+    # Every purchase has gone back.
     money_returned = models.BooleanField(default=False)
     cleared_at = models.DateTimeField(null=True)
     # From the first unlock until the name is known to be safe again. It keeps a closed order's hold.
@@ -60,9 +70,19 @@ class OrderStateMachine(FSMModelMixin, models.Model):
     class Meta:
         abstract = True
 
-    @transition(state, State.AWAITING_PAYMENT, State.PAYMENT_CONFIRMED, conditions=[_has_its_money])
+    @transition(state, State.AWAITING_PAYMENT, State.LEASING, conditions=[_awaits_more_money])
+    def start_lease(self) -> None:
+        """The first of several instalments met the seal."""
+
+    @transition(
+        state, [*_PAID, State.NEEDS_REVIEW, State.REFUNDED], State.LEASING, conditions=[_awaits_more_money]
+    )
+    def resume_lease(self) -> None:
+        """A case has ended with instalments still to pay, or one is owed again."""
+
+    @transition(state, _PAYING, State.PAYMENT_CONFIRMED, conditions=[_has_its_money])
     def confirm_payment(self) -> None:
-        """A payment met the seal."""
+        """The last instalment, or the only one, met the seal."""
 
     @transition(
         state,
@@ -79,13 +99,18 @@ class OrderStateMachine(FSMModelMixin, models.Model):
     def fulfil(self) -> None:
         """The name has arrived. Nothing follows this."""
 
-    @transition(state, [State.AWAITING_PAYMENT, *_PAID, *CLOSED], State.NEEDS_REVIEW)
+    @transition(state, [*_PAYING, *_PAID, *CLOSED], State.NEEDS_REVIEW)
     def stop_for_review(self) -> None:
         """A blocking case has opened. Late money can open one on a closed order too."""
 
-    @transition(state, State.NEEDS_REVIEW, State.AWAITING_PAYMENT, conditions=[_awaits_money])
+    @transition(
+        state,
+        [State.LEASING, State.PAYMENT_CONFIRMED, State.NEEDS_REVIEW],
+        State.AWAITING_PAYMENT,
+        conditions=[_awaits_money],
+    )
     def await_another_payment(self) -> None:
-        """The case has ended with no payment accepted, and there is still time to pay."""
+        """A case or a correction has left no payment accepted, and there is still time to pay."""
 
     @transition(
         state, [State.NEEDS_REVIEW, State.REFUNDED], State.PAYMENT_CONFIRMED, conditions=[_has_its_money]
@@ -95,7 +120,7 @@ class OrderStateMachine(FSMModelMixin, models.Model):
 
     @transition(
         state,
-        [State.NEEDS_REVIEW, State.REFUNDED],
+        [State.LEASING, State.NEEDS_REVIEW, State.REFUNDED],
         State.AWAITING_FULFILLMENT,
         conditions=[_has_its_money, _has_passed_the_gate],
     )
@@ -104,7 +129,7 @@ class OrderStateMachine(FSMModelMixin, models.Model):
 
     @transition(
         state,
-        [State.NEEDS_REVIEW, State.REFUNDED, State.CANCELLED],
+        [State.LEASING, State.NEEDS_REVIEW, State.REFUNDED, State.CANCELLED],
         State.FULFILLED,
         conditions=[_has_passed_the_gate, _has_proof],
     )
@@ -113,7 +138,7 @@ class OrderStateMachine(FSMModelMixin, models.Model):
 
     @transition(
         state,
-        [State.AWAITING_PAYMENT, *_PAID, State.NEEDS_REVIEW],
+        [*_PAYING, *_PAID, State.NEEDS_REVIEW],
         State.CANCELLED,
         conditions=[_was_called_off],
     )
@@ -121,19 +146,22 @@ class OrderStateMachine(FSMModelMixin, models.Model):
         """The buyer or staff called the sale off, or the name went off sale."""
 
     @transition(
-        state, [State.AWAITING_PAYMENT, State.NEEDS_REVIEW], State.EXPIRED, conditions=[_ran_out_of_time]
+        state,
+        [*_PAYING, State.PAYMENT_CONFIRMED, State.NEEDS_REVIEW],
+        State.EXPIRED,
+        conditions=[_ran_out_of_time],
     )
     def expire(self) -> None:
         """The reservation has ended, and Stripe says that nothing can be paid any more."""
 
     @transition(
         state,
-        [State.AWAITING_PAYMENT, *_PAID, State.NEEDS_REVIEW],
+        [*_PAYING, *_PAID, State.NEEDS_REVIEW],
         State.REFUNDED,
         conditions=[_has_lost_its_money],
     )
     def close_as_refunded(self) -> None:
-        """The whole purchase has gone back, by refund or chargeback, before the name did."""
+        """Every purchase has gone back, by refund or chargeback, before the name did."""
 
     def move_to(self, state: State) -> str:
         """Take the one transition that leads there, and give its name. Raises `TransitionNotAllowed`."""

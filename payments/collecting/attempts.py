@@ -15,59 +15,47 @@ from orders.reasons import Reason, Resolution
 from orders.states import PaymentStatus, State
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry
+from payments import schedule
 from payments.models import Attempt
-from payments.stripe.objects import Session
+from payments.providers.reports import AttemptReport
 
 Status = Attempt.Status
 
 GRACE = timedelta(days=1)
-POLL_INTERVAL = timedelta(minutes=4)
 
 
-def status_shown_by(session: Session) -> Attempt.Status:
-    if session.is_paid:
-        return Status.PAID
-    match session.status, session.payment_status:
-        case "open", _:
-            return Status.OPEN
-        case "expired", _:
-            return Status.EXPIRED
-        case "complete", "unpaid" if session.intent_status in ("requires_payment_method", "canceled"):
-            return Status.FAILED
-        case "complete", "unpaid":
-            return Status.PROCESSING
-    return Status.UNEXPECTED
-
-
-def follow(order: Order, attempt: Attempt, session: Session, cause: Cause) -> None:
-    """Bring the attempt up to what the session shows. News that is older than the attempt changes nothing."""
-    status, was_live = status_shown_by(session), attempt.is_live
+def follow(order: Order, attempt: Attempt, report: AttemptReport, cause: Cause) -> None:
+    """Bring the attempt up to what the report shows. News that is older than the attempt changes nothing."""
+    status, was_live = report.status, attempt.is_live
     if attempt.session_id is None:
-        attempt.session_id = session.id
+        attempt.session_id = report.id
         attempt.save(update_fields=["session_id"])
     if status in (attempt.status, Status.OPEN) or not (was_live or status == Status.PAID):
         return
     if attempt.status == Status.PROCESSING:
-        close_cases(Reason.UNEXPECTED_STATUS, session.id, Resolution.NO_LONGER_PROCESSING)
+        close_cases(Reason.UNEXPECTED_STATUS, report.id, Resolution.NO_LONGER_PROCESSING)
     move(order, attempt, status, cause)
-    if status == Status.FAILED and order.paid_at:
-        notify(order, Milestone.UPDATE, key=attempt.pk)
-    if status == Status.PAID or order.paid_at:
+    if status == Status.PAID:
         return
-    if status == Status.PROCESSING:
+    if schedule.is_paid(order, attempt.covers):
+        if status == Status.FAILED:
+            notify(order, Milestone.UPDATE, key=attempt.pk)
+    elif status == Status.PROCESSING:
         order.cancel_requested_at = None  # It came too late, and the buyer is told so.
         notify(order, Milestone.PROCESSING, key=attempt.pk)
     elif status == Status.FAILED:
         # Once only, so that failing again and again holds no name for ever.
-        if not order.had_grace_day:
-            order.had_grace_day, order.reserved_until = True, timezone.now() + GRACE
+        if not (order.had_grace_day or order.first_paid_at):
+            order.had_grace_day, order.reserved_until = (
+                True,
+                max(order.reserved_until, timezone.now() + GRACE),
+            )
         notify(order, Milestone.PAYMENT_FAILED, key=attempt.pk)
         resume(order, key=f"failed:{attempt.pk}")
-    elif status == Status.EXPIRED and not order.had_grace_day:
+    elif status == Status.EXPIRED and not (order.had_grace_day or order.first_paid_at):
         order.reserved_until = min(order.reserved_until, timezone.now())
     elif status == Status.UNEXPECTED:
-        evidence = {"status": session.status, "payment_status": session.payment_status}
-        open_case(Reason.UNEXPECTED_STATUS, session.id, evidence=evidence, order=order, blocking=True)
+        open_case(Reason.UNEXPECTED_STATUS, report.id, evidence=report.evidence, order=order, blocking=True)
 
 
 def move(order: Order, attempt: Attempt, status: Attempt.Status, cause: Cause, **evidence: object) -> None:
@@ -80,13 +68,20 @@ def move(order: Order, attempt: Attempt, status: Attempt.Status, cause: Cause, *
 
 def is_over(order: Order) -> bool:
     """Whether the order should take no more payments."""
-    ended = order.paid_at is not None or bool(order.closed_as)
-    return ended or order.reserved_until <= timezone.now() or _is_called_off(order)
+    if order.paid_at or order.closed_as or order.money_returned:
+        return True
+    if order.first_paid_at:
+        return is_off_sale(order)
+    return order.reserved_until <= timezone.now() or _is_called_off(order)
+
+
+def is_needless(order: Order, attempt: Attempt) -> bool:
+    return is_over(order) or schedule.is_paid(order, attempt.covers)
 
 
 def is_payable(order: Order) -> bool:
     is_processing = order.payment_status == PaymentStatus.PROCESSING
-    return order.state == State.AWAITING_PAYMENT and not (is_processing or is_over(order))
+    return order.state in (State.AWAITING_PAYMENT, State.LEASING) and not (is_processing or is_over(order))
 
 
 def _is_called_off(order: Order) -> bool:
@@ -99,7 +94,7 @@ def is_off_sale(order: Order) -> bool:
 
 def close_if_over(order: Order) -> None:
     """Close an unpaid order, but only once nothing of it can be paid any more."""
-    if order.paid_at or order.closed_as or order.fulfilled_at or not is_over(order):
+    if order.first_paid_at or order.closed_as or order.fulfilled_at or not is_over(order):
         return
     if not order.attempts.live().exists() and not order.cases.blocking().exists():
         order.closed_as = State.CANCELLED if _is_called_off(order) else State.EXPIRED

@@ -1,4 +1,4 @@
-"""Following an unpaid order to its end. Its name is freed only when Stripe says that it cannot be paid."""
+"""Following an unpaid order to its end. Its name is freed only once nothing of it can be paid."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -18,14 +18,14 @@ from orders.states import PaymentStatus, State
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry, Why
 from payments.collecting import attempts
-from payments.collecting.attempts import POLL_INTERVAL
+from payments.collecting.starting import CALL_LIFETIME
 from payments.jobs import WatchOrder
 from payments.models import Attempt, Payment
+from payments.providers.directory import channel_of
+from payments.providers.errors import ProviderUnavailable
 from payments.recording import facts_and_cases
-from payments.recording.recorder import Origin, record_session
-from payments.recording.sync import sync_session
+from payments.recording.recorder import Origin, record
 from payments.signals import buyer_came_back
-from payments.stripe import gateway
 
 LONGEST_POLL = timedelta(hours=6)
 # No delayed method is documented to take this long.
@@ -47,7 +47,7 @@ def watch_if_unpaid(order: Order, key: str, **_signal: object) -> None:
 
 
 def watch_order(order_id: int) -> datetime | None:
-    """Poll the live session, so that lost webhooks only cost time. End it when the order is over."""
+    """Poll the live attempt, so that lost webhooks only cost time. End it when the order is over."""
     return _follow(
         Order.objects.get(pk=order_id), Origin(Payment.Source.SWEEP, Cause.shop(Why.SCHEDULED_CHECK))
     )
@@ -59,8 +59,8 @@ def buyer_returned(order: Order) -> None:
     attempt = order.attempts.filter(status=Attempt.Status.OPEN).first()
     if attempt and attempt.session_id and _may_read_again(attempt):
         origin = Origin(Payment.Source.RETURN, Cause.buyer(Why.RETURNED))
-        with suppress(gateway.StripeUnavailable):
-            sync_session(attempt.session_id, origin)
+        with suppress(ProviderUnavailable):
+            record(channel_of(attempt).read(attempt), origin)
 
 
 def _may_read_again(attempt: Attempt) -> bool:
@@ -79,7 +79,7 @@ def cancel(order: Order, cause: Cause) -> Order:
             order.cancel_requested_at = timezone.now()
             timeline.record(order, cause, Entry.CANCELLATION_REQUESTED)
             resume(order)
-    with suppress(gateway.StripeUnavailable):
+    with suppress(ProviderUnavailable):
         _follow(order, Origin(Payment.Source.RETURN, cause))
     order = Order.objects.get(pk=order.pk)
     if order.state != State.CANCELLED:
@@ -99,30 +99,38 @@ def _refuse_if_paid(order: Order) -> None:
 def _follow(order: Order, origin: Origin) -> datetime | None:
     attempt = order.attempts.live().first()
     if attempt and attempt.session_id:
-        must_end = attempt.status == Attempt.Status.OPEN and attempts.is_over(order)
-        record_session(
-            (gateway.expire_session if must_end else gateway.read_session)(attempt.session_id), origin
-        )
-    elif attempt is None and (order.paid_at or order.closed_as):
+        must_end = attempt.status == Attempt.Status.OPEN and attempts.is_needless(order, attempt)
+        channel = channel_of(attempt)
+        record((channel.cancel if must_end else channel.read)(attempt), origin)
+    elif attempt is None and (order.first_paid_at or order.closed_as):
         return None
 
     with changing(order, origin.cause) as order:
         attempt = order.attempts.live().first()
-        if attempt and not attempt.session_id and attempts.is_over(order):
+        if attempt and not attempt.session_id and _is_lost(order, attempt):
             attempts.move(order, attempt, Attempt.Status.ABANDONED, origin.cause)
             attempt = None
         facts_and_cases.update(order)
         return _next_look(order, attempt)
 
 
+def _is_lost(order: Order, attempt: Attempt) -> bool:
+    """For an attempt that never started. Between instalments, no end of a reservation would close it."""
+    has_no_caller = order.first_paid_at and timezone.now() - attempt.created_at > CALL_LIFETIME
+    return bool(has_no_caller) or attempts.is_needless(order, attempt)
+
+
 def _next_look(order: Order, attempt: Attempt | None) -> datetime | None:
     now = timezone.now()
-    if attempt and attempt.status == Attempt.Status.PROCESSING:
+    if attempt is None:
+        return None if order.first_paid_at or attempts.is_over(order) else order.reserved_until
+    interval = channel_of(attempt).poll_interval
+    if attempt.status == Attempt.Status.PROCESSING:
         age = now - attempt.created_at
         if age > SLOWEST_PAYMENT:
             evidence = {"problem": Problem.STILL_PROCESSING(days=SLOWEST_PAYMENT.days)}
             open_case(Reason.UNEXPECTED_STATUS, str(attempt.session_id), evidence=evidence, order=order)
-        return now + min(max(age / 2, POLL_INTERVAL), LONGEST_POLL)
-    if attempts.is_over(order):
-        return now + timedelta(seconds=5) if attempt else None
-    return min(now + POLL_INTERVAL, order.reserved_until) if attempt else order.reserved_until
+        return now + min(max(age / 2, interval), LONGEST_POLL)
+    if attempts.is_needless(order, attempt):
+        return now + timedelta(seconds=5)
+    return now + interval if order.first_paid_at else min(now + interval, order.reserved_until)

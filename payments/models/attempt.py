@@ -5,7 +5,9 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from core.money import Money
 from orders.models import Order
+from payments.models.covering import COVERS_SOMETHING, ForInstalments
 
 LIVE_STATUSES = ("open", "processing")
 
@@ -19,8 +21,8 @@ class AttemptQuerySet(models.QuerySet["Attempt"]):
         return self.filter(status__in=LIVE_STATUSES)
 
 
-class Attempt(models.Model):
-    """One Checkout Session, committed before Stripe is asked for it."""
+class Attempt(ForInstalments):
+    """One try at collecting, such as a Checkout Session, committed before the provider hears of it."""
 
     class Status(models.TextChoices):
         OPEN = "open"
@@ -34,8 +36,12 @@ class Attempt(models.Model):
     # Also the idempotency key of the call that creates the session.
     id = models.TextField(primary_key=True, default=new_attempt_id)
     order = models.ForeignKey(Order, models.PROTECT, related_name="attempts")
+    # How it collects: a key of `providers.directory.CHANNELS`.
+    channel = models.TextField(default="checkout", db_default="checkout")
     params = models.JSONField()
+    # The provider's own name for it.
     session_id = models.TextField(null=True, unique=True)  # noqa: DJ001
+    # Where the buyer pays: the provider's page, or the order's own.
     checkout_url = models.TextField(default="")
     status = models.TextField(choices=Status.choices, default=Status.OPEN)
     created_at = models.DateTimeField(default=timezone.now)
@@ -48,9 +54,13 @@ class Attempt(models.Model):
             models.UniqueConstraint(
                 fields=["order"], condition=Q(status__in=LIVE_STATUSES), name="one_payable_attempt"
             ),
+            models.CheckConstraint(condition=COVERS_SOMETHING, name="attempt_has_instalment"),
         )
         triggers = (
-            pgtrigger.ReadOnly(name="attempt_is_sealed", fields=["id", "order", "params", "created_at"]),
+            pgtrigger.ReadOnly(
+                name="attempt_is_sealed",
+                fields=["id", "order", "instalment", "last_instalment", "channel", "params", "created_at"],
+            ),
             pgtrigger.Protect(
                 name="session_is_write_once",
                 operation=pgtrigger.Update,
@@ -63,6 +73,14 @@ class Attempt(models.Model):
 
     def __str__(self) -> str:
         return self.id
+
+    @property
+    def amount(self) -> Money:
+        return self.order.price_of(self.covers)
+
+    @property
+    def started(self) -> bool:
+        return bool(self.checkout_url)
 
     @property
     def is_live(self) -> bool:

@@ -2,8 +2,10 @@ from uuid import uuid4
 
 import pgtrigger
 from django.conf import settings
+from django.contrib.postgres.constraints import ExclusionConstraint
+from django.contrib.postgres.fields import BigIntegerRangeField
 from django.db import models
-from django.db.models import Q
+from django.db.models import Func, Q, Value
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -12,13 +14,18 @@ from orders.evidence_kinds import Problem
 from orders.messages import Message
 from orders.models import Order
 from payments.models.attempt import Attempt
+from payments.models.covering import COVERS_SOMETHING, ForInstalments
 
 CHARGED_BACK = Q(status="lost") | Q(status="prevented", funds_withdrawn=True)
 """Disputes that took the money for good. Any other status, known or not, leaves the question open or won."""
 
 
-class Payment(models.Model):
-    """Money that Stripe took for this shop. Only the one that an order accepts is a purchase."""
+def _span(first: str, last: str) -> Func:
+    return Func(first, last, Value("[]"), function="int8range", output_field=BigIntegerRangeField())
+
+
+class Payment(ForInstalments):
+    """Money that a provider took for this shop. Only the one that an instalment accepts is a purchase."""
 
     class Source(models.TextChoices):
         WEBHOOK = "webhook"
@@ -26,6 +33,7 @@ class Payment(models.Model):
         SWEEP = "sweep"
         STAFF = "staff"
 
+    # The provider's reference. No two providers' look alike, so cases and searches name only this.
     payment_id = models.TextField(db_collation="C")
     provider = models.TextField(default="stripe")
     account = models.TextField()
@@ -46,7 +54,7 @@ class Payment(models.Model):
     # Staff have settled what was paid above the price in another way than by a refund.
     excess_kept = models.BooleanField(default=False, db_default=False)
 
-    # Stripe's latest word. Empty until the first refresh.
+    # The provider's latest word, in Stripe's vocabulary. Empty until the first refresh.
     read_at = models.DateTimeField(null=True)
     fetch_began_at = models.DateTimeField(null=True)
     stripe_status = models.TextField(default="")
@@ -73,8 +81,15 @@ class Payment(models.Model):
                 fields=["payment_id", "provider", "account", "operation"], name="one_row_per_payment"
             ),
             models.UniqueConstraint(
-                fields=["order"], condition=Q(accepted=True), name="one_purchase_per_order"
+                fields=["order", "instalment"], condition=Q(accepted=True), name="one_purchase_per_instalment"
             ),
+            # The same for a payoff. An ordinary sale needs only the cheaper index above.
+            ExclusionConstraint(
+                expressions=[(_span("order", "order"), "&&"), (_span("instalment", "last_instalment"), "&&")],
+                condition=Q(accepted=True, last_instalment__gt=1),
+                name="purchases_do_not_overlap",
+            ),
+            models.CheckConstraint(condition=COVERS_SOMETHING, name="payment_has_instalment"),
             models.CheckConstraint(
                 condition=Q(accepted=False) | Q(order__isnull=False, kept=False), name="purchase_has_order"
             ),
@@ -93,6 +108,8 @@ class Payment(models.Model):
                     "account",
                     "operation",
                     "order",
+                    "instalment",
+                    "last_instalment",
                     "amount_minor",
                     "currency",
                 ],
@@ -106,6 +123,11 @@ class Payment(models.Model):
     @property
     def amount(self) -> Money:
         return Money(self.amount_minor, self.currency)
+
+    @property
+    def price(self) -> Money | None:
+        """What the seal asks for its instalments."""
+        return self.order.price_of(self.covers) if self.order else None
 
     @property
     def received(self) -> Money:
@@ -123,7 +145,7 @@ class Payment(models.Model):
 
 
 class RefundIntent(models.Model):
-    """Staff's decision to refund, committed before Stripe hears of it. Its id is the idempotency key."""
+    """Staff's decision to refund, committed before it is sent. Its id is the idempotency key."""
 
     class Status(models.TextChoices):
         WAITING = "waiting"
@@ -169,7 +191,7 @@ class RefundIntent(models.Model):
 
 
 class Reversal(models.Model):
-    """Money going back, as Stripe last showed it, under Stripe's id."""
+    """Money going back, as the provider last showed it, under the provider's id."""
 
     id = models.TextField(primary_key=True)
     amount_minor = models.BigIntegerField()

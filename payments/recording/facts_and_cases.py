@@ -1,5 +1,7 @@
 """Bringing an order's money facts and cases into line with its payments. Running it again changes nothing."""
 
+from collections.abc import Sequence
+
 from django.utils import timezone
 
 from catalog.models import Domain, StatusReason
@@ -9,44 +11,51 @@ from orders.lifecycle import resume
 from orders.mail import Milestone, notify
 from orders.models import Order, ReviewCase
 from orders.reasons import Reason, Resolution, Urgency
-from orders.states import PaymentStatus
+from payments import schedule
 from payments.balance import PaymentBalance, Stop
 from payments.collecting import attempts
 from payments.models import Payment, RefundIntent
-from payments.status import payment_status
+from payments.status import COUNTED, payment_status
 
 
 def update(order: Order) -> None:
     """Call under the order's lock, after any change to its payments or attempts, or to its name."""
     payments = sql.raw(Payment, "SELECT * FROM payments_payment WHERE order_id = %s", order.pk)
     balances = [PaymentBalance.of(payment) for payment in payments]
-    purchase = next((balance for balance in balances if balance.payment.accepted), None)
-    order.paid_at = (order.paid_at or timezone.now()) if purchase else None
-    order.money_returned = purchase is not None and purchase.is_returned
+    purchases = [balance for balance in balances if balance.payment.accepted]
+    now, owed = timezone.now(), schedule.unpaid(order, (each.payment for each in purchases))
+    order.first_paid_at = (order.first_paid_at or now) if purchases else None
+    order.paid_at = None if owed else order.paid_at or now
+    order.money_returned = bool(purchases) and all(each.is_returned for each in purchases)
     for balance in balances:
-        review(balance, order)
+        review(balance, order, purchases)
     attempts.close_if_over(order)
     before, order.payment_status = order.payment_status, payment_status(order, balances)
-    if purchase and before == PaymentStatus.CONFIRMED != order.payment_status and not purchase.is_borne_out:
-        notify(order, Milestone.UPDATE, key=f"doubted:{purchase.payment.read_at}")
+    doubted = next((each.payment for each in purchases if not each.is_borne_out), None)
+    if doubted and before in COUNTED and order.payment_status not in COUNTED:
+        notify(order, Milestone.UPDATE, key=f"doubted:{doubted.read_at}")
 
 
-def review(balance: PaymentBalance, order: Order | None) -> None:
+def review(balance: PaymentBalance, order: Order | None, purchases: Sequence[PaymentBalance] = ()) -> None:
     """Every payment is a purchase, returned, expressly kept, or under an open case."""
     payment = balance.payment
     guards_name = payment.accepted and order is not None and order.fulfilled_at is None
     _close_settled_refund_questions(balance)
-    if balance.is_returned:
+    # While other instalments stand, one that has gone back is a part of the price that is missing.
+    leaves_a_gap = order and guards_name and not (order.money_returned or order.closed_as)
+    if balance.is_returned and not leaves_a_gap:
         _review_returned(balance, order)
         return
-    if order and guards_name and name_has_gone(order):
+    if order and guards_name and balance is purchases[0] and name_has_gone(order):
         evidence: dict[str, object] = {"status": order.domain.status, "why": order.domain.status_reason}
         _open(Stop(Reason.NAME_GONE, payment.payment_id, evidence), payment, order, blocking=True)
     if objection := _objection(payment, order):
         evidence = {"paid": payment.amount, "session": payment.session_id, "name": payment.domain_name}
-        # Once the purchase has gone back, another payment may yet take its place, so the name waits for it.
-        has_purchase = order and order.paid_at and not (payment.accepted or order.money_returned)
-        blocking = order is not None and not has_purchase and not order.fulfilled_at
+        # Once a purchase has gone back, another payment may yet take its place, so the name waits for it.
+        is_extra = not payment.accepted and any(
+            each.payment.overlaps(payment.covers) and not each.is_returned for each in purchases
+        )
+        blocking = order is not None and not is_extra and not order.fulfilled_at
         _open(Stop(objection, payment.payment_id, evidence), payment, order, blocking=blocking)
     for stop in balance.stops():
         if _matters(stop, balance, guards_name=guards_name):
@@ -67,7 +76,7 @@ def name_has_gone(order: Order) -> bool:
 def _review_excess(balance: PaymentBalance, order: Order) -> None:
     payment = balance.payment
     if balance.owes_excess and not order.closed_as:
-        evidence = {"paid": payment.amount, "price": order.amount}
+        evidence = {"paid": payment.amount, "price": payment.price}
         excess = Stop(Reason.EXCESS_PAYMENT, payment.payment_id, evidence, amount=balance.excess)
         _open(excess, payment, order, blocking=False)
     else:

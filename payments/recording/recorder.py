@@ -1,6 +1,6 @@
-"""The one place where Stripe's word changes an order: find the owner, lock, decide, write.
+"""The one place where a provider's word changes an order: find the owner, lock, decide, write.
 
-The webhook worker, the sweep, the buyer's return and the staff button all end in `record_session`.
+The webhook worker, the sweep, the buyer's return and the staff button all end in `record`.
 """
 
 from collections.abc import Iterator
@@ -23,14 +23,15 @@ from orders.models import Order, Shop
 from orders.reasons import Reason
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry
+from payments import schedule
 from payments.balance import PaymentBalance
 from payments.collecting import attempts
 from payments.models import Attempt, Event, Payment
+from payments.providers.reports import AttemptReport, FetchedPayment, Metadata, Receipt
 from payments.recording import facts_and_cases, refresh
 from payments.recording.seal_check import Seal, objection_to
 from payments.signals import payment_accepted
 from payments.stripe.account import current_shop
-from payments.stripe.objects import FetchedPayment, Metadata, Session
 
 _ORDER_OF_SESSION = """
     SELECT * FROM orders_order WHERE id = (SELECT order_id FROM payments_attempt WHERE session_id = %s)
@@ -51,26 +52,34 @@ class Origin:
     event_id: str = ""
 
 
-def record_session(session: Session, origin: Origin, fetched: FetchedPayment | None = None) -> bool:
-    """Record what the session shows, and say whether it is ours. Repeating it changes nothing more."""
-    shop = current_shop()
-    order = _owner(session, shop)
-    if order is None and not (session.metadata.shop == str(shop.uuid) and session.is_paid):
+def record(report: AttemptReport, origin: Origin, fetched: FetchedPayment | None = None) -> bool:
+    """Record what the report shows, and say whether it is ours. Repeating it changes nothing more."""
+    shop, receipt = current_shop(), report.receipt
+    order = _owner(report, shop)
+    if order is None and not (report.metadata.shop == str(shop.uuid) and receipt):
         mark_processed(origin, Event.Outcome.NOT_OURS)
         return False
-    with locked_money(order, session.payment_id, origin.cause) as order:
-        attempt = _attempt(order, session, origin) if order else None
-        if session.is_paid:
-            if sql.rows(_IS_RECORDED, session.payment_id):
-                payment = Payment.objects.get(payment_id=session.payment_id)
-            else:
-                payment = _record(session, shop, order, attempt, origin)
-            if payment.order_id != (order and order.pk):
-                _claimed_twice(session, payment, order)
-            elif fetched:
-                refresh.apply(payment, fetched, order, origin.cause)
+    with locked_money(order, receipt.payment_id if receipt else "", origin.cause) as order:
+        record_under_lock(report, shop, order, origin, fetched)
         mark_processed(origin, Event.Outcome.APPLIED)
     return True
+
+
+def record_under_lock(
+    report: AttemptReport, shop: Shop, order: Order | None, origin: Origin, fetched: FetchedPayment | None
+) -> None:
+    """The same inside `locked_money`, for a provider whose word is written in that very transaction."""
+    attempt = _attempt(order, report, origin) if order else None
+    if report.receipt is None:
+        return
+    if sql.rows(_IS_RECORDED, report.receipt.payment_id):
+        payment = Payment.objects.get(payment_id=report.receipt.payment_id)
+    else:
+        payment = _new_payment(report, report.receipt, shop, order, attempt, origin)
+    if payment.order_id != (order and order.pk):
+        _claimed_twice(report, payment, order)
+    elif fetched:
+        refresh.apply(payment, fetched, order, origin.cause)
 
 
 @contextmanager
@@ -88,9 +97,9 @@ def locked_money(order: Order | None, payment_id: str, cause: Cause) -> Iterator
                 facts_and_cases.review(PaymentBalance.of(orphan), None)
 
 
-def is_ours(session: Session) -> bool:
-    names_this_shop = session.metadata.shop == str(current_shop().uuid)
-    return names_this_shop or Attempt.objects.filter(session_id=session.id).exists()
+def is_ours(report: AttemptReport) -> bool:
+    names_this_shop = report.metadata.shop == str(current_shop().uuid)
+    return names_this_shop or Attempt.objects.filter(session_id=report.id).exists()
 
 
 def mark_processed(origin: Origin, outcome: Event.Outcome) -> None:
@@ -100,53 +109,65 @@ def mark_processed(origin: Origin, outcome: Event.Outcome) -> None:
 
 
 def accept(order: Order, payment: Payment, cause: Cause) -> None:
-    """Make the payment the order's purchase. Call under the order's lock."""
+    """Announce that the payment has become a purchase. Call under the order's lock."""
     timeline.record(order, cause, Entry.PAYMENT_ACCEPTED, payment.payment_id, amount=payment.amount)
-    notify(order, Milestone.PAYMENT_CONFIRMED, key=payment.payment_id)
-    notify(order, Milestone.SALE, key=payment.payment_id)
+    if schedule.unpaid(order, [*schedule.purchases_of(order), payment]):
+        notify(order, Milestone.UPDATE, key=payment.payment_id)
+    else:
+        notify(order, Milestone.PAYMENT_CONFIRMED, key=payment.payment_id)
+        notify(order, Milestone.SALE, key=payment.payment_id)
     payment_accepted.send(Payment, payment=payment)
 
 
-def _owner(session: Session, shop: Shop) -> Order | None:
-    """The session id decides. Our metadata counts only when no attempt has that id."""
-    order = sql.first(Order, _ORDER_OF_SESSION, session.id)
-    if order is None and session.metadata.shop == str(shop.uuid):
-        by_attempt = Order.objects.filter(attempts=session.metadata.attempt)
-        return by_attempt.first() or Order.objects.filter(number=session.metadata.order).first()
+def _owner(report: AttemptReport, shop: Shop) -> Order | None:
+    """The provider's id for the attempt decides. Our metadata counts only when no attempt has that id."""
+    order = sql.first(Order, _ORDER_OF_SESSION, report.id)
+    if order is None and report.metadata.shop == str(shop.uuid):
+        by_attempt = Order.objects.filter(attempts=report.metadata.attempt)
+        return by_attempt.first() or Order.objects.filter(number=report.metadata.order).first()
     return order
 
 
-def _attempt(order: Order, session: Session, origin: Origin) -> Attempt | None:
-    """Update and give the attempt that made this session. An event can outrun our saving of its id."""
-    attempt = sql.first(Attempt, _ATTEMPT_OF_SESSION, order.pk, session.id, session.metadata.attempt)
-    if attempt is None or not session.id:
+def _attempt(order: Order, report: AttemptReport, origin: Origin) -> Attempt | None:
+    """Update and give the attempt that this is about. An event can outrun our saving of its id."""
+    attempt = sql.first(Attempt, _ATTEMPT_OF_SESSION, order.pk, report.id, report.metadata.attempt)
+    if attempt is None or not report.id:
         return None
-    attempts.follow(order, attempt, session, origin.cause)
+    attempts.follow(order, attempt, report, origin.cause)
     return attempt
 
 
-def _record(
-    session: Session, shop: Shop, order: Order | None, attempt: Attempt | None, origin: Origin
+def _new_payment(
+    report: AttemptReport,
+    receipt: Receipt,
+    shop: Shop,
+    order: Order | None,
+    attempt: Attempt | None,
+    origin: Origin,
 ) -> Payment:
-    objection = objection_to(session, _seal(order, attempt)) if order else Reason.UNKNOWN_ORDER
     payment = Payment(
-        payment_id=session.payment_id,
+        provider=receipt.provider,
+        payment_id=receipt.payment_id,
         account=shop.stripe_account,
         order=order,
         attempt=attempt,
-        session_id=session.id,
-        domain_name=session.metadata.domain,
-        amount_minor=session.amount.minor,
-        currency=session.currency,
+        session_id=report.id,
+        domain_name=report.metadata.domain,
+        amount_minor=receipt.amount.minor,
+        currency=receipt.amount.currency,
         source=origin.source,
-        objection=objection or "",
-        accepted=objection is None,
     )
+    objection: Reason | None = Reason.UNKNOWN_ORDER
+    if order:
+        covers = attempt.covers if attempt else _meant_for(order, report)
+        payment.instalment, payment.last_instalment = covers[0], covers[-1]
+        objection = objection_to(receipt, report.metadata, _seal(order, attempt, covers))
+    payment.objection, payment.accepted = objection or "", objection is None
     with sql.prepared():
         payment.save(force_insert=True)
     if order is None:
         # Somebody has paid for this name, and it may already be theirs.
-        withhold(session.metadata.domain, StatusReason.UNKNOWN_PAYMENT, f"payment {payment.payment_id}")
+        withhold(report.metadata.domain, StatusReason.UNKNOWN_PAYMENT, f"payment {payment.payment_id}")
     elif objection is None:
         accept(order, payment, origin.cause)
     else:
@@ -157,28 +178,34 @@ def _record(
             payment.payment_id,
             amount=payment.amount,
             reason=objection,
-            session=session.id,
-            mark=vars(session.metadata),
+            session=report.id,
+            mark=vars(report.metadata),
         )
         milestone = Milestone.EXTRA_PAYMENT if objection == Reason.SECOND_PAYMENT else Milestone.UNDER_REVIEW
         notify(order, milestone, key=payment.payment_id, amount=payment.amount)
     return payment
 
 
-def _seal(order: Order, attempt: Attempt | None) -> Seal:
+def _meant_for(order: Order, report: AttemptReport) -> range:
+    """Money that no attempt brought is for the instalment of the attempt that it names, or for the next."""
+    named = order.attempts.filter(pk=report.metadata.attempt).first()
+    return named.covers if named else schedule.next_to_pay(order)
+
+
+def _seal(order: Order, attempt: Attempt | None, covers: range) -> Seal:
     return Seal(
-        amount=order.amount,
+        amount=order.price_of(covers),
         metadata=Metadata.on(attempt.params) if attempt else None,
-        already_paid=order.paid_at is not None,
-        still_open=not order.closed_as,
+        already_paid=schedule.is_paid(order, covers),
+        still_open=not (order.closed_as or order.money_returned),
         name_on_sale=not attempts.is_off_sale(order),
     )
 
 
-def _claimed_twice(session: Session, payment: Payment, order: Order | None) -> None:
-    """Stripe never gives two sessions one PaymentIntent, so this announcement cannot be true."""
+def _claimed_twice(report: AttemptReport, payment: Payment, order: Order | None) -> None:
+    """No provider gives two attempts one payment, so this announcement cannot be true."""
     if order:
         evidence = {"payment": payment.payment_id, "problem": Problem.PAID_FOR_ANOTHER_ORDER()}
         open_case(
-            Reason.UNEXPECTED_STATUS, session.id, evidence=evidence, order=order, blocking=not order.paid_at
+            Reason.UNEXPECTED_STATUS, report.id, evidence=evidence, order=order, blocking=not order.paid_at
         )

@@ -1,4 +1,4 @@
-"""Fetching a payment from Stripe and storing what it says. An earlier fetch never overwrites a later one."""
+"""Fetching a payment from its provider and storing that. An earlier fetch never overwrites a later one."""
 
 from datetime import timedelta
 
@@ -14,25 +14,20 @@ from orders.timeline import Cause
 from orders.timeline_kinds import Entry
 from payments.jobs import WatchRefund
 from payments.models import Dispute, Payment, Refund, RefundIntent
+from payments.providers.directory import provider_of
+from payments.providers.reports import DisputeReport, FetchedPayment, PaymentReport, RefundReport
 from payments.signals import refund_changed
-from payments.stripe import gateway
-from payments.stripe.objects import (
-    UNKNOWN_TO_STRIPE,
-    FetchedPayment,
-    PaymentIntent,
-    StripeDispute,
-    StripeRefund,
-)
+from payments.stripe.objects import UNKNOWN_TO_STRIPE
 
 FIRST_REFUND_POLL = timedelta(minutes=10)
 
 
-def fetch(payment_id: str, known_review: str = "") -> FetchedPayment:
+def fetch(payment: Payment) -> FetchedPayment:
     # The database's clock puts fetches from different hosts in one order.
     with connection.cursor() as cursor:
         cursor.execute("SELECT clock_timestamp()")
         (began_at,) = cursor.fetchone()
-    return gateway.read_payment(payment_id, began_at, known_review)
+    return provider_of(payment).read(payment, began_at)
 
 
 def apply(payment: Payment, fetched: FetchedPayment, order: Order | None, cause: Cause) -> None:
@@ -59,7 +54,7 @@ def apply(payment: Payment, fetched: FetchedPayment, order: Order | None, cause:
         payment.save(update_fields=["has_unlisted_reversal"])
 
 
-def _hides_a_reversal(payment: Payment, intent: PaymentIntent) -> bool:
+def _hides_a_reversal(payment: Payment, intent: PaymentReport) -> bool:
     if intent.disputed and not payment.disputes.exists():
         return True
     return intent.refunded_minor > 0 and intent.refunded_minor > sum(
@@ -67,7 +62,7 @@ def _hides_a_reversal(payment: Payment, intent: PaymentIntent) -> bool:
     )
 
 
-def _copy_intent(payment: Payment, intent: PaymentIntent) -> None:
+def _copy_intent(payment: Payment, intent: PaymentReport) -> None:
     payment.stripe_status, payment.metadata_order = intent.status, intent.metadata.order
     payment.received_minor, payment.received_currency = intent.received.minor, intent.received.currency
     payment.charge_id, payment.charged_at = intent.charge_id, intent.charged_at
@@ -78,7 +73,7 @@ def _copy_intent(payment: Payment, intent: PaymentIntent) -> None:
         payment.fee_minor, payment.fee_currency = intent.fee.minor, intent.fee.currency
 
 
-def _store_refund(payment: Payment, record: StripeRefund, order: Order | None, cause: Cause) -> None:
+def _store_refund(payment: Payment, record: RefundReport, order: Order | None, cause: Cause) -> None:
     known = Refund.objects.filter(pk=record.id).first()
     if known and known.status == record.status:
         return
@@ -115,7 +110,7 @@ def _store_refund(payment: Payment, record: StripeRefund, order: Order | None, c
     resume(order, key=change)
 
 
-def _store_dispute(payment: Payment, record: StripeDispute, order: Order | None, cause: Cause) -> None:
+def _store_dispute(payment: Payment, record: DisputeReport, order: Order | None, cause: Cause) -> None:
     known = Dispute.objects.filter(pk=record.id).first()
     dispute = Dispute(
         id=record.id,

@@ -1,4 +1,4 @@
-"""Asking Stripe, then recording. No lock is held while Stripe is asked."""
+"""Asking the provider, then recording. No lock is held while it is asked."""
 
 import json
 from dataclasses import replace
@@ -9,10 +9,12 @@ from core import sql
 from orders.models import Order
 from orders.timeline import Cause
 from payments.models import Attempt, Event, Payment
+from payments.providers.directory import channel_of
+from payments.providers.reports import AttemptReport, Receipt
 from payments.recording import refresh
-from payments.recording.recorder import Origin, is_ours, locked_money, mark_processed, record_session
+from payments.recording.recorder import Origin, is_ours, locked_money, mark_processed, record
 from payments.stripe import gateway
-from payments.stripe.objects import Session, id_of
+from payments.stripe.objects import STRIPE, Session, id_of
 from payments.stripe.webhooks.events import SESSION_EVENTS
 
 
@@ -30,9 +32,8 @@ def process_event(event_id: str, delivered: bool) -> None:
                 # A payment's amount is recorded for good, so it is never guessed.
                 session = gateway.read_session(session.id)
             failed = event.type == "checkout.session.async_payment_failed"
-            record_session(
-                replace(session, intent_status="requires_payment_method") if failed else session, origin
-            )
+            session = replace(session, intent_status="requires_payment_method") if failed else session
+            record(session.report, origin)
         elif not (
             (payment_id := event.payment_id or _through_charge(event)) and sync_payment(payment_id, origin)
         ):
@@ -51,40 +52,41 @@ def _through_charge(event: Event) -> str:
 
 
 def sync_session(session_id: str, origin: Origin) -> bool:
-    return record_session(gateway.read_session(session_id), origin)
+    return record(gateway.read_session(session_id).report, origin)
 
 
 def sync_payment(payment_id: str, origin: Origin) -> bool:
     """Read the payment with its refunds, disputes and fraud signals, and say whether it is ours."""
     if known := Payment.objects.filter(payment_id=payment_id).select_related("order").first():
-        fetched = refresh.fetch(payment_id, known.review_id)
+        fetched = refresh.fetch(known)
         with locked_money(known.order, payment_id, origin.cause) as order:
             refresh.apply(Payment.objects.get(pk=known.pk), fetched, order, origin.cause)
             mark_processed(origin, Event.Outcome.APPLIED)
         return True
     # A reversal can be announced before its payment. Both are then recorded in one transaction.
-    session = gateway.session_of(payment_id) or _without_checkout(payment_id)
-    if session is None or not is_ours(session):
+    # Only Stripe can know of a payment that we do not.
+    session = gateway.session_of(payment_id)
+    report = session.report if session else _without_checkout(payment_id)
+    if report is None or not is_ours(report):
         return False
-    return record_session(session, origin, refresh.fetch(payment_id) if session.is_paid else None)
+    unrecorded = Payment(provider=STRIPE, payment_id=payment_id)
+    return record(report, origin, refresh.fetch(unrecorded) if report.receipt else None)
 
 
 def sync_order(order: Order, origin: Origin) -> None:
-    """Everything that Stripe knows about the order."""
+    """Everything that the providers know about the order."""
     unpaid = order.attempts.exclude(status__in=[Attempt.Status.PAID, Attempt.Status.EXPIRED])
-    for session_id in unpaid.values_list("session_id", flat=True):
-        if session_id:
-            sync_session(session_id, origin)
+    for attempt in unpaid.exclude(session_id=None):
+        record(channel_of(attempt).read(attempt), origin)
     for payment_id in order.payments.values_list("payment_id", flat=True):
         sync_payment(payment_id, origin)
 
 
-def _without_checkout(payment_id: str) -> Session | None:
-    """A PaymentIntent that no session made, in the shape that the recorder takes."""
+def _without_checkout(payment_id: str) -> AttemptReport | None:
+    """A PaymentIntent that no session made."""
     intent = gateway.read_intent(payment_id)
     if intent is None or intent.status != "succeeded":
         return None
-    received = intent.received
-    return Session(
-        "", "complete", "paid", received.stripe_amount, received.currency, intent.metadata, payment_id
+    return AttemptReport(
+        "", Attempt.Status.PAID, intent.metadata, Receipt(STRIPE, payment_id, intent.received)
     )

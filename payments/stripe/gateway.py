@@ -18,12 +18,12 @@ import stripe
 from django.conf import settings
 
 from core import bulkhead
-from core.outbox.errors import Outage
+from payments.providers.errors import ProviderBusy, ProviderFailed, ProviderRefused, ProviderUnavailable
+from payments.providers.reports import FetchedPayment
 from payments.stripe.objects import (
     UNKNOWN_TO_STRIPE,
     Account,
     Endpoint,
-    FetchedPayment,
     Json,
     PaymentIntent,
     Session,
@@ -53,19 +53,19 @@ LONGEST_MESSAGE = 600
 _SECRET = re.compile(r"\b([prs]k_(?:test|live)_|whsec_)[\w*+/=-]+")
 
 
-class StripeUnavailable(Outage):
-    """No usable answer. A write may or may not have taken effect."""
+class StripeUnavailable(ProviderUnavailable):
+    pass
 
 
-class StripeNotCalled(StripeUnavailable, bulkhead.NotCalled):
+class StripeNotCalled(StripeUnavailable, ProviderBusy, bulkhead.NotCalled):
     """Too many calls are waiting for Stripe already. Nothing was sent."""
 
 
-class StripeBusy(StripeUnavailable):
+class StripeBusy(StripeUnavailable, ProviderBusy):
     """A call with the same idempotency key is still running."""
 
 
-class StripeFailed(StripeUnavailable):
+class StripeFailed(StripeUnavailable, ProviderFailed):
     """Stripe answered 500. The outcome is unknown, and the same key replays the 500 for a day."""
 
 
@@ -73,9 +73,7 @@ class StripeDenied(StripeUnavailable):
     """The key is revoked or lacks a permission. Nothing was done, and work waits until that is mended."""
 
 
-class StripeRefused(Exception):
-    """A definite no. Nothing was done."""
-
+class StripeRefused(ProviderRefused):
     def __init__(self, code: str, message: str, param: str = "") -> None:
         super().__init__(message)
         self.code, self.param = code, param

@@ -7,8 +7,14 @@ from datetime import UTC, datetime
 from typing import Any, Self
 
 from core.money import Money
+from payments.models import Attempt
+from payments.providers.reports import AttemptReport, DisputeReport, PaymentReport, Receipt, RefundReport
+from payments.providers.reports import Metadata as Metadata
 
 Json = Mapping[str, Any]
+
+STRIPE = "stripe"
+"""As a payment's provider."""
 
 UNKNOWN_TO_STRIPE = "unknown_to_stripe"
 """The status that we give a session or a payment of which Stripe has no record."""
@@ -25,26 +31,6 @@ def _expanded(reference: str | Json | None) -> Json:
 
 def _time(seconds: int | None) -> datetime | None:
     return datetime.fromtimestamp(seconds, UTC) if seconds else None
-
-
-@dataclass(frozen=True)
-class Metadata:
-    """The metadata that we put on a session and its PaymentIntent."""
-
-    shop: str
-    order: str
-    attempt: str
-    domain: str
-
-    @classmethod
-    def on(cls, stripe_object: Json) -> Self:
-        metadata = stripe_object.get("metadata") or {}
-        return cls(
-            *(str(metadata.get(f"domainseal_{key}", "")) for key in ("shop", "order", "attempt", "domain"))
-        )
-
-    def as_metadata(self) -> dict[str, str]:
-        return {f"domainseal_{key}": value for key, value in vars(self).items()}
 
 
 @dataclass(frozen=True)
@@ -89,16 +75,31 @@ class Session:
     def states_amount(self) -> bool:
         return type(self.amount_total) is int and self.amount_total > 0 and bool(self.currency)
 
+    @property
+    def report(self) -> AttemptReport:
+        receipt = None
+        if self.is_paid:
+            is_exact = self.amount.stripe_amount == self.amount_total
+            receipt = Receipt(STRIPE, self.payment_id, self.amount, is_exact)
+        said = {"status": self.status, "payment_status": self.payment_status}
+        return AttemptReport(self.id, self._attempt_status(), self.metadata, receipt, self.url, said)
 
-@dataclass(frozen=True)
-class StripeRefund:
-    id: str
-    payment_id: str
-    amount: Money
-    status: str
-    intent_id: str
-    created: datetime | None
+    def _attempt_status(self) -> Attempt.Status:
+        if self.is_paid:
+            return Attempt.Status.PAID
+        match self.status, self.payment_status:
+            case "open", _:
+                return Attempt.Status.OPEN
+            case "expired", _:
+                return Attempt.Status.EXPIRED
+            case "complete", "unpaid" if self.intent_status in ("requires_payment_method", "canceled"):
+                return Attempt.Status.FAILED
+            case "complete", "unpaid":
+                return Attempt.Status.PROCESSING
+        return Attempt.Status.UNEXPECTED
 
+
+class StripeRefund(RefundReport):
     @classmethod
     def from_stripe(cls, data: Json) -> Self:
         return cls(
@@ -111,18 +112,7 @@ class StripeRefund:
         )
 
 
-@dataclass(frozen=True)
-class StripeDispute:
-    id: str
-    payment_id: str
-    amount: Money
-    status: str
-    reason: str
-    due_by: datetime | None
-    funds_withdrawn: bool
-    fee: Money | None
-    created: datetime | None
-
+class StripeDispute(DisputeReport):
     @classmethod
     def from_stripe(cls, data: Json) -> Self:
         movements = data.get("balance_transactions") or []
@@ -141,25 +131,8 @@ class StripeDispute:
         )
 
 
-@dataclass(frozen=True)
-class PaymentIntent:
-    """A PaymentIntent, with its latest charge, that charge's balance transaction and its review expanded."""
-
-    id: str
-    status: str
-    received: Money
-    metadata: Metadata
-    charge_id: str = ""
-    method: str = ""
-    three_d_secure: str = ""
-    fee: Money | None = None
-    charged_at: datetime | None = None
-    review_id: str = ""
-    # "open", or the reason for which the review was closed.
-    review_status: str = ""
-    # The charge's own summary of what the lists of refunds and disputes should hold.
-    refunded_minor: int = 0
-    disputed: bool = False
+class PaymentIntent(PaymentReport):
+    """With its latest charge, that charge's balance transaction and its review expanded."""
 
     @classmethod
     def from_stripe(cls, data: Json) -> Self:
@@ -216,15 +189,3 @@ class Endpoint:
             shop_uuid=Metadata.on(data).shop,
             application=data.get("application") or "",
         )
-
-
-@dataclass(frozen=True)
-class FetchedPayment:
-    """Everything about one payment that can change. `intent` is None if Stripe does not know the payment."""
-
-    payment_id: str
-    began_at: datetime
-    intent: PaymentIntent | None
-    refunds: tuple[StripeRefund, ...] = ()
-    disputes: tuple[StripeDispute, ...] = ()
-    fraud_warnings: tuple[str, ...] = ()

@@ -1,7 +1,6 @@
 """When Stripe refuses to make a Checkout Session: whose trouble it is, and who is told."""
 
 import structlog
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -11,6 +10,7 @@ from orders.errors import Refusal
 from payments.models import StripeStatus
 from payments.signals import sessions_refused
 from payments.stripe.gateway import StripeDenied, StripeRefused
+from seller.settings import shop_settings
 
 log = structlog.get_logger(__name__)
 
@@ -36,7 +36,7 @@ def of_one_order(error: StripeRefused | StripeDenied) -> CheckoutRefused | None:
         return None
     # Not Stripe's words, which can quote the buyer's address.
     log.warning("stripe refused one order's session", code=error.code, param=error.param)
-    return CheckoutRefused(text % settings.SHOP_EMAIL)
+    return CheckoutRefused(text % shop_settings().email)
 
 
 def tell_seller(error: StripeRefused | StripeDenied) -> None:

@@ -3,12 +3,13 @@
 from datetime import timedelta
 from typing import TypeVar
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Collate
 
 from orders.models import Order
 from payments.collecting.unpaid import watch_order
 from payments.models import Dispute, Payment, Refund
+from payments.stripe.objects import STRIPE
 from reconciliation.models import Run
 from reconciliation.sweep.differences import Difference
 from reconciliation.sweep.repairs import Result, flag, note, repair
@@ -38,7 +39,8 @@ def poll(run: Run, order: Order) -> None:
 
 
 def unlisted_payments(run: Run) -> QuerySet[Payment]:
-    return _unsighted(run, Payment.objects.filter(recorded_at__lt=run.started_at, kept=False), "payment_id")
+    at_stripe = Payment.objects.filter(provider=STRIPE)
+    return _unsighted(run, at_stripe.filter(recorded_at__lt=run.started_at, kept=False), "payment_id")
 
 
 def look_for_payment(run: Run, payment: Payment) -> None:
@@ -46,11 +48,15 @@ def look_for_payment(run: Run, payment: Payment) -> None:
 
 
 def unlisted_refunds(run: Run) -> QuerySet[Refund]:
-    return _unsighted(run, Refund.objects.filter(created_at__lt=run.started_at - CLOCK_SKEW), "id")
+    return _unsighted(run, Refund.objects.filter(_listable(run)), "id")
 
 
 def unlisted_disputes(run: Run) -> QuerySet[Dispute]:
-    return _unsighted(run, Dispute.objects.filter(created_at__lt=run.started_at - CLOCK_SKEW), "id")
+    return _unsighted(run, Dispute.objects.filter(_listable(run)), "id")
+
+
+def _listable(run: Run) -> Q:
+    return Q(payment__provider=STRIPE, created_at__lt=run.started_at - CLOCK_SKEW)
 
 
 def report_reversal(run: Run, record: Refund | Dispute) -> None:

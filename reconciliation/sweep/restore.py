@@ -16,7 +16,7 @@ from orders.models import Order, ReviewCase
 from orders.reasons import Reason, Resolution
 from payments.models import Attempt, Payment
 from payments.recording import facts_and_cases
-from payments.recording.recorder import record_session
+from payments.recording.recorder import record
 from payments.stripe import gateway
 from payments.stripe.account import current_shop
 from payments.stripe.objects import Json, PaymentIntent, Session
@@ -80,7 +80,7 @@ def expire_forgotten_sessions(run: Run, listed: Sequence[Json]) -> None:
             session.metadata.shop == shop_uuid
             and not Attempt.objects.filter(pk=session.metadata.attempt).exists()
         ):
-            record_session(gateway.expire_session(session.id), origin_of(run))
+            record(gateway.expire_session(session.id).report, origin_of(run))
             note(run, session.id, Result.REPAIRED, Difference.SESSION_FORGOTTEN())
 
 

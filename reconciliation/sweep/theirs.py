@@ -9,7 +9,7 @@ from django.utils import timezone
 from orders.messages import Message
 from payments.models import Dispute, Event, Payment, Refund
 from payments.stripe.account import current_shop
-from payments.stripe.objects import Json, PaymentIntent, StripeDispute, StripeRefund, id_of
+from payments.stripe.objects import STRIPE, Json, PaymentIntent, StripeDispute, StripeRefund, id_of
 from payments.stripe.webhooks import inbox
 from payments.stripe.webhooks.events import Envelope
 from reconciliation.models import Run, Sighting
@@ -144,7 +144,8 @@ def _about_our_payments(listed: Sequence[Json]) -> list[tuple[Json, Payment]]:
 
 
 def _payments_among(ids: Iterable[str]) -> dict[str, Payment]:
-    return {payment.payment_id: payment for payment in Payment.objects.filter(payment_id__in=list(ids))}
+    found = Payment.objects.filter(provider=STRIPE, payment_id__in=list(ids))
+    return {payment.payment_id: payment for payment in found}
 
 
 def _sight(run: Run, listed: Sequence[Json]) -> None:

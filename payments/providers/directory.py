@@ -1,0 +1,24 @@
+"""Every provider and channel. Their names are stored with payments and attempts, so none ever changes."""
+
+from orders.models import Order, PaymentMethod
+from payments.models import Attempt, Payment
+from payments.providers.base import Channel, Provider
+from payments.stripe.checkout import Checkout
+from payments.stripe.provider import Stripe
+
+PROVIDERS: dict[str, Provider] = {each.name: each for each in [Stripe()]}
+CHANNELS: dict[str, Channel] = {each.name: each for each in [Checkout()]}
+_FOR_METHOD: dict[str, str] = {PaymentMethod.CARD: Checkout.name}
+
+
+def provider_of(payment: Payment) -> Provider:
+    return PROVIDERS[payment.provider]
+
+
+def channel_of(attempt: Attempt) -> Channel:
+    return CHANNELS[attempt.channel]
+
+
+def channel_for(order: Order) -> Channel:
+    """The one through which the buyer pays, by the method that the order sealed."""
+    return CHANNELS[_FOR_METHOD[order.payment_method]]

@@ -1,0 +1,30 @@
+"""Which of an order's instalments are paid. It follows from the purchases, and is never stored."""
+
+from collections.abc import Iterable
+
+from orders.models import Order
+from payments.models import Payment
+
+
+def purchases_of(order: Order) -> list[Payment]:
+    """In the order of their instalments. Before the first there is nothing to ask the database."""
+    return list(order.payments.filter(accepted=True).order_by("instalment")) if order.first_paid_at else []
+
+
+def unpaid(order: Order, purchases: Iterable[Payment]) -> list[int]:
+    paid = {number for purchase in purchases for number in purchase.covers}
+    return [number for number in order.instalment_numbers if number not in paid]
+
+
+def next_to_pay(order: Order, *, pay_off: bool = False) -> range:
+    """The first unpaid instalment, or else the last. A payoff takes the unpaid ones that follow it too."""
+    owed = unpaid(order, purchases_of(order)) or [order.instalment_count]
+    last = owed[0]
+    while pay_off and last + 1 in owed:
+        last += 1
+    return range(owed[0], last + 1)
+
+
+def is_paid(order: Order, numbers: range) -> bool:
+    """Whether any of these instalments has its purchase."""
+    return any(purchase.overlaps(numbers) for purchase in purchases_of(order))

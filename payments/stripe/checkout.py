@@ -1,0 +1,73 @@
+"""Collecting on Stripe's own payment page. An attempt is one Checkout Session."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from core.money import Money
+from payments.models import Attempt
+from payments.providers.base import Channel
+from payments.providers.reports import AttemptReport, Metadata
+from payments.stripe import gateway, refusals
+
+# Of the shop's languages, Checkout lacks Ukrainian. There it follows the browser.
+STRIPES_LANGUAGES = {"de", "en", "es", "ru"}
+
+
+class Checkout(Channel):
+    name = "checkout"
+    poll_interval = timedelta(minutes=4)
+
+    def prepare(self, attempt: Attempt, metadata: Metadata) -> Mapping[str, Any]:
+        order = attempt.order
+        name = order.domain.display_name
+        title = name if name == order.domain_name else f"{name} ({order.domain_name})"
+        params = session_params(metadata, title, attempt.amount, order.url)
+        return {**params, "locale": order.language if order.language in STRIPES_LANGUAGES else "auto"}
+
+    def start(self, attempt: Attempt) -> AttemptReport:
+        params = attempt.params | {"customer_email": attempt.order.buyer_email}
+        session = gateway.create_session(params, attempt.pk)
+        refusals.clear()
+        return session.report
+
+    def read(self, attempt: Attempt) -> AttemptReport:
+        return gateway.read_session(str(attempt.session_id)).report
+
+    def cancel(self, attempt: Attempt) -> AttemptReport:
+        return gateway.expire_session(str(attempt.session_id)).report
+
+
+def session_params(metadata: Metadata, title: str, price: Money, page: str) -> "gateway.SessionCreateParams":
+    """`page` is where the buyer comes back to. These are stored for good, so they hold no personal data."""
+    return {
+        "mode": "payment",
+        "line_items": [
+            {
+                "quantity": 1,
+                "price_data": {
+                    "currency": price.currency.lower(),
+                    "unit_amount": price.stripe_amount,
+                    "product_data": {"name": title[:250]},
+                },
+            }
+        ],
+        "client_reference_id": metadata.order,
+        "metadata": metadata.as_metadata(),
+        "payment_intent_data": {
+            "metadata": metadata.as_metadata(),
+            "description": f"{metadata.order} {title}",
+        },
+        "success_url": f"{page}return/",
+        "cancel_url": page,
+        "expires_at": int((timezone.now() + timedelta(minutes=settings.CHECKOUT_MINUTES)).timestamp()),
+        "allowed_payment_method_types": settings.PAYMENT_METHODS,
+        "payment_method_options": {"card": {"request_three_d_secure": "any"}},
+        # An account's defaults for these three could change the total.
+        "automatic_tax": {"enabled": False},
+        "adaptive_pricing": {"enabled": False},
+        "managed_payments": {"enabled": False},
+    }

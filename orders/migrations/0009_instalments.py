@@ -12,7 +12,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("catalog", "0005_window_costs_and_offer_limits"),
-        ("orders", "0006_sellers_words"),
+        ("orders", "0008_timeline_names_nobody"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -9,8 +9,8 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("orders", "0007_instalments"),
-        ("payments", "0006_attempts_hold_no_address"),
+        ("orders", "0009_instalments"),
+        ("payments", "0007_events_name_nobody"),
     ]
 
     operations = [

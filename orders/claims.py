@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 
 from orders.models import Order
 
-_IS_PAID = Q(paid_at__isnull=False) | Q(in_hand_over=True)
+_IS_PAID = Q(first_paid_at__isnull=False) | Q(in_hand_over=True)
 
 
 def holding() -> QuerySet[Order]:

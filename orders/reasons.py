@@ -54,6 +54,7 @@ class Resolution(TextChoices):
     ACCEPTED = "accepted", _("accepted")
     KEPT = "kept", _("kept")
     CALLED_OFF = "called_off", _("called off")
+    OWED_AGAIN = "owed_again", _("owed again")
     NOT_MADE = "not_made", _("not made")
     DISMISSED = "dismissed", _("dismissed")
     RETRIED = "retried", _("retried")

@@ -16,6 +16,7 @@ _TONES = {
     PaymentStatus.UNPAID: "idle",
     PaymentStatus.PROCESSING: "busy",
     PaymentStatus.UNDER_REVIEW: "busy",
+    PaymentStatus.PARTLY_PAID: "busy",
     PaymentStatus.CONFIRMED: "done",
     TransferStatus.NOT_STARTED: "idle",
     TransferStatus.IN_PROGRESS: "busy",

@@ -76,6 +76,10 @@ WORDS: dict[Situation, tuple[Turn, StrOrPromise]] = {
     ),
     Situation.DISPUTED: (Turn.WAIT, _("The order is on hold until your bank decides.")),
     Situation.REFUNDING: (Turn.WAIT, _("A refund is under way. We will e-mail you when it has been made.")),
+    Situation.LEASING: (
+        Turn.PAY,
+        _("The name is kept for you. Its transfer starts after your last instalment."),
+    ),
     Situation.CHECKING_ORDER: (
         Turn.WAIT,
         _("Your payment is in. A person is checking the order before the transfer goes on. %(news)s"),
@@ -233,7 +237,7 @@ def _about_money(balance: PaymentBalance, order: Order, cases: list[ReviewCase])
     for refund, owed in balance.refunds_owed.items():
         if str(refund.id) in subjects and not (balance.on_its_way_back or balance.is_returned):
             yield gettext("A refund of %s did not go through. A person will get in touch about it.") % owed
-    if balance.is_undecided and order.paid_at and not balance.on_its_way_back:
+    if balance.is_undecided and order.first_paid_at and not balance.on_its_way_back:
         yield gettext("We hold another %s of yours, which a person will settle with you.") % balance.held
     if balance.owes_excess and not order.closed_as:
         yield (

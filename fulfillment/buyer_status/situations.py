@@ -25,6 +25,7 @@ class Situation(StrEnum):
     PAID_OFF_SALE = auto()
     DISPUTED = auto()
     REFUNDING = auto()
+    LEASING = auto()
 
     CHECKING_ORDER = auto()
     NAME_IN_DOUBT = auto()
@@ -76,6 +77,8 @@ def situation_of(
             return Situation.PROCESSING_OFF_SALE if is_off_sale(order) else Situation.PROCESSING
         case PaymentStatus.UNPAID | PaymentStatus.KEPT:
             return _closed(order, balances) if order.closed_as else _unpaid(order, balances)
+        case PaymentStatus.PARTLY_PAID:
+            return Situation.CHECKING_PAYMENT if order.state == State.NEEDS_REVIEW else Situation.LEASING
         case PaymentStatus.CONFIRMED:
             return _paid(order, cases, paused=paused)
     assert_never(status)
@@ -84,7 +87,7 @@ def situation_of(
 def _undoes_the_sale(balance: PaymentBalance, order: Order) -> bool:
     if balance.payment.accepted:
         return balance.price_is_going_back
-    return balance.on_its_way_back > 0 and (order.paid_at is None or order.money_returned)
+    return balance.on_its_way_back > 0 and (order.first_paid_at is None or order.money_returned)
 
 
 def _closed(order: Order, balances: list[PaymentBalance]) -> Situation:

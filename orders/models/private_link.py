@@ -37,4 +37,4 @@ class PrivateLink(models.Model):
 
     def is_usable(self) -> bool:
         live = self.revoked_at is None and timezone.now() < self.expires_at
-        return live and not self.orders.exclude(paid_at=None).exists()
+        return live and not self.orders.exclude(first_paid_at=None).exists()

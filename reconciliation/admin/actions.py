@@ -94,6 +94,15 @@ DECISIONS = (
         _("The order is reinstated."),
     ),
     Action(
+        "ask_again",
+        _("Ask for the instalment again"),
+        DECIDE,
+        decisions.may_ask_again,
+        lambda sent: decisions.ask_again(sent.decision),
+        _("The buyer owes it once more. The name moves only when it is paid."),
+        _("The instalment is owed again."),
+    ),
+    Action(
         "supply_code",
         _("Supply the code"),
         HAND_OVER,

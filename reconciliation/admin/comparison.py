@@ -52,7 +52,7 @@ def compare(dossier: Dossier) -> list[Comparison]:
 def _rows(dossier: Dossier, balance: PaymentBalance) -> Iterator[Row]:
     order, payment = dossier.order, balance.payment
     is_read, metadata = payment.read_at is not None, _metadata_on_session(dossier, payment)
-    price, nothing = (str(order.amount) if order else ""), _("none")
+    price, nothing = (str(payment.price) if order else ""), _("none")
     yield Row(_("Amount"), price, str(payment.amount))
     yield Row(_("Currency"), order.currency if order else "", payment.currency)
     yield Row(_("Name"), order.domain_name if order else "", payment.domain_name or nothing)

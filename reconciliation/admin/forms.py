@@ -154,7 +154,10 @@ def refund_effect(dossier: Dossier, asked: Mapping[str, Any]) -> StrOrPromise:
         return _("The buyer already has the name, and keeps it.")
     if amount.minor <= balance.excess.minor:
         return _("This was paid above the price, so the sale goes on.")
-    if amount != balance.refundable:
+    others_stand = any(
+        each.payment.accepted and not each.is_returned for each in dossier.balances if each.payment != payment
+    )
+    if amount != balance.refundable or others_stand:
         return _(
             "This is part of the purchase. Any hand-over is taken back, and the sale waits for approval."
         )

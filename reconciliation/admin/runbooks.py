@@ -51,6 +51,7 @@ _ACCEPT = If("accept", _("If it is the buyer's honest payment and you are conten
 _REFUND = If(
     "refund", _("To give the money back, refund it in full. The case closes once Stripe has done so.")
 )
+_ASK_AGAIN = If("ask_again", _("A whole instalment has gone back. If it is still owed, ask for it again."))
 _KEEP = If("keep", _("Keep it only if you have settled with the buyer in another way."))
 _NO_NAME_WAITS = If(
     "settled", _("No name waits on this money. Once you have done what is needed, mark it as dealt with.")
@@ -146,6 +147,8 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("Part of the payment was refunded before the name was handed over."),
         If("approve", _("If that was an agreed reduction, approve the release.")),
         If("refund", _("Otherwise refund the rest.")),
+        _ASK_AGAIN,
+        If("call_off", _("To end the sale, refund the other instalments, or call it off and keep them.")),
     ),
     Reason.REFUND_FAILED: (
         _("A refund was not made, or came back, so the buyer has not had this money."),
@@ -176,6 +179,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
             _("The case follows the bank's news. If you lose it all, an open order closes."),
         ),
         If("approve", _("The bank has decided. If you are content with what is left, approve the release.")),
+        _ASK_AGAIN,
         If("call_off", _("A part was charged back. To end the sale, refund the rest or call it off.")),
         _NO_NAME_WAITS,
     ),

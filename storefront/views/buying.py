@@ -13,7 +13,6 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from catalog.models import Domain
-from core.money import Money
 from orders.errors import BadDiscount, Refusal
 from orders.models import PrivateLink
 from orders.sealing import OrderRequest, buy_now_price, place_order, quote
@@ -104,9 +103,9 @@ def _page(
     context: dict[str, object] = {"listing": listing, "domain": domain, "wanted": wanted, "problem": problem}
     context["accepts_terms"] = accepts_terms or request.POST.get("terms")
     try:
-        context["price"] = context["total"] = price = buy_now_price(domain, wanted.private_link)
-        context["total"] = total = quote(domain, wanted)
-        context["reduction"] = Money(price.minor - total.minor, price.currency)
+        context["price"] = context["total"] = buy_now_price(domain, wanted.private_link)
+        quoted = quote(domain, wanted)
+        context |= {"total": quoted.total, "reduction": quoted.discount}
     except BadDiscount as refusal:
         context |= {"bad_discount": str(refusal), "problem": ""}
     except Refusal as refusal:

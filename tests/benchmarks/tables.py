@@ -83,7 +83,7 @@ STATEMENTS = [
         holds_name="NOT closed",
         reserved_until="CASE story WHEN 'unpaid' THEN now() + '1 day' ELSE at + '35 minutes' END",
         closed_as="CASE WHEN closed THEN state ELSE '' END",
-        paid_at=f"CASE WHEN accepted THEN {_PAID_AT} END",
+        **dict.fromkeys(["first_paid_at", "paid_at"], f"CASE WHEN accepted THEN {_PAID_AT} END"),
         money_returned="story = 'refunded'",
         cleared_at="CASE WHEN cleared THEN at + interval '1 hour' END",
         fulfilled_at=f"CASE WHEN done THEN {_DONE_AT} END",
@@ -91,6 +91,7 @@ STATEMENTS = [
         payment_status="payment_status",
         transfer_status=_TRANSFER_STATUS,
     ),
+    _rows("orders.Instalment", "sale", order_id="n", number="1", due_at="at", amount_minor="price"),
     _rows(
         "payments.Attempt",
         "sale",

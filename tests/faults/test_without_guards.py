@@ -167,9 +167,13 @@ def test_with_every_job_queued_twice_the_stored_facts_catch_repeats(shop, monkey
 @pytest.mark.parametrize(
     ("guards", "errors", "found"),
     [
-        (["one_row_per_payment", "one_purchase_per_order"], set(), set()),
+        (["one_row_per_payment", "one_purchase_per_instalment"], set(), set()),
         (["order lock"], {IntegrityError}, set()),
-        (["order lock", "one_row_per_payment", "one_purchase_per_order"], set(), {"payment counted twice"}),
+        (
+            ["order lock", "one_row_per_payment", "one_purchase_per_instalment"],
+            set(),
+            {"payment counted twice"},
+        ),
     ],
 )
 def test_the_order_lock_and_the_constraints_each_keep_a_payment_from_counting_twice(

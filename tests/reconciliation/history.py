@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from catalog.models import Domain
 from fulfillment.models import Transfer
-from orders.models import Order, Terms
+from orders.models import Instalment, Order, Terms
 from orders.people import user_for
 from payments.models import Attempt, Payment
 from payments.stripe.account import current_shop
@@ -50,6 +50,9 @@ def make_history(shop, count):
             )
         )
     stripe.makes_events = True
+    Instalment.objects.bulk_create(
+        Instalment(order=order, number=1, due_at=now, amount_minor=PRICE) for order in orders
+    )
     Attempt.objects.bulk_create(attempts)
     Payment.objects.bulk_create(payments)
     done = {"automatic": True, "stage": "complete", "proof": "rdap"}
@@ -81,7 +84,9 @@ def _orders(count):
             state="fulfilled",
             payment_status="confirmed",
             transfer_status="complete",
-            **dict.fromkeys(["reserved_until", "paid_at", "cleared_at", "fulfilled_at"], now),
+            **dict.fromkeys(
+                ["reserved_until", "first_paid_at", "paid_at", "cleared_at", "fulfilled_at"], now
+            ),
         )
         for domain in domains
     )

@@ -10,6 +10,7 @@ from orders.resolution import dismiss
 from payments import decisions
 from reconciliation.audit import INVARIANTS, violations
 from reconciliation.audit_cases import audit_into_cases
+from tests.payments.leases import lease, purchase
 from tests.support.threads import at_once
 
 
@@ -82,6 +83,15 @@ def orphaned(shop):
     shop.deliver(shop.stripe.pay(shop.stripe.copy_session(shop.session(shop.order()), metadata=mark)))
 
 
+def leasing(shop):
+    return lease(shop, paid=2)
+
+
+def gap(shop):
+    shop.refund(purchase(leasing(shop), 1))
+    shop.catch_up()
+
+
 NO_JOBS = "DELETE FROM outbox_job WHERE queue <> 'notifications'"
 NO_CASES = "DELETE FROM orders_reviewcase"
 PLANTED = [
@@ -93,6 +103,12 @@ PLANTED = [
     ("state_follows_facts", disputed, "UPDATE orders_order SET state = 'awaiting_fulfillment'"),
     ("facts_follow_purchase", unpaid, "UPDATE orders_order SET paid_at = created_at"),
     ("facts_follow_purchase", paid, "UPDATE orders_order SET money_returned = true"),
+    ("facts_follow_purchase", leasing, "UPDATE orders_order SET paid_at = created_at"),
+    ("schedule_adds_up", leasing, "UPDATE orders_instalment SET tax_minor = 1 WHERE number = 2"),
+    ("schedule_adds_up", unpaid, "DELETE FROM orders_instalment"),
+    ("money_is_for_an_instalment", paid, "UPDATE payments_payment SET last_instalment = 2"),
+    ("returned_instalment_stops_its_order", gap, "UPDATE orders_order SET state = 'leasing'"),
+    ("payment_status_agrees", leasing, "UPDATE orders_order SET payment_status = 'confirmed'"),
     ("payment_status_agrees", unpaid, "UPDATE orders_order SET payment_status = 'confirmed'"),
     ("payment_status_agrees", disputed, "UPDATE orders_order SET payment_status = 'confirmed'"),
     ("held_money_is_shown", underpaid, "UPDATE orders_order SET payment_status = 'unpaid'"),

@@ -72,7 +72,7 @@ class UserAdmin(BoundedAdmin[User]):
     introduction = _("Buyers and staff. Add a user to invite a member of staff.")
     list_display = ("email", "role", "is_active", "last_login")
     list_filter = ("is_staff", "is_active")
-    search_fields = ("username__icontains",)
+    search_fields = ("username__contains",)
     search_help_text = _("Any part of an address.")
     ordering = ("-id",)
     actions = ("invite_again", "forget_authenticator", "erase")
@@ -88,6 +88,10 @@ class UserAdmin(BoundedAdmin[User]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         named = super().get_queryset(request).exclude(email="", is_active=False)
         return named.prefetch_related("groups")
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[User], search_term: str) -> Any:
+        """Addresses are stored in lower case, and folding each one would take longer than the search."""
+        return super().get_search_results(request, queryset, search_term.lower())
 
     @admin.display(description=_("role"))
     def role(self, user: User) -> str:

@@ -96,3 +96,8 @@ def test_the_forms_that_ask_for_personal_data_link_to_the_notice(shop):
     pages = ["/accounts/login/", "/names/asked.example/", "/names/free.example/buy/"]
     for page in [*pages, f"/orders/{order.number}/", f"/orders/{order.number}/receipt/"]:
         assert 'href="/privacy/"' in browser.get(page).text.partition("<footer")[0], page
+
+
+def test_people_are_found_by_any_part_of_their_address(shop):
+    person = user_for(EMAIL)
+    assert list(owner(shop).get("/admin/auth/user/?q=NA.K@").context["cl"].result_list) == [person]

@@ -3,11 +3,13 @@
 import json
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.contrib import admin
+from django.contrib.admin.views.main import PAGE_VAR, SEARCH_VAR
 from django.core.paginator import Page, Paginator
 from django.db.models import F, Model, QuerySet
+from django.http import HttpRequest
 
 from core.submissions.editing import CheckedAdmin
 
@@ -21,10 +23,6 @@ def estimate_rows(queryset: QuerySet[Any]) -> int:
     return int(json.loads(queryset.order_by().explain(format="json"))[0]["Plan"]["Plan Rows"])
 
 
-def are_few(queryset: QuerySet[Any]) -> bool:
-    return estimate_rows(queryset) <= FEW_ROWS
-
-
 def ready_for_paging(ordered: QuerySet[Row]) -> QuerySet[Row]:
     """The same rows in the same order, fetched in whichever way suits their number.
 
@@ -32,7 +30,7 @@ def ready_for_paging(ordered: QuerySet[Row]) -> QuerySet[Row]:
     along it. It would read nearly every name to reach "zebra". When matches are few, a leading sort key
     that is always zero, and that no index has, makes it collect them first and sort them after.
     """
-    if not are_few(ordered):
+    if estimate_rows(ordered) > FEW_ROWS:
         return ordered
     return ordered.order_by(_UNINDEXED, *ordered.query.order_by)
 
@@ -42,6 +40,14 @@ class BoundedPaginator(Paginator[Any]):
 
     object_list: QuerySet[Any]
     limit = 10_000
+    step = 1000
+
+    def count_just_past(self, page: str | None) -> None:
+        """For a search, whose rows cost more to count. The limit moves on as the reader does."""
+        reached = self.per_page
+        with suppress(ValueError):
+            reached *= max(int(page or 1), 1)
+        self.limit = min(self.limit, (reached // self.step + 1) * self.step)
 
     @cached_property
     def _keys(self) -> list[Any] | None:
@@ -69,22 +75,15 @@ class BoundedPaginator(Paginator[Any]):
         return self.count == self.limit
 
 
-class SearchPaginator(BoundedPaginator):
-    """Matches cost more to count than plain rows, so it counts only some way past the page that is wanted."""
-
-    step = 1000
-
-    def get_page(self, number: int | float | str | None) -> Page[Any]:
-        reached = self.per_page
-        with suppress(ValueError):
-            reached *= max(int(number or 1), 1)
-        self.limit = min(self.limit, (reached // self.step + 1) * self.step)
-        return super().get_page(number)
-
-
 class BoundedAdmin(CheckedAdmin[Row]):
     """A list that never counts the whole table."""
 
     paginator = BoundedPaginator
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+
+    def get_paginator(self, request: HttpRequest, *arguments: Any, **options: Any) -> Paginator[Any]:
+        paginator = cast(BoundedPaginator, super().get_paginator(request, *arguments, **options))
+        if request.GET.get(SEARCH_VAR):
+            paginator.count_just_past(request.GET.get(PAGE_VAR))
+        return paginator

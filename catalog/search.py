@@ -3,20 +3,19 @@
 import re
 from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
-from string import ascii_lowercase, digits
 
 import idna
 from django.contrib.postgres.search import SearchQuery
-from django.db import connection
-from django.db.models import BooleanField, Q, QuerySet, TextChoices, Value
-from django.db.models.expressions import RawSQL
+from django.db.models import Q, QuerySet, TextChoices, Value
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from catalog import in_use
 from catalog.accents import folded
 from catalog.models import INTERNATIONAL, Domain
 from catalog.names import MAX_LENGTH, InvalidName, parse_name
-from catalog.paging import are_few, ready_for_paging
+from catalog.paging import ready_for_paging
+from catalog.short_search import having_letters
 from core.money import CURRENCIES
 
 MAX_WORDS = 5
@@ -24,7 +23,7 @@ MAX_QUERY = 2000
 # Fewer letters begin too many words, so they must be a whole one, beside a longer word.
 SHORTEST_WORD = 3
 
-_ASCII_IN_NAMES = f"{ascii_lowercase}{digits}.-"
+_LISTED = "status = 'listed'"
 _ADDRESS = re.compile(r"^(?:[a-z]+://)?(?:[^/@]*@)?([^/?#:]*).*", re.IGNORECASE)
 
 
@@ -84,37 +83,26 @@ def matching(q: str) -> Q:
 
 def endings() -> list[str]:
     """The endings of listed names, in alphabetical order."""
-    return _distinct("ending")
+    return in_use.distinct(["ending"], _LISTED)
 
 
 def currencies() -> list[str]:
     """The currencies of listed names, in alphabetical order."""
-    return _distinct("currency")
+    return in_use.distinct(["currency"], _LISTED)
 
 
 def _in_name(word: str) -> Q:
     if re.fullmatch(r"xn--[a-z0-9.-]*", word.lower()):
         return Q(name__startswith=word.lower())
     shown = _as_displayed(word)
+    if len(shown) < SHORTEST_WORD and shown.isascii():
+        return having_letters(shown)
     found = Q(folded_name__contains=folded(Value(shown)))
-    if len(shown) < SHORTEST_WORD and shown.isascii() and are_few(Domain.objects.filter(found)):
-        found &= _shortlist(shown)
     if not shown.isascii():
         found &= Q(display_name__contains=shown) & INTERNATIONAL
     if "-" in shown and len(joined := shown.replace("-", "")) >= SHORTEST_WORD:
         found |= _in_name(joined)
     return found
-
-
-def _shortlist(letters: str) -> Q:
-    """True of every name that has these one or two letters, and in a form that an index can answer.
-
-    Only rare letters need it. For others a page is full after a few rows, whichever way they are read.
-    """
-    if len(letters) == 1 or not letters.isalnum():
-        return Q(RawSQL("string_to_array(folded_name, NULL) @> %s::text[]", [list(letters)], BooleanField()))
-    trigrams = [f"%{letters}", *(f"%{letters}{following}%" for following in _ASCII_IN_NAMES)]
-    return Q(RawSQL("folded_name LIKE ANY(%s::text[])", [trigrams], BooleanField())) | INTERNATIONAL
 
 
 def _in_description(word: str) -> Q:
@@ -153,10 +141,10 @@ def _as_displayed(text: str) -> str:
 
 
 def _only_currency() -> str:
-    in_use = currencies()
-    if len(in_use) > 1:
+    used = currencies()
+    if len(used) > 1:
         raise SearchError(gettext("Choose a currency to filter by price."))
-    return in_use[0] if in_use else ""
+    return used[0] if used else ""
 
 
 def _priced(currency: str, lowest: Decimal | None, highest: Decimal | None) -> Q:
@@ -169,16 +157,3 @@ def _priced(currency: str, lowest: Decimal | None, highest: Decimal | None) -> Q
     if highest is not None:
         condition &= Q(price_minor__lte=int(Decimal(highest * unit).to_integral_value(ROUND_FLOOR)))
     return condition
-
-
-def _distinct(column: str) -> list[str]:
-    # One step along the index for each value, where DISTINCT would read every row.
-    following = f"SELECT min({column}) FROM catalog_domain WHERE status = 'listed' AND {column} >"  # noqa: S608
-    with connection.cursor() as cursor:
-        cursor.execute(f"""
-            WITH RECURSIVE step(value) AS (
-                ({following} '') UNION ALL SELECT ({following} value) FROM step WHERE value IS NOT NULL
-            )
-            SELECT value FROM step WHERE value IS NOT NULL
-        """)  # noqa: S608
-        return [value for (value,) in cursor.fetchall()]

@@ -1,4 +1,4 @@
-"""Indexes on expressions. `search.py` and `showcase.py` spell the same expressions in SQL."""
+"""Indexes on expressions. `short_search.py` and `showcase.py` spell the same expressions in SQL."""
 
 from django.contrib.postgres.indexes import GinIndex
 from django.db.models import F, Func, Index, Q

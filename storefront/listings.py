@@ -1,5 +1,6 @@
 """A name as visitors see it: free, reserved or sold."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,7 +17,9 @@ from orders.models import Order
 from orders.states import PaymentStatus
 from payments.collecting.attempts import is_payable
 
-TINTS = 8  # as many as the stylesheet has
+# The stylesheet has a class for each of these.
+TINTS = 8
+LETTERS_AT_EACH_SIZE = (11, 14, 17, 22)
 _HOLDS = "SELECT * FROM orders_order WHERE domain_id = ANY(%s::bigint[]) AND holds_name"
 
 
@@ -38,9 +41,8 @@ class Listing:
     @property
     def look(self) -> str:
         """The classes of its tile: a tint that it keeps for good, and a size at which it fits."""
-        letters = len(self.domain.display_name)
-        size = "short" if letters <= 14 else "medium" if letters <= 20 else "long"
-        return f"tint-{crc32(self.domain.name.encode()) % TINTS} {size}"
+        size = bisect_left(LETTERS_AT_EACH_SIZE, len(self.domain.display_name))
+        return f"tint-{crc32(self.domain.name.encode()) % TINTS} size-{size}"
 
     @property
     def is_sold(self) -> bool:

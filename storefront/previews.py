@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 
 from core.money import Money
 from seller.settings import shop_settings
-from storefront.listings import Listing
+from storefront import pictures
+from storefront.listings import Listing, path_of
 
 MAX_DESCRIPTION = 200
 # With these escaped, no text can end the script element that holds it.
@@ -24,6 +25,7 @@ class Preview:
     description: str
     path: str
     schema: dict[str, Any] | None = None  # in the terms of schema.org
+    picture: str = ""  # a wide one's path
 
     @property
     def json_ld(self) -> SafeString:
@@ -72,7 +74,10 @@ def of_name(listing: Listing, price: Money | None) -> Preview | None:
             "url": url,
             "seller": _seller(),
         }
-    return Preview(title, description, listing.path, product)
+    picture = path_of("picture", domain.name) if pictures.can_draw(domain.display_name) else ""
+    if picture:
+        product["image"] = settings.SITE_URL + picture
+    return Preview(title, description, listing.path, product, picture)
 
 
 def _seller() -> dict[str, str]:

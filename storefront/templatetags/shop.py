@@ -8,9 +8,11 @@ from django.templatetags.static import static
 from django.utils.translation import get_language
 
 from seller.settings import settings_for_display
+from storefront import tiles
 from storefront.listings import path_of
 
 register = template.Library()
+register.simple_tag(tiles.tiles_of, name="tiles")
 
 _PAGES = ("catalogue", "browse", "terms", "privacy", "contact", "account_login")
 _FILES = {

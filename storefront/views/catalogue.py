@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from catalog import in_use, search, showcase
 from catalog.models import Domain, RegistrarAccount
 from catalog.names import InvalidName, parse_name
-from catalog.paging import BoundedPaginator, SearchPaginator
+from catalog.paging import BoundedPaginator
 from core import sql
 from orders.errors import Refusal
 from orders.sealing import buy_now_price
@@ -48,8 +48,10 @@ def browse(request: HttpRequest, category: str = "") -> HttpResponse:
     if category and category not in categories:
         raise Http404
     form = SearchForm(request.GET)
-    paginator = SearchPaginator if request.GET.get("q") or form.is_filtered else BoundedPaginator
-    page = paginator(_found(form, category), PAGE_SIZE).get_page(request.GET.get("page"))
+    paginator, number = BoundedPaginator(_found(form, category), PAGE_SIZE), request.GET.get("page")
+    if request.GET.get("q") or form.is_filtered:
+        paginator.count_just_past(number)
+    page = paginator.get_page(number)
     context = {
         "preview": previews.of_list(
             category, path_of("category", category) if category else path_of("browse")

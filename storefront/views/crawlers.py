@@ -1,4 +1,7 @@
-"""robots.txt and the sitemap. Its parts are ranges of ids, so none needs a count or an offset."""
+"""robots.txt, the sitemap and the pictures of link previews.
+
+The sitemap's parts are ranges of ids, so none needs a count or an offset.
+"""
 
 from collections.abc import Iterable
 
@@ -11,6 +14,9 @@ from django.views.decorators.cache import cache_control
 
 from catalog import in_use
 from catalog.models import Domain
+from seller.settings import shop_settings
+from storefront import pictures
+from storefront.views.catalogue import public_domain
 
 PART_SIZE = 10_000
 PRIVATE = (
@@ -67,6 +73,14 @@ def sitemap_part(request: HttpRequest, part: str) -> HttpResponse:
         raise Http404
     pattern = reverse("name", args=["NAME"])  # once: reversing each address would be most of the work
     return _xml("urlset", "url", (pattern.replace("NAME", name) for name in names))
+
+
+@_cached
+def picture(request: HttpRequest, name: str) -> HttpResponse:
+    shown, shop = public_domain(name).display_name, shop_settings()
+    if not pictures.can_draw(shown):
+        raise Http404
+    return HttpResponse(pictures.draw(shown, shop.name, shop.accent), content_type="image/png")
 
 
 def _xml(root: str, item: str, paths: Iterable[str]) -> HttpResponse:

@@ -5,8 +5,9 @@ from django.db import connection, transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
+from catalog import short_search
 from catalog.models import Domain
-from catalog.paging import BoundedPaginator, SearchPaginator
+from catalog.paging import BoundedPaginator
 from catalog.search import SearchError, Sort, currencies, endings, matching, search
 from tests.catalog.files import listed
 
@@ -139,7 +140,9 @@ def test_pages_are_the_same_whether_or_not_the_matches_are_collected_first(sort)
         assert [list(page) for page in paginator] == [list(walked[:3]), list(walked[3:4])]
 
 
-def test_one_or_two_letters_find_exactly_the_names_that_have_them():
+@pytest.mark.parametrize("rare_up_to", [-1, 1], ids=["common", "rare"])
+def test_one_or_two_letters_find_exactly_the_names_that_have_them(monkeypatch, rare_up_to):
+    monkeypatch.setattr(short_search, "RARE", rare_up_to)
     for name in ["a-7.io", "qж.test", "studio54.test", "x.qa"]:
         listed(name)
     names = dict(Domain.objects.filter(status="listed").values_list("name", "folded_name"))
@@ -157,8 +160,9 @@ def test_rare_letters_are_looked_up_in_an_index(letters, index):
 
 def test_a_search_counts_further_as_its_reader_pages_on():
     def page(number):
-        paginator = SearchPaginator(search(), 1)
+        paginator = BoundedPaginator(search(), 1)
         paginator.step = 2
+        paginator.count_just_past(number)
         return paginator.get_page(number)
 
     assert [page(number).paginator.count for number in (None, "x", "-3", "1", "2", "4")] == [2, 2, 2, 2, 4, 5]

@@ -1,9 +1,11 @@
 import json
 import re
+from io import BytesIO
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from PIL import Image, ImageChops
 
 from catalog.models import Domain
 from tests.seller.choices import choose
@@ -131,3 +133,29 @@ def test_more_names_take_no_more_queries(shop, client, address):
     few = queries()
     add(*(f"harbor{number}.test" for number in range(30)), featured=True, categories=["Sea"])
     assert queries() == few
+
+
+@pytest.mark.parametrize("name", ["ai.test", "w" * 63 + ".test"])
+def test_a_link_preview_has_a_picture_of_the_name_on_the_sellers_colour(db, client, name):
+    add(name)
+    choose(accent="#203080", name="Крамниця")
+    [address] = re.findall(r'"og:image" content="http://[^/]+([^"]+)"', client.get(f"/names/{name}/").text)
+    picture = Image.open(BytesIO(client.get(address).content)).convert("RGB")
+    left, _, right, _ = ImageChops.difference(picture, Image.new("RGB", (1200, 630), "#203080")).getbbox()
+    assert 50 < left < 500 and 700 < right < 1150
+
+
+def test_an_unlisted_name_and_one_in_other_letters_have_no_picture(db, client):
+    add("secret.test", status="unlisted")
+    add("кава.test")
+    assert "og:image" not in client.get("/names/кава.test/").text
+    for name in ["secret.test", "кава.test"]:
+        assert client.get(f"/names/{name}/preview.png").status_code == 404
+
+
+def test_a_tile_follows_its_name_and_its_readers_language_at_once(shop, client):
+    shop.list()
+    assert "€1,500" in words(client.get("/"))
+    Domain.objects.update(price_minor=99_950, description=MARKUP)
+    assert f"{MARKUP} €999.50" in words(client.get("/"))
+    assert "999,50 €" in words(client.get("/?lang=de"))

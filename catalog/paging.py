@@ -10,11 +10,17 @@ from django.contrib.admin.views.main import PAGE_VAR, SEARCH_VAR
 from django.core.paginator import Page, Paginator
 from django.db.models import F, Model, QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from core.submissions.editing import CheckedAdmin
 
 FEW_ROWS = 20_000
 _UNINDEXED = F("pk") * 0
+_CHECKBOX = (
+    '<input type="checkbox" name="_selected_action" value="{}" class="action-select"'
+    ' aria-label="Select this object for an action - {}">'
+)
 Row = TypeVar("Row", bound=Model)
 
 
@@ -81,6 +87,10 @@ class BoundedAdmin(CheckedAdmin[Row]):
     paginator = BoundedPaginator
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+
+    def action_checkbox(self, obj: Row) -> SafeString:
+        """As Django draws it, but with no template for each row, which is a sixth of the page's time."""
+        return format_html(_CHECKBOX, obj.pk, obj)
 
     def get_paginator(self, request: HttpRequest, *arguments: Any, **options: Any) -> Paginator[Any]:
         paginator = cast(BoundedPaginator, super().get_paginator(request, *arguments, **options))

@@ -45,6 +45,7 @@ urlpatterns = [
     path("categories/<path:category>/", catalogue.browse, name="category"),
     path("names/<name>/", catalogue.name, name="name"),
     path("names/<name>/buy/", buying.buy, name="buy"),
+    path("names/<name>/preview.png", crawlers.picture, name="picture"),
     path("names/<name>/watch/", watching.watch, name="watch"),
     path("private/<token>/", buying.private, name="private"),
     path("orders/", orders.order_list, name="orders"),

@@ -29,6 +29,7 @@ LISTS = {
     "Storefront": _by(
         "visitor",
         *((f"/?sort={sort}", A_NAME) for sort in ("name", "length", "price", "-price", "newest")),
+        ("/", A_NAME),
         ("/?page=400", A_NAME),
         ("/?sort=-price&page=150", A_NAME),
         ("/api/v1/domains/", "display_name"),

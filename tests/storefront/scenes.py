@@ -31,8 +31,10 @@ def scenes(shop, tab):
     shop.list(LONG_NAME, price=None)
     shop.list(LOOK_ALIKE, manual=True, transfer_locked_until=timezone.localdate() + timedelta(days=30))
     shop.order("meadow.example", "other@example.com")
-    yield from map(at, ["/?sort=length", "/?max_price=x"])
+    shop.list("harbor.test", featured=True, categories=["Travel"])
+    yield from map(at, ["/", "/?sort=length", "/?max_price=x", "/categories/Travel/"])
     yield from (at(f"/names/{name}/") for name in [NAME, LONG_NAME, LOOK_ALIKE, "meadow.example"])
+    yield press("Tell me if it comes back")
 
     PrivateLink.objects.create(
         token_digest=PrivateLink.digest("token"),

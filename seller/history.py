@@ -44,4 +44,6 @@ def _in_words(setting: str, value: Any) -> str:
         return ", ".join(language for code, language in language_names().items() if code in value)
     if setting == "logo":
         return ShopSettings(logo=value).logo_url
+    if isinstance(value, bool):
+        return "on" if value else "off"
     return "" if value is None else str(value)

@@ -16,7 +16,7 @@ from seller import colours, default_texts, validators
 
 # The settings that the page and the API offer. A new one needs a field below, and its name here.
 SECTIONS = {
-    "Your shop": ["name", "headline", "logo", "accent"],
+    "Your shop": ["name", "headline", "logo", "accent", "lander_look"],
     "Who you are": ["email", "legal_details"],
     "Languages and time": ["languages", "time_zone"],
     "Ways to pay": ["wire_details"],
@@ -52,6 +52,17 @@ class ShopSettings(models.Model):
         default="#1e4d41",
         validators=[validators.colour],
         help_text="For links and buttons. It is made darker or lighter where it would be hard to read.",
+    )
+    lander_look = models.CharField(
+        "look of sale pages",
+        max_length=10,
+        default="classic",
+        choices=[
+            ("classic", "Classic: a light page with a price card"),
+            ("bold", "Bold: the name, large, on your colour"),
+            ("minimal", "Minimal: one quiet column"),
+        ],
+        help_text="The page that a visitor gets at a name's own address.",
     )
     email = models.EmailField(
         "contact address",

@@ -3,6 +3,7 @@
 That is one prepared statement: once in a request, and at each call elsewhere.
 """
 
+from collections.abc import Callable
 from contextvars import ContextVar
 
 from django.conf import settings
@@ -14,25 +15,17 @@ from core import sql
 from seller.models import ShopSettings
 
 _last_read: tuple[object, ShopSettings] | None = None
-_of_this_request: ContextVar[list[ShopSettings] | None] = ContextVar("settings_of_request", default=None)
+_of_this_request: ContextVar[dict[str, ShopSettings] | None] = ContextVar("settings_of_request", default=None)
 
 
 def shop_settings() -> ShopSettings:
     """Threads share the result, so do not alter it."""
-    kept = _of_this_request.get()
-    if kept is None:
-        return _current()
-    if not kept:
-        kept.append(_current())
-    return kept[0]
+    return _once_in_a_request("current", _current)
 
 
 def settings_for_display() -> ShopSettings:
     """For what must be shown while the database is down too, such as an error page."""
-    try:
-        return shop_settings()
-    except DatabaseError:
-        return _last_read[1] if _last_read else from_environment()
+    return _once_in_a_request("last known", _last_known)
 
 
 def from_environment() -> ShopSettings:
@@ -41,9 +34,7 @@ def from_environment() -> ShopSettings:
         name=settings.SHOP_NAME,
         email=settings.SHOP_EMAIL,
         legal_details=settings.SHOP_LEGAL_DETAILS,
-        terms={settings.LANGUAGE_CODE: settings.SHOP_TERMS}
-        if settings.SHOP_TERMS != settings.DEFAULT_TERMS
-        else {},
+        terms={settings.LANGUAGE_CODE: settings.SHOP_TERMS} if settings.SHOP_TERMS.strip() else {},
         languages=[code for code, _ in settings.LANGUAGES],
     )
 
@@ -51,6 +42,22 @@ def from_environment() -> ShopSettings:
 def read_again() -> None:
     if kept := _of_this_request.get():
         kept.clear()
+
+
+def _once_in_a_request(key: str, read: Callable[[], ShopSettings]) -> ShopSettings:
+    kept = _of_this_request.get()
+    if kept is None:
+        return read()
+    if key not in kept:
+        kept[key] = read()
+    return kept[key]
+
+
+def _last_known() -> ShopSettings:
+    try:
+        return shop_settings()
+    except DatabaseError:
+        return _last_read[1] if _last_read else from_environment()
 
 
 def _current() -> ShopSettings:
@@ -68,7 +75,7 @@ def _current() -> ShopSettings:
 
 @receiver(request_started)
 def _begin_request(**_: object) -> None:
-    _of_this_request.set([])
+    _of_this_request.set({})
 
 
 @receiver(request_finished)

@@ -18,6 +18,7 @@ from accounting.api.views import query_of
 from catalog.editing import add_domain, change_domain
 from catalog.models import Domain
 from catalog.names import InvalidName, parse_name
+from catalog.paging import ready_for_paging
 from catalog.search import matching, search
 from orders.models import Order
 from storefront.api import domain_formats as formats
@@ -125,4 +126,4 @@ class Portfolio(ListAPIView[Domain]):
 
     def get_queryset(self) -> QuerySet[Domain]:
         query = query_of(self.request, formats.PortfolioQuery)
-        return _with_holds().filter(matching(query.pop("q", "")), **query).order_by("name")
+        return ready_for_paging(_with_holds().filter(matching(query.pop("q", "")), **query).order_by("name"))

@@ -31,7 +31,9 @@ def respond(error: Exception, context: dict[str, Any]) -> JsonResponse:
             flat = {field: _messages(detail) for field, detail in fields.items()}
             return _error(400, "invalid", _("The request is not valid. See `fields`."), fields=flat)
         case exceptions.APIException():
-            response = _error(error.status_code, error.default_code, error.detail)
+            # DRF adds the wait before it translates. Retry-After has it anyway.
+            detail = error.default_detail if isinstance(error, exceptions.Throttled) else error.detail
+            response = _error(error.status_code, error.default_code, detail)
             for header, attribute in (("WWW-Authenticate", "auth_header"), ("Retry-After", "wait")):
                 if value := getattr(error, attribute, None):
                     response[header] = value

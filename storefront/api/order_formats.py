@@ -26,6 +26,7 @@ LARGEST_EXACT_NUMBER = 2**53 - 1
 # `payment_status` keeps the six values that programs know.
 BROADLY: dict[str, str] = {
     PaymentStatus.CHARGED_BACK: PaymentStatus.REFUNDED,
+    PaymentStatus.PARTLY_PAID: PaymentStatus.PROCESSING,
     PaymentStatus.KEPT: PaymentStatus.UNDER_REVIEW,
 }
 

@@ -6,6 +6,18 @@ from tests.seller.choices import choose
 pytestmark = pytest.mark.django_db
 
 
+def test_an_order_keeps_the_terms_that_it_was_sealed_with(shop):
+    choose(terms={"en": "First terms.", "de": "Erste Bedingungen."})
+    english, german = shop.seal("one.example"), shop.seal("two.example", language="de")
+    choose(terms={"en": "Second terms."})
+    later = shop.seal("three.example")
+    assert [shop.fresh(order).terms.text for order in (english, german, later)] == [
+        "First terms.",
+        "Erste Bedingungen.",
+        "Second terms.",
+    ]
+
+
 def test_a_shop_with_a_terms_file_shows_those_terms_in_every_language(settings):
     settings.SHOP_TERMS = "No refunds."
     assert {shop_settings().terms_in(code) for code, _ in settings.LANGUAGES} == {"No refunds."}

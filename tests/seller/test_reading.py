@@ -1,8 +1,8 @@
 import pytest
-from django.db import connection
+from django.db import Error, connection
 from django.test.utils import CaptureQueriesContext
 
-from seller.settings import shop_settings
+from seller.settings import settings_for_display, shop_settings
 from tests.seller.choices import choose
 
 pytestmark = pytest.mark.django_db
@@ -30,3 +30,20 @@ def test_unchanged_settings_are_not_fetched_again():
     with CaptureQueriesContext(connection) as queries:
         assert shop_settings() is first
     assert len(queries) == 1
+
+
+def test_a_page_asks_once_however_often_it_reads_them(client):
+    choose(name="Harbor Names")
+    shop_settings()
+    with CaptureQueriesContext(connection) as queries:
+        assert "Harbor Names" in client.get("/terms/").text
+    assert sum("seller_shopsettings" in str(query["sql"]) for query in queries) == 1
+
+
+def test_an_error_page_has_the_last_known_settings_but_a_sale_never_rests_on_them():
+    choose(name="Harbor Names")
+    shop_settings()
+    connection.connection.close()
+    assert settings_for_display().name == "Harbor Names"
+    with pytest.raises(Error):
+        shop_settings()

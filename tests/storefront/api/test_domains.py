@@ -22,7 +22,11 @@ def test_anybody_sees_the_names_that_are_for_sale(shop, visitor):
         "domain": "xn--fa-hia.de",
         "display_name": "faß.de",
         "description": "A barrel.",
+        "status": "listed",
+        "featured": False,
+        "categories": [],
         "amount_minor": 150_000,
+        "min_offer_minor": None,
         "currency": "EUR",
         "orderable": True,
         "look_alike": False,
@@ -66,10 +70,10 @@ def test_paging_goes_on_when_its_last_name_has_gone(shop, visitor):
     assert [row["domain"] for row in visitor.results(following)] == ["b.example", "c.example"]
 
 
-def test_a_page_takes_three_queries(shop, visitor, django_assert_max_num_queries):
+def test_a_page_takes_three_queries_and_one_for_the_settings(shop, visitor, django_assert_max_num_queries):
     for n in range(10):
         shop.list(f"name{n}.example")
-    with django_assert_max_num_queries(3):
+    with django_assert_max_num_queries(3 + 1):
         assert len(names(visitor)) == 10
 
 

@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from orders.models import Order, PrivateLink
 from storefront.enquiries import ask
@@ -65,3 +67,16 @@ def test_an_order_takes_its_language_from_the_body_or_else_the_header(shop, buye
     assert buyer.order(language="uk").json()["language"] == "uk"
     buyer.order("two.example")
     assert Order.objects.get(domain_name="two.example").language == "de"
+
+
+@pytest.mark.parametrize("path", ["sales/", "portfolio/", "private-links/", "enquiries/", "tokens/"])
+def test_a_longer_list_takes_no_more_queries(shop, seller, path):
+    def queries_with_one_more(name):
+        ask(shop.order(name, f"buyer@{name}").domain, "lead@example.com", "How much?")
+        seller.post("private-links/", LINK | {"domain": name})
+        seller.post("tokens/", {"email": f"buyer@{name}"})
+        with CaptureQueriesContext(connection) as queries:
+            assert seller.results(path)
+        return len(queries)
+
+    assert queries_with_one_more("one.example") == queries_with_one_more("two.example")

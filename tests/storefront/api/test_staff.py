@@ -65,7 +65,7 @@ def test_cases_are_paged_newest_first_and_filtered(staff):
 
 def test_payments_are_paged_newest_first_in_three_queries_a_page(shop, staff, django_assert_num_queries):
     numbers = [shop.paid_order(f"name{n}.example").number for n in range(3)]
-    with django_assert_num_queries(6):
+    with django_assert_num_queries(2 * (3 + 1)):  # Each request also checks the settings.
         assert [row["order"] for row in staff.results("payments/", limit=2)] == numbers[::-1]
 
 

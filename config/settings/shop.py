@@ -8,16 +8,6 @@ from pathlib import Path
 from config.settings import environment as env
 from core.money import Money
 
-DEFAULT_TERMS = """\
-You buy the registration of the named domain for the price shown, paid once. Later renewals are yours to pay.
-
-We start the hand-over after your payment is confirmed. You need an account at a registrar to receive the \
-name, and that registrar may charge for the transfer.
-
-If we cannot hand the name over, we refund you in full. A completed transfer cannot be undone.
-
-You are responsible for making sure that your use of the name respects the rights of others."""
-
 STRIPE_SECRET_KEY = env.text("STRIPE_SECRET_KEY")
 env.require(
     re.match(r"[sr]k_(test|live)_|$", STRIPE_SECRET_KEY),
@@ -40,7 +30,7 @@ DEFAULT_FROM_EMAIL = formataddr((SHOP_NAME, SHOP_EMAIL))
 SHOP_TERMS = env.parsed(
     "DOMAINSEAL_SHOP_TERMS_FILE",
     "",
-    lambda path: Path(path).read_text(encoding="utf-8") if path else DEFAULT_TERMS,
+    lambda path: Path(path).read_text(encoding="utf-8") if path else "",
     "the path of a readable UTF-8 text file",
 )
 SHOP_LEGAL_DETAILS = env.text("DOMAINSEAL_SHOP_LEGAL_DETAILS").replace("\\n", "\n")

@@ -20,8 +20,9 @@ ALWAYS_ENGLISH = (
     "/accounts/reauthenticate/",
     "/api/v1/docs/",
     "/api/v1/schema/",
-    "/metrics",
 )
+# These have no words for people, and some must not wait for the database.
+WORDLESS = ("/healthz", "/logo/", "/metrics", "/readyz", "/webhooks/")
 REMEMBERED_FOR = timedelta(days=365)
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -42,6 +43,8 @@ def language_for(request: HttpRequest, offered: Collection[str]) -> str:
 
 def speak_the_readers_language(get_response: View) -> View:
     def speak(request: HttpRequest) -> HttpResponse:
+        if request.path.startswith(WORDLESS):
+            return get_response(request)
         shop, is_english = settings_for_display(), request.path.startswith(ALWAYS_ENGLISH)
         offered = {code: name for code, name in settings.LANGUAGES if code in shop.languages}
         language = settings.LANGUAGE_CODE if is_english else language_for(request, offered)

@@ -84,7 +84,7 @@ def revoke(links: QuerySet[PrivateLink]) -> int:
 
 
 def with_status(links: QuerySet[PrivateLink]) -> QuerySet[PrivateLink]:
-    paid = Order.objects.filter(private_link=OuterRef("pk"), paid_at__isnull=False)
+    paid = Order.objects.filter(private_link=OuterRef("pk"), first_paid_at__isnull=False)
     status = Case(
         When(Exists(paid), then=Value(LinkStatus.USED.value)),
         When(revoked_at__isnull=False, then=Value(LinkStatus.REVOKED.value)),

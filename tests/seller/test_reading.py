@@ -35,9 +35,10 @@ def test_unchanged_settings_are_not_fetched_again():
 def test_a_page_asks_once_however_often_it_reads_them(client):
     choose(name="Harbor Names")
     shop_settings()
-    with CaptureQueriesContext(connection) as queries:
+    statements = []
+    with connection.execute_wrapper(lambda run, sql, *rest: statements.append(sql) or run(sql, *rest)):
         assert "Harbor Names" in client.get("/terms/").text
-    assert sum("seller_shopsettings" in str(query["sql"]) for query in queries) == 1
+    assert sum("seller_shopsettings" in statement for statement in statements) == 1
 
 
 def test_an_error_page_has_the_last_known_settings_but_a_sale_never_rests_on_them():

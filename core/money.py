@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import cache
 
 from babel import Locale
-from babel.numbers import format_currency
+from babel.numbers import format_currency, get_currency_symbol
 from django.utils.translation import get_language
 
 
@@ -114,12 +114,15 @@ class Money:
         return str(self) if self.decimal % 1 else self._written(0)
 
     def _written(self, decimals: int) -> str:
-        locale, pattern = _style(get_language() or "en", decimals)
+        locale, pattern = _style(get_language() or "en", self.currency, decimals)
         return format_currency(self.decimal, self.currency, pattern, locale=locale, currency_digits=False)
 
 
 @cache
-def _style(language: str, decimals: int) -> tuple[Locale, str]:
+def _style(language: str, currency: str, decimals: int) -> tuple[Locale, str]:
     locale = Locale.parse(language, sep="-")
     pattern = locale.currency_formats["standard"].pattern
+    # Where a language has only the code, as Ukrainian has for the euro, the English sign is shorter.
+    if get_currency_symbol(currency, locale) == currency != (sign := get_currency_symbol(currency, "en")):
+        pattern = pattern.replace("¤", sign)
     return locale, pattern.replace(".00", "." + "0" * decimals if decimals else "")

@@ -13,7 +13,7 @@ from tests.translations.strings import String
 # Each language's plurals. Unicode gives Spanish a third form, for whole millions, which no count here needs.
 LANGUAGES = {"uk": get_plural("uk"), "es": get_plural("en"), "de": get_plural("de"), "ru": get_plural("ru")}
 
-_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[a-z%]?|\{\w*\}")
+_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[a-z%]?|\{[^{}]*\}")
 _MARKUP = re.compile(r"</?\w[^>]*>|`[^`]*`")
 
 

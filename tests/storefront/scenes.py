@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from catalog.models import DiscountCode
 from config.owners import make_owner
@@ -20,9 +20,13 @@ def scenes(shop, tab):
         tab.goto(address)
         return address
 
+    def said(english):
+        with translation.override(tab.locator("html").get_attribute("lang")):
+            return translation.gettext(english)
+
     def press(button):
         with tab.expect_navigation():
-            tab.get_by_role("button", name=button).click()
+            tab.get_by_role("button", name=said(button)).click()
         return f"after {button}"
 
     yield from map(at, ["/", "/orders/", "/terms/", "/contact/", "/nowhere/", "/admin/login/"])
@@ -49,14 +53,14 @@ def scenes(shop, tab):
     DiscountCode.objects.create(code="TEN", percent_off=10)
     at(BUY)
     for code in ["WRONG", "TEN"]:
-        tab.get_by_label("Discount code").fill(code)
+        tab.get_by_label(said("Discount code, if you have one")).fill(code)
         yield press("Apply")
 
     order = shop.order(discount_code="TEN")
     yield at(page_of(order))
     shop.deliver(shop.pay(order))
     at(page_of(order))
-    tab.get_by_label("Your registrar", exact=True).select_option("Name.com")
+    tab.get_by_label(said("Your registrar"), exact=True).select_option("Name.com")
     yield press("Prepare the transfer")
     shop.send_to(order)
     at(page_of(order))
@@ -72,7 +76,7 @@ def scenes(shop, tab):
 
     press("Sign out")
     yield at("/accounts/login/")
-    tab.get_by_label("E-mail").fill("buyer@example.com")
+    tab.get_by_label(said("E-mail")).fill("buyer@example.com")
     yield press("E-mail me a code")
 
     make_owner("owner@example.com", PASSWORD)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
@@ -32,7 +33,7 @@ class Tile(NamedTuple):
 
 
 def tiles_of(listings: Iterable[Listing]) -> SafeString:
-    language = get_language()
+    language = get_language() or settings.LANGUAGE_CODE
     return SafeString("".join(_drawn(_tile(listing, language)) for listing in listings))
 
 

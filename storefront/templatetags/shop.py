@@ -27,7 +27,7 @@ _FILES = {
 @register.simple_tag
 def shop_details() -> dict[str, object]:
     """All that a buyer's page may show of the settings. The functions run only where they are used."""
-    shop, language = settings_for_display(), get_language()
+    shop, language = settings_for_display(), get_language() or settings.LANGUAGE_CODE
     return {
         "name": shop.name,
         "email": shop.email,

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -28,7 +29,7 @@ def watch(request: HttpRequest, name: str) -> HttpResponse:
             messages.success(request, _("We will not write to you about this name."))
         else:
             spend(request, "watch")
-            watching.start(user, domain, get_language())
+            watching.start(user, domain, get_language() or settings.LANGUAGE_CODE)
     except Refusal as refusal:
         messages.info(request, str(refusal))
     return redirect("name", domain.name)

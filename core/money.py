@@ -6,7 +6,8 @@ from functools import cache
 
 from babel import Locale
 from babel.numbers import format_currency, get_currency_symbol
-from django.utils.translation import get_language
+
+from core.languages.active import active_language
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class Money:
         return str(self) if self.decimal % 1 else self._written(0)
 
     def _written(self, decimals: int) -> str:
-        locale, pattern = _style(get_language() or "en", self.currency, decimals)
+        locale, pattern = _style(active_language(), self.currency, decimals)
         return format_currency(self.decimal, self.currency, pattern, locale=locale, currency_digits=False)
 
 

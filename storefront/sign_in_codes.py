@@ -14,8 +14,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import get_random_string
-from django.utils.translation import get_language
 
+from core.languages.active import active_language
 from core.locks import lock_subject
 from core.outbox.errors import Outage
 from core.smtp import MailRefused, RecipientRefused
@@ -69,7 +69,9 @@ def send(asker: Asker, network: str) -> bool:
         # Sent at once: somebody is waiting for it, and the outbox must not hold a code.
         with mail.one_case_if_refused("sign-in codes", unless=(RecipientRefused,)):
             context = {"code": code, "shared": not ordinary}
-            mail.send("mail/login_code.txt", context, [asker.address], str(uuid4()), language=get_language())
+            mail.send(
+                "mail/login_code.txt", context, [asker.address], str(uuid4()), language=active_language()
+            )
     except (Outage, MailRefused):
         row.delete()
         raise

@@ -4,7 +4,9 @@ from datetime import date, datetime
 
 from babel.dates import format_date, get_timezone_location
 from django.utils import timezone
-from django.utils.translation import get_language, pgettext
+from django.utils.translation import pgettext
+
+from core.languages.active import active_language
 
 
 def day_in_words(day: date) -> str:
@@ -12,7 +14,7 @@ def day_in_words(day: date) -> str:
     if isinstance(day, datetime):
         day = timezone.localdate(day)
     # Unicode's own patterns end some dates with a full stop, which would double a sentence's.
-    return format_date(day, pgettext("date pattern", "d MMMM y"), get_language() or "en")
+    return format_date(day, pgettext("date pattern", "d MMMM y"), active_language())
 
 
 def moment_in_words(moment: datetime) -> str:
@@ -27,4 +29,4 @@ def _zone_of(local: datetime) -> str:
     zone = timezone.get_current_timezone_name()
     if "/" not in zone or zone.startswith("Etc/"):
         return offset
-    return f"({get_timezone_location(local, get_language() or 'en', return_city=True)}, {offset})"
+    return f"({get_timezone_location(local, active_language(), return_city=True)}, {offset})"

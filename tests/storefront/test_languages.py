@@ -105,14 +105,15 @@ def test_search_engines_get_an_address_for_each_language(shop, client, settings)
 
 def test_a_form_that_was_shown_in_one_language_can_be_sent_in_another(shop, buyer):
     shop.list(price=3_500_050)
-    form = form_on(buyer.get(BUY + "?lang=de"), "amount_minor")
+    buyer.get("/?lang=de")
+    form = form_on(buyer.get(BUY), "amount_minor")
     buyer.get("/?lang=ru")
     form.send(follow=False, terms="on")
     order = Order.objects.get()
     assert (order.amount_minor, order.language) == (3_500_050, "ru")
 
     shop.deliver(shop.pay(order))
-    form = form_on(buyer.get(page_of(order) + "receipt/?lang=de"), "company")
+    form = form_on(buyer.get(page_of(order) + "receipt/"), "company")
     buyer.get("/?lang=es")
     assert "<strong>Faro SL</strong>" in form.send(company="Faro SL").text
 

@@ -8,11 +8,11 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from catalog.models import Domain
+from core.languages.active import active_language
 from orders.errors import BadDiscount, Refusal
 from orders.models import PrivateLink
 from orders.sealing import OrderRequest, buy_now_price, place_order, quote
@@ -45,7 +45,7 @@ def private(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _offer(request: HttpRequest, domain: Domain, link: PrivateLink | None = None) -> HttpResponse:
-    wanted = OrderRequest(domain.name, private_link=link, language=get_language())
+    wanted = OrderRequest(domain.name, private_link=link, language=active_language())
     if request.method != "POST":
         applied = request.session.pop(_APPLIED + domain.name, {})
         wanted = replace(wanted, discount_code=applied.get("code", ""))

@@ -13,9 +13,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils.decorators import method_decorator
-from django.utils.translation import gettext
+from django.utils.html import format_html
+from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
@@ -24,12 +25,14 @@ from catalog.models import Domain, RegistrarAccount
 from core import encryption
 from core.bulkhead import NotCalled
 from core.submissions.editing import CheckedAdmin
-from fulfillment.custody.accounts import check_connection, close_key_case
+from fulfillment.custody import found_names
+from fulfillment.custody.accounts import check_connection, close_key_case, is_of_other_mode
 from fulfillment.jobs import SyncCustody
 from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import NotSent, RateLimited, Registrar, RegistrarError, Unknown
 from orders.reasons import Resolution
 
+NAMES_SHOWN = 200
 ACCOUNT_LIST = "admin:catalog_registraraccount_changelist"
 LABELS = {"account_id": _("Account ID"), "api_key": _("API key"), "api_secret": _("API secret")}
 
@@ -69,6 +72,10 @@ class AccountForm(forms.ModelForm[RegistrarAccount]):
         for name, value in given.items():
             if not value and name not in self.adapter.optional_fields:
                 self.add_error(name, gettext("This field is required."))
+        if given.get("api_key") and is_of_other_mode(self.adapter, given["api_key"]):
+            live = _("The shop is live, so it needs a key that does not start with %s.")
+            test = _("The shop is in test mode, so it needs a sandbox key, which starts with %s.")
+            self.add_error("api_key", (live if settings.LIVE else test) % self.adapter.sandbox_key_prefix)
         if not self.instance.pk:
             self.instance.registrar, self.instance.live = self.adapter.key, settings.LIVE
         self.instance.credentials = given
@@ -80,7 +87,7 @@ class AccountForm(forms.ModelForm[RegistrarAccount]):
 
 
 def form_for(adapter: type[Registrar]) -> type[AccountForm]:
-    fields = {
+    fields: dict[str, forms.Field] = {
         name: forms.RegexField(
             r"\A[!-~]+\Z",  # They travel in HTTP headers.
             label=LABELS.get(name),
@@ -93,12 +100,19 @@ def form_for(adapter: type[Registrar]) -> type[AccountForm]:
         )
         for name in adapter.credential_fields
     }
+    if "client_ip" in fields:
+        fields["client_ip"] = forms.GenericIPAddressField(
+            protocol="IPv4",
+            label=_("This server's address"),
+            required=False,
+            help_text=_("Its public IPv4 address. Add it to the API's allow-list at the registrar too."),
+        )
     return type("AccountForm", (AccountForm,), {"adapter": adapter, **fields})
 
 
 @admin.register(RegistrarAccount)
 class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
-    list_display = ("name", "company", "mode", "synced_at", "sync_error", "protected_names")
+    list_display = ("name", "company", "mode", "synced_at", "sync_error", "other_names", "protected_names")
     actions = None
 
     def get_list_display(self, request: HttpRequest) -> Any:
@@ -111,6 +125,13 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
     @admin.display(description=_("mode"))
     def mode(self, account: RegistrarAccount) -> str:
         return gettext("Live") if account.live else gettext("Test")
+
+    @admin.display(description=_("not in the catalogue"))
+    def other_names(self, account: RegistrarAccount) -> str:
+        count = found_names.lacking(account).count()
+        label = ngettext("%d name", "%d names", count) % count
+        address = reverse("admin:registrar_account_names", args=[account.pk])
+        return format_html('<a href="{}">{}</a>', address, label) if count else "-"
 
     @admin.display(description=_("transfer protection"))
     def protected_names(self, account: RegistrarAccount) -> str:
@@ -154,7 +175,10 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
             return super().changeform_view(request, object_id, *args, **kwargs)
         if not self.has_add_permission(request):
             raise PermissionDenied
-        choices = [(key, adapter.label, adapter.pushes) for key, adapter in ADAPTERS.items()]
+        choices = [
+            (key, adapter.label, (adapter.locks, adapter.gives_code, adapter.pushes))
+            for key, adapter in sorted(ADAPTERS.items())
+        ]
         context = {"title": _("Add registrar account"), "opts": self.opts, "choices": choices}
         template = "admin/fulfillment/choose_registrar.html"
         return TemplateResponse(request, template, self.admin_site.each_context(request) | context)
@@ -172,6 +196,7 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
         return [
             path("<int:pk>/test/", guarded(require_POST(self.test_view)), name="registrar_account_test"),
             path("<int:pk>/sync/", guarded(require_POST(self.sync_view)), name="registrar_account_sync"),
+            path("<int:pk>/names/", guarded(self.names_view), name="registrar_account_names"),
             *super().get_urls(),
         ]
 
@@ -195,6 +220,44 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
         SyncCustody().enqueue(f"staff:{uuid4()}")
         messages.success(request, _("A sync of all accounts is queued. Reload this page to see its result."))
         return redirect(ACCOUNT_LIST)
+
+    def names_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        account, may_add = (
+            get_object_or_404(RegistrarAccount, pk=pk),
+            request.user.has_perm("catalog.add_domain"),
+        )
+        if request.method == "POST":
+            if not may_add:
+                raise PermissionDenied
+            return self._add_names(request, account)
+        names = found_names.lacking(account)
+        context = {
+            "title": _("Names in %s that the catalogue lacks") % account,
+            "opts": self.opts,
+            "account": account,
+            "names": names[:NAMES_SHOWN],
+            "count": names.count(),
+            "may_add": may_add,
+        }
+        template = "admin/fulfillment/found_names.html"
+        return TemplateResponse(request, template, self.admin_site.each_context(request) | context)
+
+    def _add_names(self, request: HttpRequest, account: RegistrarAccount) -> HttpResponse:
+        try:
+            count = found_names.add_unlisted(account, int(request.POST.get("count", "")))
+        except (found_names.ListHasChanged, ValueError):
+            messages.warning(request, _("Nothing was added, because the list has changed. Look at it again."))
+            return redirect(request.path)
+        if count:
+            text = ngettext("%d name was added, unlisted.", "%d names were added, unlisted.", count) % count
+            self.log_change(request, account, text)
+            messages.success(request, text)
+        else:
+            messages.info(request, _("The catalogue already has these names."))
+        unlisted = f"?account__id__exact={account.pk}&status__exact={Domain.Status.UNLISTED}"
+        return redirect(reverse("admin:catalog_domain_changelist") + unlisted)
 
     def _changeable(self, request: HttpRequest, pk: int) -> RegistrarAccount:
         if not self.has_change_permission(request):

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from catalog.models import Domain, RegistrarAccount
 from fulfillment.actions.buyer import in_stage, refuse_if_locked, refusing_if_unreachable, set_destination
 from fulfillment.custody.accounts import refuses_our_key
-from fulfillment.hand_over import preparing, push, recalled_codes, withdrawal
-from fulfillment.hand_over.plan import canonical, holder_of, way_between
+from fulfillment.hand_over import preparing, push, recalled_codes, unlocking, withdrawal
+from fulfillment.hand_over.plan import canonical, holder_of, is_shared, way_between
 from fulfillment.hand_over.stages import Stage, move, transfer_of
 from fulfillment.hand_over.workflow import start_transfer
 from fulfillment.models import Step, Transfer
@@ -59,7 +59,9 @@ def is_cleared_to_push(transfer: Transfer) -> bool:
 
 def may_supply_code(about: Matter) -> None:
     case_for(about, Reason.MANUAL_TRANSFER)
-    _transfer_in(about, Stage.PREPARING, way=Way.CODE)
+    transfer = _transfer_in(about, Stage.PREPARING, way=Way.CODE)
+    if is_shared(transfer.account, transfer.way) and unlocking.is_locked_again(transfer):
+        raise Refusal(_("The shop has locked the name again. It unlocks it as soon as the order can go on."))
 
 
 def supply_code(decision: Decision, code: str) -> None:

@@ -3,15 +3,25 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
+from django.db import OperationalError
 from django.utils import timezone
 
 from catalog.models import RegistrarAccount
-from core import encryption
+from core import encryption, locks
+from core.bulkhead import NotCalled, TooSlow, waiting_behind_a_call
 from core.outbox.errors import Later
 from fulfillment.registrars import ADAPTERS
-from fulfillment.registrars.base import NotEligible, RateLimited, Registrar, RegistrarError, Unauthorized
+from fulfillment.registrars.base import (
+    AddressNotAllowed,
+    NotEligible,
+    RateLimited,
+    Registrar,
+    RegistrarError,
+    Unauthorized,
+)
 from fulfillment.registrars.failures import Failure
 from orders.cases import close_all, close_cases, open_case
 from orders.evidence_kinds import Problem
@@ -20,6 +30,7 @@ from orders.reasons import Reason, Resolution
 
 WAIT_FOR_A_NEW_KEY = timedelta(minutes=15)
 NOT_ELIGIBLE = "account_not_eligible"
+ADDRESS_NOT_ALLOWED = "address_not_allowed"
 
 
 class WrongMode(RegistrarError):
@@ -34,9 +45,33 @@ def connect(account: RegistrarAccount) -> Registrar:
     adapter = ADAPTERS[account.registrar]
     address = _address(account, adapter)
     try:
-        return adapter(account.credentials, address)
+        credentials = account.credentials
     except encryption.Unreadable:
         raise Unauthorized(Failure.CREDENTIALS_UNREADABLE()) from None
+    if is_of_other_mode(adapter, credentials.get("api_key", "")):
+        raise WrongMode((Failure.TEST_KEY if settings.LIVE else Failure.LIVE_KEY)(account=account.name))
+    return adapter(credentials, address, partial(_turn, account))
+
+
+def is_of_other_mode(adapter: type[Registrar], api_key: str) -> bool:
+    prefix = adapter.sandbox_key_prefix
+    return bool(prefix) and api_key.startswith(prefix) == settings.LIVE
+
+
+@contextmanager
+def _turn(account: RegistrarAccount) -> Iterator[None]:
+    """One request at a time, among all processes. One that dies lets go with its connection."""
+    subject = f"calling {_subject(account)}"
+    if not locks.try_to_hold(subject):
+        try:
+            with waiting_behind_a_call():
+                locks.hold(subject)
+        except (NotCalled, OperationalError):
+            raise TooSlow(f"{ADAPTERS[account.registrar].label} is busy with another call.") from None
+    try:
+        yield
+    finally:
+        locks.release(subject)
 
 
 def _address(account: RegistrarAccount, adapter: type[Registrar]) -> str:
@@ -54,7 +89,7 @@ def _address(account: RegistrarAccount, adapter: type[Registrar]) -> str:
 
 def check_connection(account: RegistrarAccount) -> None:
     """Read the first page of names, changing nothing at the registrar. Raises as an adapter does."""
-    next(connect(account).holdings(), None)
+    connect(account).page()
     close_key_case(account, Resolution.CONNECTION_TESTED)
 
 
@@ -77,6 +112,8 @@ def using(account: RegistrarAccount, *, privileged: bool = False) -> Iterator[Re
         }
         if isinstance(error, NotEligible):
             evidence["status"] = NOT_ELIGIBLE
+        if isinstance(error, AddressNotAllowed):
+            evidence["status"] = ADDRESS_NOT_ALLOWED
         if privileged:
             evidence["needs"] = Problem.KEY_LACKS_RIGHTS()
         open_case(Reason.REGISTRAR_ACCOUNT, _subject(account), evidence=evidence)

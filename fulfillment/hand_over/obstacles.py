@@ -50,7 +50,7 @@ def _why_lost(
     if holding and holding.movable is None:
         return {}
     expires_on = holding.expires_on if holding else domain.expires_on
-    if (holding and not holding.movable) or (expires_on and expires_on < timezone.localdate()):
+    if (holding and not holding.movable) or (expires_on and expires_on < timezone.now().date()):
         return {"problem": Problem.EXPIRED_OR_FROZEN()}
     return {}
 
@@ -63,7 +63,7 @@ def _why_not_yet(seen: Transfer, domain: Domain, holding: Holding | None, barred
     if seen.way != Transfer.Way.CODE:
         return {}
     until = (holding and holding.transfer_locked_until) or domain.transfer_locked_until
-    if until and until > timezone.localdate():
+    if until and until > timezone.now().date():
         return {"problem": Problem.TRANSFER_LOCKED(), "locked_until": until.isoformat()}
     if barred_by:
         return {"problem": Problem.TRANSFER_BARRED(), "registry_status": barred_by}

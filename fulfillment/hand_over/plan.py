@@ -37,7 +37,7 @@ def plan_for(domain: Domain) -> Plan:
 
 def locked_until(domain: Domain) -> date | None:
     until = domain.transfer_locked_until
-    return until if until and until > timezone.localdate() else None
+    return until if until and until > timezone.now().date() else None
 
 
 def canonical(registrar: str) -> str:
@@ -58,3 +58,15 @@ def is_automatic(account: RegistrarAccount | None, way: str) -> bool:
         return False
     adapter = ADAPTERS[account.registrar]
     return adapter.pushes if way == Transfer.Way.PUSH else adapter.gives_code
+
+
+def is_shared(account: RegistrarAccount | None, way: str) -> bool:
+    """The shop unlocks the name and locks it again, and staff give only the code."""
+    if account is None or way != Transfer.Way.CODE:
+        return False
+    adapter = ADAPTERS[account.registrar]
+    return adapter.locks and not adapter.gives_code
+
+
+def pushes_only_unlocked(account: RegistrarAccount | None) -> bool:
+    return account is not None and ADAPTERS[account.registrar].pushes_only_unlocked

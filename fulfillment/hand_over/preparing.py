@@ -1,22 +1,27 @@
 """Getting a name ready: check that we still have it, note the registry's record, then unlock or push."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from core import encryption
-from core.outbox.errors import Later
 from fulfillment.custody.accounts import WrongMode
-from fulfillment.hand_over import push, recalled_codes, steps
+from fulfillment.hand_over import push, recalled_codes, steps, unlocking
 from fulfillment.hand_over.obstacles import stop_if_unavailable
-from fulfillment.hand_over.plan import canonical, is_automatic, locked_until, way_between
+from fulfillment.hand_over.plan import (
+    canonical,
+    is_automatic,
+    is_shared,
+    locked_until,
+    pushes_only_unlocked,
+    way_between,
+)
 from fulfillment.hand_over.stages import HAND_OVER, Stage, ask_staff, move, updating
-from fulfillment.models import Step, Transfer
+from fulfillment.models import Transfer
 from fulfillment.registrars.base import AuthCode, Holding, NoCode, Refused
 from fulfillment.registrars.directory import by_iana_id
-from fulfillment.release_gate import money_is_in_doubt
+from fulfillment.registrars.failures import Failure
 from fulfillment.tracking import rdap
 from orders.cases import close_all
 from orders.evidence_kinds import Problem
@@ -27,9 +32,6 @@ from orders.models.case import CaseQuerySet
 from orders.reasons import Reason, Resolution
 from orders.timeline import Cause
 
-# Registrars' reads lag, and one of them allows five calls for a name in five minutes.
-READ_BACK_PAUSE = timedelta(minutes=2)
-MAX_UNLOCKS = 10
 LOCK_POLL = timedelta(hours=12)
 
 
@@ -43,7 +45,8 @@ def prepare(transfer: Transfer) -> datetime | None:
         except (Refused, WrongMode) as refusal:
             with updating(transfer) as transfer:
                 ask_staff(transfer, Reason.NAME_UNAVAILABLE, blocking=True, problem=refusal.problem)
-    _undo_unlock(transfer)
+    if not _awaits_only_the_code(transfer):
+        unlocking.undo(transfer)
     return timezone.now() + LOCK_POLL if lock_cases(transfer.order).exists() else None
 
 
@@ -56,10 +59,14 @@ def _advance(transfer: Transfer) -> datetime | None:
     holding = steps.holding_of(transfer) if transfer.account else None
     if stop_if_unavailable(transfer, holding, registration):
         return None
-    if holding is None or not is_automatic(transfer.account, transfer.way):
+    if holding and is_shared(transfer.account, transfer.way):
+        if unlocking.unlock_at_gate(transfer, holding):
+            _leave_to_staff(transfer, needs=Failure.ONLY_THE_CODE())
+    elif holding is None or not is_automatic(transfer.account, transfer.way):
         _leave_to_staff(transfer)
     elif transfer.way == Transfer.Way.PUSH:
-        return push.send(transfer)
+        if not pushes_only_unlocked(transfer.account) or unlocking.unlock_at_gate(transfer, holding):
+            return push.send(transfer)
     elif holding.transfer_protected:
         _leave_to_staff(transfer, problem=Problem.TRANSFER_PROTECTED())
     elif not transfer.order.cases.open().filter(reason=Reason.MANUAL_TRANSFER).exists():
@@ -67,20 +74,11 @@ def _advance(transfer: Transfer) -> datetime | None:
     return None
 
 
-def _undo_unlock(seen: Transfer) -> None:
-    """Staff may take days, and a name that we unlocked for nothing should not wait for them unlocked."""
-    tried = seen.steps.filter(revision=seen.revision).exclude(outcome=Step.Outcome.NOT_DONE)
-    unlock = tried.filter(action=Step.Action.UNLOCK).exclude(outcome=Step.Outcome.REFUSED).last()
-    locks = tried.filter(action=Step.Action.LOCK, outcome__in=[Step.Outcome.DONE, Step.Outcome.REFUSED])
-    if unlock and not locks.filter(pk__gt=unlock.pk).exists():
-        with suppress(WrongMode):
-            _lock(seen)
-
-
-def _lock(seen: Transfer) -> None:
-    with updating(seen) as transfer:
-        step = steps.intend(transfer, Step.Action.LOCK)
-    steps.carry_out(step)
+def _awaits_only_the_code(transfer: Transfer) -> bool:
+    """Staff are fetching it, and a registrar gives it out only while the name is unlocked."""
+    cases = transfer.order.cases
+    asked = cases.open().filter(reason=Reason.MANUAL_TRANSFER)
+    return is_shared(transfer.account, transfer.way) and asked.exists() and not cases.blocking().exists()
 
 
 def _is_stopped(seen: Transfer) -> bool:
@@ -124,8 +122,7 @@ def look_before_release(seen: Transfer) -> None:
         stop_if_unavailable(seen, steps.holding_of(seen) if seen.account else None, registration)
 
 
-def _leave_to_staff(seen: Transfer, problem: Message | None = None) -> None:
-    why = {"problem": problem} if problem else {}
+def _leave_to_staff(seen: Transfer, **why: Message) -> None:
     with updating(seen) as transfer:
         ask_staff(
             transfer,
@@ -144,30 +141,15 @@ def _fetch_code(transfer: Transfer, holding: Holding) -> datetime:
         # Unlocking would let the earlier buyer take the name.
         if recalled_codes.registrar_still_has(transfer, recalled):
             raise Refused(Problem.CODE_ALREADY_SEEN())
-        _unlock(transfer)
-        read_back = steps.holding_of(transfer)
-        if read_back is None or read_back.locked:
-            return timezone.now() + READ_BACK_PAUSE
+        unlocking.unlock(transfer)
     with steps.registrar_of(transfer, privileged=True) as registrar:
         code = registrar.auth_code(transfer.order.domain_name)
     if recalled_codes.is_among(code.value, recalled):
-        _lock(transfer)
+        unlocking.lock(transfer)
         raise Refused(Problem.CODE_ALREADY_SEEN())
     with updating(transfer) as transfer:
         store_code(transfer, code)
     return timezone.now()
-
-
-def _unlock(seen: Transfer) -> None:
-    with updating(seen) as transfer:
-        if money_is_in_doubt(transfer.order):
-            raise Later(timezone.now())
-        unlocks = transfer.steps.filter(revision=transfer.revision, outcome=Step.Outcome.DONE)
-        if unlocks.count() >= MAX_UNLOCKS:
-            raise Refused(Problem.STAYS_LOCKED())
-        step = steps.intend(transfer, Step.Action.UNLOCK)
-    if steps.carry_out(step) == Step.Outcome.REFUSED:
-        raise Refused(step.detail)
 
 
 def store_code(transfer: Transfer, code: AuthCode, cause: Cause = HAND_OVER) -> None:

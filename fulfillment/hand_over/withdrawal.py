@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from fulfillment.custody.accounts import KeyRefused, WrongMode
 from fulfillment.hand_over import steps
-from fulfillment.hand_over.plan import is_automatic
-from fulfillment.hand_over.preparing import READ_BACK_PAUSE, ask_for_destination
+from fulfillment.hand_over.plan import is_automatic, is_shared
+from fulfillment.hand_over.preparing import ask_for_destination
 from fulfillment.hand_over.stages import (
     HAND_OVER,
     Stage,
@@ -18,6 +18,7 @@ from fulfillment.hand_over.stages import (
     updating,
     withhold_name_of,
 )
+from fulfillment.hand_over.unlocking import READ_BACK_PAUSE
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars.base import Refused
 from fulfillment.release_gate import Gate, at_gate, money_is_in_doubt
@@ -46,7 +47,7 @@ def begin(seen: Transfer) -> Transfer:
             _recall(transfer, RecallTask.CANCEL_PUSH())
         elif transfer.exposed_at:
             _recall(transfer, RecallTask.CHANGE_CODE())
-        elif order.in_hand_over and not is_automatic(transfer.account, transfer.way):
+        elif order.in_hand_over and not _shop_has_the_lock(transfer):
             _recall(transfer, RecallTask.LOCK_AGAIN())
         if buyer_was_told:
             notify(order, Milestone.WITHDRAWN, key=str(transfer.revision))
@@ -93,8 +94,12 @@ def restart(seen: Transfer) -> datetime | None:
     return timezone.now()
 
 
+def _shop_has_the_lock(transfer: Transfer) -> bool:
+    return is_automatic(transfer.account, transfer.way) or is_shared(transfer.account, transfer.way)
+
+
 def _must_lock(transfer: Transfer) -> bool:
-    by_code = transfer.way == Transfer.Way.CODE and is_automatic(transfer.account, transfer.way)
+    by_code = transfer.way == Transfer.Way.CODE and _shop_has_the_lock(transfer)
     unlocked_here = transfer.account is not None and transfer.steps.filter(action=Step.Action.UNLOCK).exists()
     return transfer.order.in_hand_over and (by_code or unlocked_here)
 

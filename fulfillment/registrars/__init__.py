@@ -2,8 +2,11 @@
 
 from fulfillment.registrars.base import Registrar
 from fulfillment.registrars.dnsimple import DNSimple
+from fulfillment.registrars.dynadot import Dynadot
 from fulfillment.registrars.godaddy import GoDaddy
+from fulfillment.registrars.namecheap import Namecheap
 from fulfillment.registrars.namecom import NameCom
+from fulfillment.registrars.porkbun import Porkbun
 from fulfillment.registrars.spaceship import Spaceship
 
 ADAPTERS: dict[str, type[Registrar]] = {
@@ -11,4 +14,7 @@ ADAPTERS: dict[str, type[Registrar]] = {
     GoDaddy.key: GoDaddy,
     Spaceship.key: Spaceship,
     DNSimple.key: DNSimple,
+    Dynadot.key: Dynadot,
+    Namecheap.key: Namecheap,
+    Porkbun.key: Porkbun,
 }

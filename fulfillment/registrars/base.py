@@ -1,10 +1,11 @@
 """What the shop needs of a registrar, and the ways in which a call can fail."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from django.utils import translation
 
@@ -32,6 +33,21 @@ class Holding:
         return bool(self.movable), self.movable is not None, self.expires_on or date.min
 
 
+class Page(NamedTuple):
+    """A part of the account's list."""
+
+    names: list[str]  # Every entry, also those that the account does not really hold.
+    holdings: list[Holding]
+    next: str | None  # The place of the page after it.
+    total: int | None = None  # Of entries in the whole list, if the registrar says.
+
+
+class Nameservers(NamedTuple):
+    hosts: tuple[str, ...]  # Sorted when read, in lower case and without a final dot.
+    # The registrar's own DNS service, which some do not take back as a list of hosts.
+    registrars_own: bool = False
+
+
 @dataclass(frozen=True)
 class AuthCode:
     value: str = field(repr=False)
@@ -56,6 +72,10 @@ class Unauthorized(RegistrarError):
 
 class NotEligible(Unauthorized):
     """Not done: the registrar knows the key, but does not open its API to the account."""
+
+
+class AddressNotAllowed(Unauthorized):
+    """Not done: the key works only from addresses that the seller has listed, and ours is not one."""
 
 
 class RateLimited(RegistrarError):
@@ -94,14 +114,28 @@ class Registrar(ABC):
 
     key: ClassVar[str]
     label: ClassVar[str]
+    # What it can do besides reading names and setting their nameservers. Staff are asked for the rest.
+    locks: ClassVar[bool] = False
     gives_code: ClassVar[bool] = False
     pushes: ClassVar[bool] = False
+    pushes_only_unlocked: ClassVar[bool] = False
+    # False if a name that it holds can be missing from a list that was read to the end.
+    lists_every_name: ClassVar[bool] = True
     credential_fields: ClassVar[tuple[str, ...]]
     optional_fields: ClassVar[tuple[str, ...]] = ()
     live_url: ClassVar[str]
     sandbox_url: ClassVar[str | None] = None  # The registrar's own test service.
+    # Where that has the live address, only the start of `api_key` tells the two apart.
+    sandbox_key_prefix: ClassVar[str] = ""
 
-    def __init__(self, credentials: Mapping[str, str], base_url: str) -> None:
+    def __init__(
+        self,
+        credentials: Mapping[str, str],
+        base_url: str,
+        turn: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
+        """Inside `turn()`, nobody else who takes turns is calling this account."""
+        self._turn = turn
         self._credentials = {name: credentials.get(name, "") for name in self.credential_fields}
         self.base_url = base_url.rstrip("/")
         for name, value in self._credentials.items():
@@ -113,12 +147,28 @@ class Registrar(ABC):
         """None only when the registrar positively says that the name is not in this account."""
 
     @abstractmethod
+    def page(self, place: str = "") -> Page:
+        """One request for a part of the list: the first, or the one that an earlier page gave as next."""
+
     def holdings(self) -> Iterator[Holding]:
-        """The whole account, a page at a time. It is whole only if the iterator ends without raising."""
+        return iter(whole_list(self.page).values())
 
     @abstractmethod
+    def nameservers(self, name: str) -> Nameservers:
+        """What it gives can be handed to `set_nameservers` later, to put them back."""
+
+    def set_nameservers(self, name: str, nameservers: Nameservers) -> None:
+        """Replace them all. Safe to repeat. Reads may show the old ones for a while."""
+        if not nameservers.hosts:
+            raise Refused(Failure.NO_NAMESERVERS())
+        self._set_nameservers(name, nameservers)
+
+    @abstractmethod
+    def _set_nameservers(self, name: str, nameservers: Nameservers) -> None: ...
+
     def set_locked(self, name: str, locked: bool) -> None:
         """Safe to repeat."""
+        raise Refused(Failure.DOES_NOT_LOCK(registrar=self.label))
 
     def auth_code(self, name: str) -> AuthCode:
         """Read the current code. This never asks for a new one, which would cancel the buyer's."""
@@ -127,3 +177,32 @@ class Registrar(ABC):
     def push(self, name: str, recipient: str) -> str:
         """Offer the name to another account, and return the registrar's reference. Never safe to repeat."""
         raise Refused(Failure.DOES_NOT_PUSH(registrar=self.label))
+
+
+def whole_list(read: Callable[[str], Page]) -> dict[str, Holding]:
+    """Follow the pages to the end, and give the best entry for each name. A part is never given.
+
+    A name that comes or goes meanwhile shifts the pages, and could hide another that is still held.
+    """
+    held: dict[str, Holding] = {}
+    names: set[str] = set()
+    contents: set[tuple[str, ...]] = set()
+    totals: set[int] = set()
+    place: str | None = ""
+    while place is not None:
+        page, before = read(place), len(names)
+        if tuple(page.names) in contents:
+            raise Unknown(Failure.PAGES_STALL())
+        contents.add(tuple(page.names))
+        names.update(page.names)
+        for entry in page.holdings:
+            held[entry.name] = max(held.get(entry.name, entry), entry, key=lambda each: each.rank)
+        place = page.next
+        if page.total is not None:
+            totals.add(page.total)
+            if len(names) - before != len(page.names):
+                raise Unknown(Failure.LISTED_TWICE())
+            if len(totals) > 1 or len(names) > page.total or (not page.names and len(names) < page.total):
+                raise Unknown(Failure.PAGES_MISCOUNTED())
+            place = place if len(names) < page.total else None
+    return held

@@ -5,7 +5,7 @@ threads can read each other's. And their push can only send the deprecated `new_
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import requests
@@ -14,7 +14,7 @@ from urllib3.exceptions import ConnectTimeoutError
 
 from core.bulkhead import calling
 from fulfillment.registrars import transport
-from fulfillment.registrars.base import Holding, Registrar
+from fulfillment.registrars.base import Holding, Nameservers, Page, Registrar
 
 MOVABLE = {"registered": True, "expired": False}
 
@@ -30,16 +30,17 @@ class _Once(requests.Session):
 class DNSimple(Registrar):
     key = "dnsimple"
     label = "DNSimple"
-    pushes = True
+    locks = pushes = True
     credential_fields = ("account_id", "token")
     live_url = "https://api.dnsimple.com"
     sandbox_url = "https://api.sandbox.dnsimple.com"
     page_size = 100
 
-    def __init__(self, credentials: Mapping[str, str], base_url: str) -> None:
-        super().__init__(credentials, base_url)
-        self._client = Client(access_token=self._credentials["token"], base_url=f"{self.base_url}/")
-        self._client.session = _Once()
+    @cached_property
+    def _client(self) -> Client:
+        client = Client(access_token=self._credentials["token"], base_url=f"{self.base_url}/")
+        client.session = _Once()
+        return client
 
     def holding(self, name: str) -> Holding | None:
         reply = self._send("get", f"/domains/{transport.segment(name)}")
@@ -56,16 +57,21 @@ class DNSimple(Registrar):
             with lock_reply.reading() as lock:
                 return _holding(body["data"], transport.flag(lock["data"]["enabled"]))
 
-    def holdings(self) -> Iterator[Holding]:
-        only_hosted: set[str] = set()
+    def page(self, place: str = "") -> Page:
+        number = int(place or 1)
+        with self._send("get", "/domains", page=number, per_page=self.page_size).reading() as body:
+            entries = (
+                (each["name"], _holding(each) if _is_registered_here(each) else None)
+                for each in transport.rows(body["data"])
+            )
+            return transport.page_of(entries, number + 1, int(body["pagination"]["total_entries"]))
 
-        def page(number: int) -> tuple[list[Holding], int]:
-            with self._send("get", "/domains", page=number, per_page=self.page_size).reading() as body:
-                domains = transport.rows(body["data"])
-                only_hosted.update(each["name"].lower() for each in domains if not _is_registered_here(each))
-                return [_holding(each) for each in domains], int(body["pagination"]["total_entries"])
+    def nameservers(self, name: str) -> Nameservers:
+        with self._send("get", _delegation_path(name)).reading() as body:
+            return transport.nameservers(body["data"])
 
-        return (holding for holding in transport.counted_pages(page) if holding.name not in only_hosted)
+    def _set_nameservers(self, name: str, nameservers: Nameservers) -> None:
+        self._send("put", _delegation_path(name), data=json.dumps(nameservers.hosts)).check()
 
     def set_locked(self, name: str, locked: bool) -> None:
         self._send("post" if locked else "delete", _lock_path(name)).check()
@@ -95,6 +101,10 @@ class DNSimple(Registrar):
 
 def _lock_path(name: str) -> str:
     return f"/registrar/domains/{transport.segment(name)}/transfer_lock"
+
+
+def _delegation_path(name: str) -> str:
+    return f"/registrar/domains/{transport.segment(name)}/delegation"
 
 
 def _is_registered_here(domain: dict[str, Any]) -> bool:

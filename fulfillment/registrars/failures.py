@@ -36,6 +36,26 @@ class Failure(MessageKind):
     NO_ACCOUNT = "no_account", _("This name is handed over by hand.")
     GIVES_NO_CODES = "gives_no_codes", _("%(registrar)s does not give codes by API.")
     DOES_NOT_PUSH = "does_not_push", _("%(registrar)s does not push by API.")
+    DOES_NOT_LOCK = "does_not_lock", _("%(registrar)s does not lock or unlock by API.")
+    ONLY_THE_CODE = "only_the_code", _("Only the code. The shop takes care of the lock.")
+    NO_NAMESERVERS = "no_nameservers", _("No nameservers were given.")
+    ERROR_NUMBER = "error_number", _("The registrar answered with the error %(number)s.")
+    NOT_CARRIED_OUT = "not_carried_out", _("The registrar answered that it did not make the change.")
+    ADDRESS_NOT_ALLOWED = (
+        "address_not_allowed",
+        _("The registrar takes calls only from addresses that you have listed, and the shop's is not one."),
+    )
+    ADDRESS_SEEN = "address_seen", _("%(problem)s The call came from %(address)s.")
+    NOT_OPTED_IN = (
+        "not_opted_in",
+        _("Porkbun does not let this key manage the name. Switch on API access for the name there."),
+    )
+    LIVE_KEY = "live_key", _("%(account)s has a live key, and the shop is in test mode.")
+    TEST_KEY = "test_key", _("%(account)s has a sandbox key, and the shop is in live mode.")
+    SYNC_PAUSED = (
+        "sync_paused",
+        _("The registrar asks for a pause. The sync will go on by itself from where it stopped."),
+    )
     GODADDY_LACKS_NAME = "godaddy_lacks_name", _("GoDaddy does not hold this name.")
     GODADDY_SMALL_ACCOUNT = (
         "godaddy_small_account",

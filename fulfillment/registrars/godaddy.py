@@ -1,18 +1,17 @@
 """GoDaddy's Domains API, version 1. Every reply about one name holds its auth code."""
 
-from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
 from fulfillment.registrars import godaddy_statuses, transport
-from fulfillment.registrars.base import AuthCode, Holding, NotEligible, Refused, Registrar, Unknown
+from fulfillment.registrars.base import AuthCode, Holding, Nameservers, NotEligible, Page, Refused, Registrar
 from fulfillment.registrars.failures import Failure
 
 
 class GoDaddy(Registrar):
     key = "godaddy"
     label = "GoDaddy"
-    gives_code = True
+    locks = gives_code = True
     credential_fields = ("api_key", "api_secret")
     optional_fields = ("api_secret",)  # Without one, the key is sent as a bearer token.
     live_url = "https://api.godaddy.com"
@@ -26,34 +25,27 @@ class GoDaddy(Registrar):
         with reply.reading() as domain:
             return _holding(domain)
 
-    def holdings(self) -> Iterator[Holding]:
-        """A name can be listed once for each time that it was in the account. Its best entry counts."""
-        given: set[str] = set()
-        doubtful: dict[str, Holding] = {}
-        for page in self._pages():
-            best = {each.name: each for each in sorted(page, key=lambda each: (each.name, each.rank))}
-            yield from (each for name, each in best.items() if each.movable and name not in given)
-            given.update(name for name, each in best.items() if each.movable)
-            doubtful.update((name, each) for name, each in best.items() if not each.movable)
-        yield from (each for name, each in doubtful.items() if name not in given)
-
-    def _pages(self) -> Iterator[list[Holding]]:
-        # There is no total to check against, so only an empty page ends the list; a short one does not.
-        params: dict[str, int | str] = {"limit": self.page_size}
-        markers = set()
-        while True:
-            with self._send("GET", "", params=params).reading() as domains:
-                if not transport.rows(domains):
-                    return
-                found = [_holding(domain) for domain in domains]
-                names = list(dict.fromkeys(domain["domain"] for domain in domains))
+    def page(self, place: str = "") -> Page:
+        """A name can be listed once for each time that it was in the account."""
+        params = {"limit": self.page_size, **({"marker": place} if place else {})}
+        with self._send("GET", "", params=params).reading() as domains:
+            entries = [(each["domain"], _holding(each)) for each in transport.rows(domains)]
+            # There is no total to check against, so only an empty page ends the list; a short one does not.
+            if not entries:
+                return transport.page_of([], None)
+            names, last = list(dict.fromkeys(name for name, _ in entries)), entries[-1][1]
             # The next page starts after the marker, and would skip a better entry for the last name.
-            is_settled = (found[-1] and found[-1].movable) or len(names) == 1
-            params["marker"] = names[-1 if is_settled else -2]
-            if params["marker"] in markers:
-                raise Unknown(Failure.PAGES_STALL())
-            markers.add(params["marker"])
-            yield [holding for holding in found if holding]
+            is_settled = (last and last.movable) or len(names) == 1
+            return transport.page_of(entries, names[-1 if is_settled else -2])
+
+    def nameservers(self, name: str) -> Nameservers:
+        with self._send("GET", f"/{transport.segment(name)}").reading() as domain:
+            if _holding(domain) is None:
+                raise Refused(Failure.GODADDY_LACKS_NAME())
+            return transport.nameservers(domain["nameServers"])
+
+    def _set_nameservers(self, name: str, nameservers: Nameservers) -> None:
+        self._send("PATCH", f"/{transport.segment(name)}", json={"nameServers": nameservers.hosts}).check()
 
     def set_locked(self, name: str, locked: bool) -> None:
         self._send("PATCH", f"/{transport.segment(name)}", json={"locked": locked}).check()

@@ -6,8 +6,8 @@ from textwrap import shorten
 
 HIDDEN = "[hidden]"
 LONGEST = 300
-# Where the four registrars put their sentences. `errors` is DNSimple's list for each field.
-_SENTENCES = {"message", "detail", "details"}
+# Where the registrars put their sentences. `errors` is DNSimple's list for each field.
+_SENTENCES = {"message", "description", "detail", "details"}
 _SECRET_KEY = re.compile(r"auth|epp|secret|token|password|key", re.IGNORECASE)
 # A code may be quoted in a sentence and nowhere else, so only what is plainly not one is shown.
 _HARMLESS = re.compile(

@@ -1,10 +1,9 @@
 """Spaceship's API. It allows five calls of each kind for a name in five minutes."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from fulfillment.registrars import transport
-from fulfillment.registrars.base import AuthCode, Holding, Registrar
+from fulfillment.registrars.base import AuthCode, Holding, Nameservers, Page, Registrar
 
 NOT_HELD = "creating"  # The registry has yet to take the order.
 MOVABLE = {"registered": True, "grace1": False, "grace2": False, "redemption": False}
@@ -15,7 +14,7 @@ MOVABLE_WHEN_VERIFICATION_IS = {None: True, "success": True, "verification": Tru
 class Spaceship(Registrar):
     key = "spaceship"
     label = "Spaceship"
-    gives_code = True
+    locks = gives_code = True
     credential_fields = ("api_key", "api_secret")
     live_url = "https://spaceship.dev/api"
     page_size = 100
@@ -25,21 +24,24 @@ class Spaceship(Registrar):
         if reply.not_found("detail"):
             return None
         with reply.reading() as domain:
-            return None if domain["lifecycleStatus"] == NOT_HELD else _holding(domain)
+            return _holding(domain)
 
-    def holdings(self) -> Iterator[Holding]:
-        not_held: set[str] = set()
+    def page(self, place: str = "") -> Page:
+        skip = int(place or 0)
+        params = {"take": self.page_size, "skip": skip, "orderBy": "name"}
+        with self._send("GET", "", params=params).reading() as body:
+            entries = ((each["name"], _holding(each)) for each in transport.rows(body["items"]))
+            return transport.page_of(entries, skip + self.page_size, int(body["total"]))
 
-        def page(number: int) -> tuple[list[Holding], int]:
-            params = {"take": self.page_size, "skip": (number - 1) * self.page_size, "orderBy": "name"}
-            with self._send("GET", "", params=params).reading() as body:
-                domains = transport.rows(body["items"])
-                not_held.update(
-                    each["name"].lower() for each in domains if each["lifecycleStatus"] == NOT_HELD
-                )
-                return [_holding(each) for each in domains], int(body["total"])
+    def nameservers(self, name: str) -> Nameservers:
+        with self._send("GET", f"/{transport.segment(name)}").reading() as domain:
+            found = domain["nameservers"]
+            return transport.nameservers(found["hosts"], registrars_own=found["provider"] == "basic")
 
-        return (holding for holding in transport.counted_pages(page) if holding.name not in not_held)
+    def _set_nameservers(self, name: str, nameservers: Nameservers) -> None:
+        custom = {"provider": "custom", "hosts": nameservers.hosts}
+        body = {"provider": "basic"} if nameservers.registrars_own else custom
+        self._send("PUT", f"/{transport.segment(name)}/nameservers", json=body).check()
 
     def set_locked(self, name: str, locked: bool) -> None:
         self._send("PUT", f"/{transport.segment(name)}/transfer/lock", json={"isLocked": locked}).check()
@@ -60,7 +62,9 @@ class Spaceship(Registrar):
         )
 
 
-def _holding(domain: dict[str, Any]) -> Holding:
+def _holding(domain: dict[str, Any]) -> Holding | None:
+    if domain["lifecycleStatus"] == NOT_HELD:
+        return None
     return Holding(
         name=transport.text(domain["name"]).lower(),
         locked="clientTransferProhibited" in transport.rows(domain["eppStatuses"]),

@@ -1,16 +1,17 @@
 """What all adapters share: one request, what its status means, and strict reading of the reply."""
 
+import json
 import math
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from http import HTTPStatus
-from itertools import count
 from typing import Any
 from urllib.parse import quote
+from xml.etree import ElementTree
 
 import httpx
 
@@ -18,8 +19,10 @@ from core.bulkhead import calling
 from fulfillment.registrars.base import (
     Busy,
     Holding,
+    Nameservers,
     NoCode,
     NotSent,
+    Page,
     RateLimited,
     Refused,
     Unauthorized,
@@ -49,7 +52,7 @@ class Reply:
         if self.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             raise Unauthorized(self.with_reason(Failure.UNAUTHORIZED(http_status=self.status)))
         if self.status == HTTPStatus.TOO_MANY_REQUESTS:
-            raise RateLimited(self._wait())
+            raise RateLimited(self.wait())
         if self.status == HTTPStatus.UNPROCESSABLE_ENTITY:
             raise Busy(self.with_reason(answered))
         if httpx.codes.is_client_error(self.status) and self.status != HTTPStatus.REQUEST_TIMEOUT:
@@ -67,7 +70,7 @@ class Reply:
 
     @contextmanager
     def reading(self) -> Iterator[Any]:
-        """Yield a successful reply's JSON. Whatever the block cannot make sense of is `Unknown`."""
+        """Yield a successful reply's body. Whatever the block cannot make sense of is `Unknown`."""
         self.check()
         try:
             yield self.parse()
@@ -79,22 +82,22 @@ class Reply:
         """A 404 in the registrar's own words. One from a proxy or a wrong address says nothing of a name."""
         if self.status != HTTPStatus.NOT_FOUND:
             return False
-        words = self._detail(key)
+        words = self.detail(key)
         if isinstance(words, str) and words.startswith(starting):
             return True
         raise Unknown(Failure.STRAY_404())
 
-    def _detail(self, key: str) -> Any:
+    def detail(self, key: str) -> Any:
         try:
             return self.parse().get(key)
         except (ValueError, AttributeError):
             return None
 
-    def _wait(self) -> timedelta:
+    def wait(self) -> timedelta:
         """Spaceship says how long in a header, GoDaddy in the body; Name.com and DNSimple say until when."""
         for told, since in (
             (self.headers.get("Retry-After"), 0.0),
-            (self._detail("retryAfterSec"), 0.0),
+            (self.detail("retryAfterSec"), 0.0),
             (self.headers.get("X-RateLimit-Reset"), time.time()),
         ):
             if str(told).replace(".", "", 1).isdecimal():
@@ -103,8 +106,18 @@ class Reply:
         return timedelta(seconds=DEFAULT_WAIT_SECONDS)
 
 
-def send(service: str, method: str, url: str, credentials: Mapping[str, str], **options: Any) -> Reply:
-    """Send once, on a connection of its own, so that a failure to connect is told from a lost reply."""
+def send(
+    service: str,
+    method: str,
+    url: str,
+    credentials: Mapping[str, str],
+    parse: Callable[[bytes], Any] = json.loads,
+    **options: Any,
+) -> Reply:
+    """Send once, on a connection of its own, so that a failure to connect is told from a lost reply.
+
+    No error that it raises quotes the address, the request or the reply.
+    """
     try:
         with calling(service):
             response = httpx.request(
@@ -114,7 +127,9 @@ def send(service: str, method: str, url: str, credentials: Mapping[str, str], **
         raise not_sent(error) from None
     except httpx.RequestError as error:
         raise no_reply(error) from None
-    return Reply(response.status_code, response.headers, response.json, credentials.values())
+    return Reply(
+        response.status_code, response.headers, partial(parse, response.content), credentials.values()
+    )
 
 
 def not_sent(error: Exception) -> NotSent:
@@ -125,29 +140,37 @@ def no_reply(error: Exception) -> Unknown:
     return Unknown(Failure.NO_REPLY(error=type(error).__name__))
 
 
-def counted_pages(page: Callable[[int], tuple[list[Holding], int]]) -> Iterator[Holding]:
-    """Walk `page(1)`, `page(2)` and so on, each giving its names and the account's total.
-
-    A name that comes or goes meanwhile shifts the pages, and could hide another that is still held.
-    """
-    seen: set[str] = set()
-    totals = set()
-    for number in count(1):
-        found, total = page(number)
-        totals.add(total)
-        _note_new(found, seen)
-        if len(totals) > 1 or len(seen) > total or (not found and len(seen) < total):
-            raise Unknown(Failure.PAGES_MISCOUNTED())
-        yield from found
-        if len(seen) == total:
-            return
+def xml(content: bytes) -> ElementTree.Element:
+    """For `send`. Tags lose their namespace. A document type, which could declare entities, is refused."""
+    document = content.decode("utf-8-sig")
+    if "<!DOCTYPE" in document:
+        raise ValueError
+    try:
+        root = ElementTree.fromstring(document)  # noqa: S314
+    except ElementTree.ParseError:
+        raise ValueError from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
 
 
-def _note_new(found: list[Holding], seen: set[str]) -> None:
-    for holding in found:
-        if holding.name in seen:
-            raise Unknown(Failure.LISTED_TWICE())
-        seen.add(holding.name)
+def page_of(
+    entries: Iterable[tuple[object, Holding | None]], following: object, total: int | None = None
+) -> Page:
+    """Each entry is a listed name, with None if the account does not really hold it."""
+    pairs = list(entries)
+    return Page(
+        names=[text(name).lower() for name, _ in pairs],
+        holdings=[holding for _, holding in pairs if holding],
+        next=None if following is None else str(following),
+        total=total,
+    )
+
+
+def nameservers(hosts: object, *, registrars_own: bool = False) -> Nameservers:
+    return Nameservers(
+        tuple(sorted({text(host).lower().rstrip(".") for host in rows(hosts)})), registrars_own
+    )
 
 
 def segment(name: str) -> str:

@@ -4,8 +4,9 @@ RDAP shows the registrar. It shows neither the owner nor a push between accounts
 """
 
 import threading
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from datetime import date
 from enum import Enum
 from typing import Any
 from urllib.parse import urlsplit
@@ -63,6 +64,11 @@ def ask(name: str) -> Registration | None:
 
     Raises `Unanswered`, or `NotCalled` if the registry was not even asked.
     """
+    found = ask_with_expiry(name)
+    return found[0] if found else None
+
+
+def ask_with_expiry(name: str) -> tuple[Registration, date | None] | None:
     try:
         url = address_of(name)
         if url is None:
@@ -70,7 +76,8 @@ def ask(name: str) -> Registration | None:
         # One query, to the registry alone: a "related" link would lay the registrar's account over it.
         # A plain session, because whoisit's own sleeps and retries on 429.
         with calling(urlsplit(url).hostname or "RDAP"), requests.Session() as session:
-            return read(Query(session, "GET", url).request(timeout=TIMEOUT_SECONDS), name)
+            reply = Query(session, "GET", url).request(timeout=TIMEOUT_SECONDS)
+        return read(reply, name), expiry_in(reply)
     except (UnsupportedError, ResourceDoesNotExist):
         return None
     except (WhoisItError, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -123,6 +130,15 @@ def read(reply: dict[str, Any], name: str) -> Registration:
     )
 
 
+def expiry_in(reply: dict[str, Any]) -> date | None:
+    """A registry adds a year to an expired name by itself, which says nothing of whether its holder paid."""
+    if "autorenewperiod" not in map(plain, reply.get("status") or []):
+        with suppress(ValueError, TypeError, OverflowError):
+            dates = {event["eventAction"]: event.get("eventDate") for event in reply.get("events") or []}
+            return transport.day(dates.get("expiration"))
+    return None
+
+
 def _iana_id(registrar: dict[str, Any]) -> str:
     for public in registrar.get("publicIds") or []:
         number = str(public.get("identifier"))
@@ -150,25 +166,32 @@ def compare(before: Registration, now: Registration, destination: str) -> Move:
         return Move.UNCLEAR
     if same:
         return Move.NOT_MOVED
-    if _brand(now) and _brand(now) == _brand(before):
+    if brand_of(now) and brand_of(now) == brand_of(before):
         return Move.UNCLEAR  # A company can shift names between its own ids, with no change of owner.
     arrival = _arrival(now, destination)
     # Without both dates, a transfer cannot be told from a drop and a new registration.
     return Move.UNCLEAR if arrival is Move.DELIVERED and not dated else arrival
 
 
+def is_at_another_company(before: Registration, now: Registration) -> bool:
+    """A new spelling is no proof, since companies change their names."""
+    if brand_of(before) and brand_of(now):
+        return brand_of(before) != brand_of(now)
+    return bool(before.registrar_id and now.registrar_id) and before.registrar_id != now.registrar_id
+
+
 def without_snapshot(now: Registration, holder: str) -> Move:
     """One look cannot prove a move. It can still show that there has been none yet."""
     if now.transfer_pending:
         return Move.PENDING
-    brand = _brand(now)
+    brand = brand_of(now)
     return Move.NOT_MOVED if brand and brand.key == holder else Move.UNCLEAR
 
 
 def would_show_arrival(now: Registration, destination: str) -> bool:
     """A reseller shows as its back end, so a move to one, or from one to its back end, may change nothing."""
     wanted = KNOWN.get(destination) or by_name(destination)
-    return bool(wanted and wanted.iana_ids and wanted != _brand(now))
+    return bool(wanted and wanted.iana_ids and wanted != brand_of(now))
 
 
 def _arrival(now: Registration, destination: str) -> Move:
@@ -177,10 +200,12 @@ def _arrival(now: Registration, destination: str) -> Move:
         # The buyer may have named a reseller, whose names show under another company.
         matches = plain(destination) and plain(destination) == plain(now.registrar_name)
         return Move.DELIVERED if matches else Move.UNCLEAR
-    if _brand(now) == wanted:
+    if brand_of(now) == wanted:
         return Move.DELIVERED
-    return Move.ELSEWHERE if _brand(now) or (wanted.iana_ids and now.registrar_id) else Move.UNCLEAR
+    if wanted.may_show_as and brand_of(now) == KNOWN[wanted.may_show_as]:
+        return Move.UNCLEAR
+    return Move.ELSEWHERE if brand_of(now) or (wanted.iana_ids and now.registrar_id) else Move.UNCLEAR
 
 
-def _brand(registration: Registration) -> KnownRegistrar | None:
+def brand_of(registration: Registration) -> KnownRegistrar | None:
     return by_iana_id(registration.registrar_id) or by_name(registration.registrar_name)

@@ -1,12 +1,15 @@
-"""One registry of names behind four registrars' APIs and RDAP. Its controls are those of `World`."""
+"""One registry of names behind the registrars' APIs and RDAP. Its controls are those of `World`."""
 
 from functools import partial
 
 from sandbox.http import Route
 from sandbox.registrars import control, rdap
 from sandbox.registrars.dnsimple import DNSimple
+from sandbox.registrars.dynadot import Dynadot
 from sandbox.registrars.godaddy import GoDaddy
+from sandbox.registrars.namecheap import Namecheap
 from sandbox.registrars.namecom import NameCom
+from sandbox.registrars.porkbun import Porkbun
 from sandbox.registrars.spaceship import Spaceship
 from sandbox.registrars.world import RegistryRefusal, World, credentials
 
@@ -16,7 +19,7 @@ __all__ = ["Registry", "RegistryRefusal", "credentials"]
 class Registry(World):
     @property
     def routes(self) -> list[Route]:
-        apis = (NameCom(self), GoDaddy(self), Spaceship(self), DNSimple(self))
+        apis = [api(self) for api in (NameCom, GoDaddy, Spaceship, DNSimple, Dynadot, Namecheap, Porkbun)]
         return [
             *(
                 (verb, f"/registrars/{api.key}{path}", view)

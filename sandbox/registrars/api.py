@@ -1,4 +1,4 @@
-"""What the four registrars' stand-ins have in common."""
+"""What the registrars' stand-ins have in common."""
 
 import math
 from abc import ABC, abstractmethod
@@ -74,6 +74,11 @@ class Api(ABC):
         if not isinstance(value, bool):
             raise Refusal(self.error(400, f"{name} must be true or false"))
         return value
+
+    def delegate(self, record: Name, hosts: object) -> None:
+        if not isinstance(hosts, list) or not 2 <= len(hosts) <= 12:
+            raise Refusal(self.error(400, "A domain needs between 2 and 12 nameservers"))
+        record.nameservers = tuple(map(str, hosts))
 
 
 PAGES = range(1, 2**31)

@@ -11,6 +11,7 @@ class DNSimple(Api):
 
     def routes(self) -> list[Route]:
         lock = "/v2/{_account}/registrar/domains/{name}/transfer_lock"
+        delegation = "/v2/{_account}/registrar/domains/{name}/delegation"
         return [
             ("GET", "/v2/{_account}/domains", self.index),
             ("GET", "/v2/{_account}/domains/{name}", self.detail),
@@ -18,6 +19,8 @@ class DNSimple(Api):
             ("GET", lock, self.read_lock),
             ("POST", lock, self.set_lock),
             ("DELETE", lock, self.set_lock),
+            ("GET", delegation, self.delegation),
+            ("PUT", delegation, self.delegation),
         ]
 
     def login(self, request: Request) -> tuple[str, str]:
@@ -57,6 +60,12 @@ class DNSimple(Api):
         locked = request.method == "POST"
         self.world.set_locked(name, locked)
         return _reply({"data": {"enabled": locked}}, 201 if locked else 200)
+
+    def delegation(self, request: Request, _account: str, name: str) -> Response:
+        record = self.owned(request, name)
+        if request.method == "PUT":
+            self.delegate(record, request.json())
+        return _reply({"data": record.hosts})
 
     def push(self, request: Request, _account: str, name: str) -> Response:
         """The recipient "nobody" has no account. A second push is taken like the first."""

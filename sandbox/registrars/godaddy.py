@@ -72,7 +72,7 @@ class GoDaddy(Api):
         self.world.books(name).code_reads += 1
         contacts = dict.fromkeys(("contactAdmin", "contactBilling", "contactTech"), CONTACT)
         code = {"authCode": record.code} if record.shows_code else {}
-        return Response.json(_shown(record) | contacts | code | {"nameServers": []})
+        return Response.json(_shown(record) | contacts | code | {"nameServers": record.hosts})
 
     def update(self, request: Request, name: str) -> Response:
         record = self.owned(request, name)
@@ -81,7 +81,10 @@ class GoDaddy(Api):
         if record.busy_for:
             record.busy_for -= 1
             return self.error(422, "Another change to the domain is under way")
-        self.world.set_locked(name, self.switch(request, "locked"))
+        if (hosts := self.field(request, "nameServers")) is not None:
+            self.delegate(record, hosts)
+        if self.field(request, "locked") is not None:
+            self.world.set_locked(name, self.switch(request, "locked"))
         return Response()
 
 

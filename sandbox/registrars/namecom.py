@@ -14,6 +14,7 @@ class NameCom(Api):
             ("GET", "/core/v1/domains/{name}:getAuthCode", self.code),
             ("GET", "/core/v1/domains/{name}", self.detail),
             ("PATCH", "/core/v1/domains/{name}", self.update),
+            ("POST", "/core/v1/domains/{name}:setNameservers", self.set_nameservers),
         ]
 
     def login(self, request: Request) -> tuple[str, str]:
@@ -51,6 +52,13 @@ class NameCom(Api):
         self.world.set_locked(name, self.switch(request, "locked"))
         return Response.json(_shown(record))
 
+    def set_nameservers(self, request: Request, name: str) -> Response:
+        record = self.owned(request, name)
+        if record.expired:
+            return self.error(403, "The domain has expired")
+        self.delegate(record, self.field(request, "nameservers"))
+        return Response.json(_shown(record))
+
     def code(self, request: Request, name: str) -> Response:
         self.owned(request, name)
         return Response.json(self.world.read_code(name))
@@ -66,6 +74,6 @@ def _shown(record: Name) -> Json:
         "locked": record.locked,
         "privacyEnabled": True,
         "contacts": {},
-        "nameservers": ["ns1.example.com", "ns2.example.com"],
+        "nameservers": record.hosts,
         "renewalPrice": 12.99,
     } | ({"transferLockExpiresAt": stamp(lock)} if lock else {})

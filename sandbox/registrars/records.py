@@ -7,11 +7,18 @@ from datetime import UTC, date, datetime
 
 # IANA id and name, as RDAP shows them. DNSimple's names show under another company's id.
 REGISTRARS = {
+    "cdmon": ("1403", "10dencehispahard, S.L."),
     "cloudflare": ("1910", "Cloudflare, Inc."),
+    "dinahosting": ("1262", "Dinahosting s.l."),
     "dnsimple": ("269", "Key-Systems GmbH"),
+    "dondominio": ("1383", "Soluciones Corporativas IP, SL"),
     "dynadot": ("472", "Dynadot Inc"),
     "gandi": ("81", "Gandi SAS"),
     "godaddy": ("146", "GoDaddy.com, LLC"),
+    "hetzner": ("828", "Hetzner Online GmbH"),
+    "hostingukraine": ("2374", "Hosting Ukraine LLC"),
+    "imenaua": ("1112", "Internet Invest, Ltd. dba Imena.ua"),
+    "inwx": ("1420", "INWX GmbH"),
     "ionos": ("83", "IONOS SE"),
     "namecheap": ("1068", "NameCheap, Inc."),
     "namecom": ("625", "Name.com, Inc."),
@@ -19,8 +26,12 @@ REGISTRARS = {
     "networksolutions": ("2", "Network Solutions, LLC"),
     "ovh": ("433", "OVH sas"),
     "porkbun": ("1861", "Porkbun LLC"),
+    "regru": ("1606", "Registrar of Domain Names REG.RU LLC"),
+    "rucenter": ("463", "Regional Network Information Center, JSC dba RU-CENTER"),
     "spaceship": ("3862", "Spaceship, Inc."),
     "squarespace": ("3827", "Squarespace Domains LLC"),
+    "uniteddomains": ("1408", "united-domains AG"),
+    "world4you": ("1476", "World4You Internet Services GmbH"),
 }
 
 
@@ -53,11 +64,17 @@ class Name:
     back_end: str = ""  # The registrar that RDAP shows, where the name is at a reseller.
     transfer_protected: bool = False  # Only GoDaddy has this.
     shows_code: bool = True
+    nameservers: tuple[str, ...] = ()  # None of the seller's choosing: the registrar's own.
+    api_access: bool = True  # Only Porkbun has this.
     busy_for: int = 0  # So many changes of its lock are refused with 422. Only GoDaddy does this.
 
     @property
     def expired(self) -> bool:
         return self.expires_on <= today()
+
+    @property
+    def hosts(self) -> list[str]:
+        return list(self.nameservers or (f"ns{n}.{self.registrar}.example" for n in (1, 2)))
 
 
 @dataclass
@@ -77,6 +94,7 @@ class State:
     books: dict[str, Books] = field(default_factory=dict)
     leftovers: tuple[Name, ...] = ()  # Entries that GoDaddy lists, whoever has those names now.
     small_accounts: frozenset[str] = frozenset()  # GoDaddy denies them its API.
+    unlisted_address: frozenset[str] = frozenset()  # Registrars that do not allow the caller's address.
     stale: dict[str, Name] = field(default_factory=dict)
     stale_reads_left: Counter[str] = field(default_factory=Counter)
     revoked: set[tuple[str, str]] = field(default_factory=set)

@@ -13,6 +13,7 @@ class Spaceship(Api):
             ("GET", "/v1/domains", self.index),
             ("GET", "/v1/domains/{name}", self.detail),
             ("PUT", "/v1/domains/{name}/transfer/lock", self.lock),
+            ("PUT", "/v1/domains/{name}/nameservers", self.set_nameservers),
             ("GET", "/v1/domains/{name}/transfer/auth-code", self.code),
         ]
 
@@ -45,6 +46,16 @@ class Spaceship(Api):
         self.world.set_locked(name, self.switch(request, "isLocked"))
         return Response.json({"isLocked": record.locked})
 
+    def set_nameservers(self, request: Request, name: str) -> Response:
+        record, hosts = self.owned(request, name), self.field(request, "hosts")
+        if self.field(request, "provider") == "custom":
+            self.delegate(record, hosts)
+        elif self.field(request, "provider") == "basic" and hosts is None:
+            record.nameservers = ()
+        else:
+            return self.error(400, "Hosts go with the custom provider, and only with it")
+        return Response.json(_shown(record)["nameservers"])
+
     def code(self, request: Request, name: str) -> Response:
         self.owned(request, name)
         return Response.json(self.world.read_code(name) | {"expires": stamp(today() + timedelta(days=30))})
@@ -63,6 +74,6 @@ def _shown(record: Name) -> Json:
         "eppStatuses": ["clientTransferProhibited"] if record.locked else [],
         "suspensions": [],
         "privacyProtection": {"contactForm": True, "level": "high"},
-        "nameservers": {"provider": "basic", "hosts": ["ns1.example.com", "ns2.example.com"]},
+        "nameservers": {"provider": "custom" if record.nameservers else "basic", "hosts": record.hosts},
         "contacts": {"registrant": "SellerContact00000000000001"},
     }

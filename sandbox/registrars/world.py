@@ -22,6 +22,9 @@ def credentials(registrar: str, account: str = "seller") -> dict[str, str]:
         "godaddy": {"api_key": account, "api_secret": secret},
         "spaceship": {"api_key": account, "api_secret": secret},
         "dnsimple": {"account_id": str(number_of(account)), "token": secret},
+        "dynadot": {"api_key": account, "api_secret": secret},
+        "namecheap": {"username": account, "client_ip": "192.0.2.1", "api_key": secret},
+        "porkbun": {"api_key": f"pk1_sb_{account}", "api_secret": secret},
     }[registrar]
 
 
@@ -161,6 +164,10 @@ class World:
         """GoDaddy answers 403, as it is reported to for an account with fewer than ten names."""
         self.state.small_accounts |= {account}
 
+    def forget_address(self, registrar: str) -> None:
+        """The shop's address is no longer on the allow-list. Namecheap and Porkbun mind."""
+        self.state.unlisted_address |= {registrar}
+
     def serve_stale(self, name: str, reads: int = 3) -> None:
         """The registrar's next reads of this one name show it as it is now, whatever happens to it."""
         self.state.stale[name] = replace(self[name])
@@ -170,7 +177,7 @@ class World:
         self.state.revoked.add((registrar, account))
 
     def throttle(self, registrar: str, seconds: int = 60) -> None:
-        """The registrar answers 429 for this long, saying so in its own way."""
+        """The registrar refuses calls for this long, saying so in its own way."""
         self.state.throttled[registrar] = datetime.now(UTC) + timedelta(seconds=seconds)
 
     def fail_rdap(self, name: str, status: int = 404) -> None:

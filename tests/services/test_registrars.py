@@ -7,10 +7,13 @@ import pytest
 from catalog.models import RegistrarAccount
 from fulfillment.custody import accounts
 from fulfillment.registrars import ADAPTERS
-from fulfillment.registrars.base import Refused, Unauthorized
+from fulfillment.registrars.base import Nameservers, Refused, Unauthorized
 from tests.services.conftest import is_real
 from tests.services.variables import registrar_variable
 from tests.services.waiting import eventually
+
+# A registry takes only nameservers that exist.
+EXAMPLE_SERVERS = Nameservers(("a.iana-servers.net", "b.iana-servers.net"))
 
 
 def those_that(ability):
@@ -28,7 +31,7 @@ def key(request):
 
 
 @pytest.fixture
-def credentials(key, variables, settings, pytestconfig):
+def credentials(key, variables, settings, pytestconfig, db):
     adapter = ADAPTERS[key]
     if is_real(pytestconfig) and not adapter.sandbox_url:
         pytest.skip(f"{adapter.label} has no test service")
@@ -67,7 +70,10 @@ def set_lock(registrar, name):
 @pytest.fixture
 def gift(registrar, key, variables):
     """A name that may be given away, and the account that is to get it."""
-    return variables.need(registrar_variable(key, "push_domain"), registrar_variable(key, "push_to"))
+    name, to = variables.need(registrar_variable(key, "push_domain"), registrar_variable(key, "push_to"))
+    if registrar.pushes_only_unlocked:
+        registrar.set_locked(name, False)
+    return name, to
 
 
 def test_a_name_of_ours_is_read_with_its_lock_expiry_and_a_status_that_we_know(registrar, name):
@@ -84,11 +90,13 @@ def test_the_list_agrees_with_the_reading_of_one_name(registrar, name):
     assert (listed.expires_on, listed.movable) == (read.expires_on, read.movable)
 
 
+@pytest.mark.parametrize("key", [key for key in ADAPTERS if key != "porkbun"])  # Its pages have one size.
 def test_small_pages_give_the_same_names_as_large_ones(registrar):
     names = sorted(holding.name for holding in registrar.holdings())
-    if len(names) < 2:
-        pytest.skip(f"The {registrar.label} account needs two names to fill two pages")
-    registrar.page_size = min(len(names) // 2, registrar.page_size)
+    smallest = 10 if registrar.key == "namecheap" else 1
+    if len(names) <= smallest:
+        pytest.skip(f"The {registrar.label} account needs {smallest + 1} names to fill two pages")
+    registrar.page_size = min(max(len(names) // 2, smallest), registrar.page_size)
     assert sorted(holding.name for holding in registrar.holdings()) == names
 
 
@@ -100,11 +108,25 @@ def test_a_name_that_nobody_has_is_not_held(registrar):
     assert registrar.holding(f"nobody-{uuid4().hex}.com") is None
 
 
+@those_that("locks")
 def test_a_name_that_is_not_ours_cannot_be_locked(registrar):
     with pytest.raises(Refused):
         registrar.set_locked(f"nobody-{uuid4().hex}.com", True)
 
 
+def test_nameservers_are_set_and_put_back(registrar, name):
+    def point_at(nameservers):
+        eventually(lambda: registrar.set_nameservers(name, nameservers), lambda answer: answer is None)
+        return eventually(lambda: registrar.nameservers(name), lambda found: found == nameservers)
+
+    before = registrar.nameservers(name)
+    try:
+        assert point_at(EXAMPLE_SERVERS) == point_at(EXAMPLE_SERVERS) == EXAMPLE_SERVERS
+    finally:
+        point_at(before)
+
+
+@those_that("locks")
 def test_unlocking_and_locking_are_safe_to_repeat(set_lock):
     steps = [False, False, True, True]
     assert [set_lock(locked).locked for locked in steps] == steps

@@ -4,13 +4,14 @@ from django.core.management.base import BaseCommand, CommandError
 
 from catalog.models import Domain
 from fulfillment.custody.sync import sync_custody
+from fulfillment.custody.watch import one_round
 
 
 class Command(BaseCommand):
     help = "Find each name's registrar account, expiry and transfer lock; withhold what cannot be delivered."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        report = sync_custody()
+        report = one_round(sync_custody())
         self.stdout.write(
             f"Updated {report.updated}: withheld {report.withheld}, relisted {report.relisted}."
         )

@@ -85,7 +85,8 @@ def test_an_unknown_outcome_is_left_to_the_caller(account_at, outside):
 
 def test_the_connection_test_is_one_read(adapter, account_at, outside, registry):
     check_connection(account_at(adapter.key))
-    assert [request.method for request in outside.requests] == ["GET"]
+    (request,) = outside.requests
+    assert request.method == "GET" or request.form["Command"] == "namecheap.domains.getList"
     assert registry.books("harbor.example").code_reads == 0
 
 

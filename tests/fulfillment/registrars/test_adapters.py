@@ -10,29 +10,61 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fulfillment.registrars import ADAPTERS, transport
-from fulfillment.registrars.base import Holding, NotSent, RateLimited, Refused, Unauthorized, Unknown
+from fulfillment.registrars.base import (
+    Holding,
+    Nameservers,
+    NotSent,
+    Page,
+    RateLimited,
+    Refused,
+    Unauthorized,
+    Unknown,
+    whole_list,
+)
 from fulfillment.registrars.directory import KNOWN
 from sandbox.http import Response
 from sandbox.registrars import credentials
+from sandbox.registrars.porkbun import Porkbun
 
 NAME = "harbor.example"
 
 
+PARKING = Nameservers(("ns1.parking.example", "ns2.parking.example"))
+
+
+def those_that(ability):
+    return pytest.mark.parametrize(
+        "adapter", [key for key, each in ADAPTERS.items() if ability(each)], indirect=True
+    )
+
+
 def hand_over(adapter):
-    return adapter.push(NAME, "buyer-account") if adapter.pushes else adapter.auth_code(NAME)
+    """The most that the adapter can do towards it."""
+    if adapter.pushes:
+        return adapter.push(NAME, "buyer-account")
+    if adapter.gives_code:
+        return adapter.auth_code(NAME)
+    return adapter.set_locked(NAME, False) if adapter.locks else adapter.set_nameservers(NAME, PARKING)
 
 
-CALLS = {
-    "holding": lambda adapter: adapter.holding(NAME),
-    "holdings": lambda adapter: list(adapter.holdings()),
-    "set_locked": lambda adapter: adapter.set_locked(NAME, False),
-    "hand_over": hand_over,
-}
+def calls_of(adapter):
+    calls = [
+        lambda: adapter.holding(NAME),
+        lambda: list(adapter.holdings()),
+        lambda: adapter.nameservers(NAME),
+        lambda: adapter.set_nameservers(NAME, PARKING),
+    ]
+    calls += [lambda: adapter.set_locked(NAME, False)] * adapter.locks
+    calls += [lambda: adapter.auth_code(NAME)] * adapter.gives_code
+    return calls + [lambda: adapter.push(NAME, "buyer")] * adapter.pushes
 
 
-def fill(adapter, registry, count):
-    adapter.page_size = 2
-    return [registry.register(f"n{number}.example", adapter.key).name for number in range(count)]
+@pytest.fixture
+def fill(adapter, registry, monkeypatch):
+    """Adds names to the account, whose pages then hold ten each."""
+    adapter.page_size = 10
+    monkeypatch.setattr(Porkbun, "page_size", 10)
+    return lambda count: [registry.register(f"n{n:02}.example", adapter.key).name for n in range(count)]
 
 
 def test_every_adapter_is_in_the_directory():
@@ -67,49 +99,95 @@ def test_an_expired_name_cannot_move_and_its_refusal_is_not_blamed_on_the_key(ad
     registry[NAME].expires_on = date(2020, 1, 1)
     assert not adapter.holding(NAME).movable
     with pytest.raises(Refused):
-        adapter.set_locked(NAME, False)
+        adapter.set_locked(NAME, False) if adapter.locks else adapter.set_nameservers(NAME, PARKING)
 
 
+@those_that(lambda each: each.locks)
 def test_locking_and_unlocking_can_be_repeated(adapter, registry):
     for locked in (False, False, True, True):
         adapter.set_locked(NAME, locked)
         assert adapter.holding(NAME).locked is registry[NAME].locked is locked
 
 
-def test_the_buyer_gets_the_name_the_way_the_adapter_claims(adapter, registry):
-    if adapter.pushes:
-        assert adapter.push(NAME, "buyer")
-        registry.accept_push(NAME)
-    else:
-        adapter.set_locked(NAME, False)
-        code = adapter.auth_code(NAME)
-        assert code.value not in repr(code)
-        registry.transfer(NAME, code.value, "porkbun")
+@those_that(lambda each: each.gives_code)
+def test_the_code_moves_the_name(adapter, registry):
+    adapter.set_locked(NAME, False)
+    code = adapter.auth_code(NAME)
+    assert code.value not in repr(code)
+    assert adapter.auth_code(NAME).value == code.value
+    registry.transfer(NAME, code.value, "porkbun")
     assert registry[NAME].account == "buyer"
 
 
-def test_the_other_way_is_refused_without_a_call(adapter, outside):
-    with pytest.raises(Refused):
-        adapter.auth_code(NAME) if adapter.pushes else adapter.push(NAME, "buyer")
+@those_that(lambda each: each.pushes)
+def test_a_push_moves_the_name(adapter, registry):
+    registry[NAME].locked = not adapter.pushes_only_unlocked
+    assert adapter.push(NAME, "buyer")
+    registry.accept_push(NAME)
+    assert registry[NAME].account == "buyer"
+
+
+def test_what_an_adapter_does_not_declare_is_refused_without_a_call(adapter, outside):
+    for is_declared, call in (
+        (adapter.locks, lambda: adapter.set_locked(NAME, False)),
+        (adapter.gives_code, lambda: adapter.auth_code(NAME)),
+        (adapter.pushes, lambda: adapter.push(NAME, "buyer")),
+        (False, lambda: adapter.set_nameservers(NAME, Nameservers(()))),
+    ):
+        if not is_declared:
+            with pytest.raises(Refused):
+                call()
     assert outside.requests == []
 
 
-@pytest.mark.parametrize("others", [0, 3, 4])
-def test_the_list_runs_over_all_pages(adapter, registry, others):
-    names = fill(adapter, registry, others)
+@pytest.mark.parametrize("at_first", [(), ("a.old.example", "b.old.example")])
+def test_nameservers_are_set_again_and_again_and_put_back_as_they_were(adapter, registry, at_first):
+    registry[NAME].nameservers = at_first
+    before = adapter.nameservers(NAME)
+    for _ in range(2):
+        adapter.set_nameservers(NAME, PARKING)
+        assert adapter.nameservers(NAME) == PARKING
+    assert (registry[NAME].nameservers, registry[NAME].locked) == (PARKING.hosts, True)
+    adapter.set_nameservers(NAME, before)
+    assert adapter.nameservers(NAME) == before != PARKING
+
+
+def test_nameservers_are_read_in_one_spelling_and_order(adapter, registry):
+    registry[NAME].nameservers = ("NS2.Parking.example.", "ns1.parking.example")
+    assert adapter.nameservers(NAME) == PARKING
+
+
+def test_a_strangers_nameservers_are_neither_read_nor_set(adapter, registry):
+    registry.move(NAME, adapter.key, "stranger")
+    with pytest.raises(Refused):
+        adapter.nameservers(NAME)
+    with pytest.raises(Refused):
+        adapter.set_nameservers(NAME, PARKING)
+
+
+def test_nameservers_that_the_registrar_will_not_take_are_refused_with_its_reason(adapter, registry):
+    with pytest.raises(Refused, match="between 2 and 12"):
+        adapter.set_nameservers(NAME, Nameservers(("ns1.parking.example",)))
+    assert registry[NAME].nameservers == ()
+
+
+@pytest.mark.parametrize("others", [0, 19, 20])
+def test_the_list_runs_over_all_pages(adapter, fill, others):
+    names = fill(others)
     assert [holding.name for holding in adapter.holdings()] == [NAME, *names]
 
 
-def test_a_failed_page_fails_the_list(adapter, registry, outside):
-    fill(adapter, registry, 4)
-    outside.faults.answer("GET", "/domains", 500, skip=1)
+def test_a_failed_page_fails_the_list(adapter, fill, outside):
+    fill(20)
+    outside.faults.answer("*", "/registrars/", 500, skip=1)
     with pytest.raises(Unknown):
         list(adapter.holdings())
 
 
-def test_a_name_leaving_during_the_list_never_hides_another(adapter, registry, outside):
-    staying = fill(adapter, registry, 4)
-    outside.faults.after("GET", "/domains", lambda: registry.lose(NAME))
+@those_that(lambda each: each.lists_every_name)
+def test_a_name_leaving_during_the_list_never_hides_another(adapter, fill, registry, outside):
+    staying = fill(20)
+    outside.faults.after("*", "/registrars/", lambda: registry.lose(NAME))
     if adapter.key == "godaddy":  # Its pages follow a marker, so they do not shift.
         assert set(staying) <= {holding.name for holding in adapter.holdings()}
     else:
@@ -117,9 +195,9 @@ def test_a_name_leaving_during_the_list_never_hides_another(adapter, registry, o
             list(adapter.holdings())
 
 
-def test_a_registrar_that_repeats_its_first_page_fails_the_list(adapter, registry, outside, answer):
-    fill(adapter, registry, 4)
-    next(adapter.holdings())
+def test_a_registrar_that_repeats_its_first_page_fails_the_list(adapter, fill, outside, answer):
+    fill(20)
+    adapter.page()
     answer(outside._act(outside.requests[0]), times=None)
     with pytest.raises(Unknown):
         list(adapter.holdings())
@@ -127,12 +205,15 @@ def test_a_registrar_that_repeats_its_first_page_fails_the_list(adapter, registr
 
 @given(st.lists(st.tuples(st.lists(st.sampled_from("abcdef"), max_size=3), st.integers(0, 4)), max_size=5))
 def test_any_pages_give_exactly_their_total_or_fail(pages):
-    def page(number):
-        names, total = pages[number - 1] if number <= len(pages) else ([], -1)
-        return [Holding(name, None, None, None, None, True) for name in names], total
+    def page(place):
+        number = int(place or 0)
+        names, total = pages[number] if number < len(pages) else ([], -1)
+        return Page(
+            names, [Holding(name, None, None, None, None, True) for name in names], str(number + 1), total
+        )
 
     try:
-        names = [holding.name for holding in transport.counted_pages(page)]
+        names = list(whole_list(page))
     except Unknown:
         return
     assert len(names) == len(set(names)) == pages[0][1]
@@ -144,10 +225,10 @@ def test_any_pages_give_exactly_their_total_or_fail(pages):
 )
 def test_a_failure_status_has_one_meaning_and_is_not_retried(adapter, outside, status, error):
     outside.faults.answer("*", "/registrars/", status, times=None)
-    for call in CALLS.values():
+    for call in calls_of(adapter):
         with pytest.raises(error):
-            call(adapter)
-    assert len(outside.requests) == len(CALLS)
+            call()
+    assert len(outside.requests) == len(calls_of(adapter))
 
 
 def test_a_wrong_or_revoked_key_is_unauthorized(adapter, adapter_for, registry):
@@ -163,7 +244,8 @@ def test_each_registrars_way_of_asking_for_a_wait_is_understood(adapter, registr
         registry.throttle(adapter.key, 217)
         with pytest.raises(RateLimited) as raised:
             adapter.holding(NAME)
-    assert raised.value.retry_after == timedelta(seconds=217)
+    says_how_long = adapter.key not in ("dynadot", "namecheap")
+    assert raised.value.retry_after == timedelta(seconds=217 if says_how_long else 60)
 
 
 @pytest.mark.parametrize(("told", "seconds"), [("soon", 60), ("0", 1), ("9" * 400, 86400)])
@@ -175,11 +257,13 @@ def test_an_odd_wait_is_kept_within_bounds(adapter_for, answer, told, seconds):
 
 
 def test_a_lost_reply_is_unknown_and_the_call_is_not_repeated(adapter, registry, outside):
+    registry[NAME].locked = False
     outside.faults.act_then_drop("*", "/registrars/")
     with pytest.raises(Unknown):
         hand_over(adapter)
     books = registry.books(NAME)
-    assert len(outside.requests) == books.code_reads + len(books.pushes) == 1
+    effects = books.code_reads + len(books.pushes) + books.unlocks + bool(registry[NAME].nameservers)
+    assert len(outside.requests) == effects == 1
 
 
 def test_a_silent_registrar_is_unknown(adapter, outside, monkeypatch):
@@ -207,9 +291,9 @@ def test_a_refused_connection_was_certainly_not_sent(key):
 @pytest.mark.parametrize("body", [b"<p>EPP-7f3a</p>", b'{"code": "EPP-7f3a"}', b'["EPP-7f3a"]', b"null", b""])
 def test_an_unreadable_reply_is_unknown_and_is_never_quoted(adapter, answer, body):
     answer(Response(200, body), times=None)
-    for call in ("holding", "holdings", "hand_over"):
+    for call in (*calls_of(adapter)[:3], lambda: hand_over(adapter)):
         with pytest.raises(Unknown) as raised:
-            CALLS[call](adapter)
+            call()
         assert "EPP-7f3a" not in "".join(traceback.format_exception(raised.value))
 
 
@@ -230,11 +314,21 @@ def test_an_unreadable_reply_is_unknown_and_is_never_quoted(adapter, answer, bod
     ],
     ids=lambda value: str(value)[:20],
 )
+@those_that(lambda each: each.key != "namecheap")  # It answers in XML.
 def test_a_refusal_gives_the_registrars_reason_and_no_secret(adapter, answer, body, reason):
     answer(Response.json(body, 422))
     with pytest.raises(Refused) as raised:
-        adapter.set_locked(NAME, False)
+        adapter.set_nameservers(NAME, PARKING)
     assert str(raised.value) == "The registrar answered 422." + (f" It said: “{reason}”" if reason else "")
+
+
+def test_no_secret_travels_in_an_address_or_shows_in_an_error(adapter, outside):
+    outside.faults.drop("*", "/registrars/", times=None)
+    for call in calls_of(adapter):
+        with pytest.raises(Unknown) as raised:
+            call()
+        assert "seller-secret" not in "".join(traceback.format_exception(raised.value))
+    assert not [each for each in outside.requests if "secret" in each.path + each.query_string]
 
 
 def test_a_404_from_something_else_does_not_mean_that_the_name_is_gone(adapter, answer):

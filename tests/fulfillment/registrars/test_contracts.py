@@ -9,10 +9,11 @@ import pytest
 from jsonschema import Draft4Validator, Draft202012Validator, ValidationError
 
 from fulfillment.registrars import ADAPTERS
-from fulfillment.registrars.base import Holding, RegistrarError, Unknown
+from fulfillment.registrars.base import Holding, Nameservers, RegistrarError, Unknown
 from sandbox.http import Request, Response
 
 NAME = "harbor.example"
+WITH_A_SPECIFICATION = ("namecom", "godaddy", "spaceship", "dnsimple")
 
 # Where a stand-in knowingly goes beyond a specification.
 UNDOCUMENTED = {
@@ -85,7 +86,14 @@ class Spec:
 
 
 def make_every_call(adapter):
+    hosts = ("ns1.parking.example", "ns2.parking.example")
+    delegation = (
+        lambda: adapter.nameservers(NAME),
+        lambda: adapter.set_nameservers(NAME, Nameservers(hosts)),
+        lambda: adapter.set_nameservers(NAME, Nameservers(hosts, registrars_own=True)),
+    )
     for call in (
+        *(() if adapter.key == "dnsimple" else delegation),  # Our part of its specification lacks these.
         lambda: list(adapter.holdings()),
         lambda: adapter.holding(NAME),
         lambda: adapter.set_locked(NAME, False),
@@ -108,6 +116,7 @@ SITUATIONS = {
 }
 
 
+@pytest.mark.parametrize("adapter", WITH_A_SPECIFICATION, indirect=True)
 @pytest.mark.parametrize("situation", SITUATIONS)
 def test_requests_and_replies_fit_the_specification(adapter, outside, reference_dir, situation):
     check_every_call(adapter, outside, reference_dir, *SITUATIONS[situation])
@@ -136,7 +145,7 @@ def check_every_call(adapter, outside, reference_dir, arrange, expected_statuses
         spec.check_reply(request, reply)
 
 
-@pytest.mark.parametrize("key", ADAPTERS)
+@pytest.mark.parametrize("key", WITH_A_SPECIFICATION)
 def test_the_check_rejects_a_reply_of_the_wrong_shape(reference_dir, key):
     spec = Spec(reference_dir, key)
     path = {"namecom": "/core/v1", "dnsimple": "/1"}.get(key, "/v1") + f"/domains/{NAME}"
@@ -144,7 +153,7 @@ def test_the_check_rejects_a_reply_of_the_wrong_shape(reference_dir, key):
         spec.check_reply(Request("GET", spec.prefix + path), Response.json({"name": NAME}))
 
 
-@pytest.mark.parametrize("key", ADAPTERS)
+@pytest.mark.parametrize("key", WITH_A_SPECIFICATION)
 def test_the_published_addresses_are_the_adapters(reference_dir, key):
     document, adapter = Spec(reference_dir, key).document, ADAPTERS[key]
     published = [each["url"] for each in document.get("servers", [])] or [f"https://{document['host']}"]

@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from catalog.models import Domain
 from catalog.status import Wish, change_status, set_status
-from fulfillment.custody import sync
-from fulfillment.custody.sync import SyncReport, sync_custody
+from fulfillment.custody import listings, sync
+from fulfillment.custody.listings import SyncReport
+from fulfillment.custody.sync import sync_custody
 from orders.models import ReviewCase
 from sandbox.http import Response
 from tests.catalog.files import imported
@@ -92,10 +93,12 @@ def test_a_name_near_its_expiry_is_withheld_until_renewed(account, registry, day
     assert standing() == ("listed", "")
 
 
-def test_a_manual_name_goes_by_its_stored_expiry(account):
+def test_a_manual_name_is_left_to_the_registry_and_comes_back_with_a_new_date(account):
     Domain.objects.create(name="manual.example", expires_on=in_days(3))
     Domain.objects.create(name="undated.example")
     sync_custody()
+    assert standing("manual.example") == ("listed", "")
+    call_command("sync_custody", stdout=StringIO())  # It asks the registries too.
     assert standing("manual.example") == ("withheld", "expiring")
     assert standing("undated.example") == ("listed", "")
     Domain.objects.filter(name="manual.example").update(expires_on=in_days(300))
@@ -242,12 +245,12 @@ def test_a_name_comes_back_although_its_note_was_rewritten(account, registry):
     ]
 
 
-def test_staff_get_one_case_for_all_that_a_sync_withholds(account, monkeypatch):
+def test_staff_get_one_case_for_all_that_a_sync_withholds(account, registry, monkeypatch):
     monkeypatch.setattr(sync, "BATCH", 50)
     Domain.objects.bulk_create(Domain(name=f"n{n}.example", length=1, account=account) for n in range(120))
-    Domain.objects.create(name="manual.example", expires_on=in_days(3))
+    registry[NAME].expires_on = in_days(3)
     sync_custody()
     sync_custody()
     case = ReviewCase.objects.get(reason="names_withheld")
     assert case.evidence["withheld"] == {"not_in_account": 120, "expiring": 1}
-    assert len(case.evidence["examples"]) == sync.EXAMPLES
+    assert len(case.evidence["examples"]) == listings.EXAMPLES

@@ -5,7 +5,8 @@ from datetime import date
 import pytest
 
 from catalog.models import Domain
-from fulfillment.custody.sync import SyncReport, sync_custody
+from fulfillment.custody.listings import SyncReport
+from fulfillment.custody.sync import sync_custody
 from sandbox.http import Response
 from tests.fulfillment.registrars.test_contracts import Spec
 

@@ -155,7 +155,7 @@ def complete(transfer: Transfer, proof: Transfer.Proof, detail: object, cause: C
     close_transfer_cases(order, Resolution.TRANSFER_COMPLETE)
     moot = [Reason.RECALL, Reason.RESTORED, Reason.RELEASE_APPROVAL, Reason.NAME_GONE]
     close_all(order.cases.filter(reason__in=moot), Resolution.TRANSFER_COMPLETE)
-    if order.money_returned or order.closed_as:
+    if order.money_returned or order.closed_as or not order.paid_at:
         order.closed_as = ""
         ask_staff(transfer, Reason.NAME_UNPAID)
     facts_and_cases.update(order)

@@ -29,6 +29,22 @@ class SyncCustody(
     pass
 
 
+class ContinueSync(JobType, kind="reconciliation.continue_sync", queue=Queue.RECONCILIATION):
+    account_id: int
+
+
+class WatchRegistries(
+    JobType, kind="reconciliation.watch_registries", queue=Queue.RECONCILIATION, every=timedelta(minutes=5)
+):
+    pass
+
+
+class WarnOfExpiry(
+    JobType, kind="notifications.expiry", queue=Queue.NOTIFICATIONS, every=timedelta(days=1), is_optional=True
+):
+    pass
+
+
 class SendOrderMail(JobType, kind="notifications.order_mail", queue=Queue.NOTIFICATIONS, is_optional=True):
     order_id: int
     milestone: str

@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models import RegistrarAccount
+from fulfillment.custody import models as custody_models  # noqa: F401  Django looks for models only here.
 from fulfillment.registrars.directory import KNOWN
 from orders.models import Order
 

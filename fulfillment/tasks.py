@@ -1,7 +1,7 @@
 from core.outbox.worker import handle
 from fulfillment import jobs
 from fulfillment.buyer_status import order_mail
-from fulfillment.custody import sync
+from fulfillment.custody import expiry, sync, watch
 from fulfillment.hand_over import workflow
 from fulfillment.tracking import polling, proof
 from orders.signals import milestone_reached, order_resumed
@@ -11,6 +11,9 @@ handle(jobs.TransferDomain, workflow.transfer_domain)
 handle(jobs.EraseCode, proof.erase_code)
 handle(jobs.PollTransfer, polling.poll_transfer)
 handle(jobs.SyncCustody, sync.sync_custody)
+handle(jobs.ContinueSync, sync.continue_sync)
+handle(jobs.WatchRegistries, watch.watch_registries)
+handle(jobs.WarnOfExpiry, expiry.warn_of_expiry)
 handle(jobs.SendOrderMail, order_mail.send_order_mail)
 
 order_resumed.connect(workflow.carry_on_if_paid)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from fulfillment.custody.accounts import NOT_ELIGIBLE
+from fulfillment.custody.accounts import ADDRESS_NOT_ALLOWED, NOT_ELIGIBLE
 from fulfillment.models import Transfer
 from orders.reasons import Reason
 from reconciliation.admin.dossier import Dossier
@@ -37,6 +37,14 @@ def _is_locked(dossier: Dossier) -> bool:
 
 def _api_is_closed(dossier: Dossier) -> bool:
     return dossier.case is not None and dossier.case.evidence.get("status") == NOT_ELIGIBLE
+
+
+def _address_is_refused(dossier: Dossier) -> bool:
+    return dossier.case is not None and dossier.case.evidence.get("status") == ADDRESS_NOT_ALLOWED
+
+
+def _needs_only_the_code(dossier: Dossier) -> bool:
+    return dossier.case is not None and "needs" in dossier.case.evidence
 
 
 def _is_protected(dossier: Dossier) -> bool:
@@ -209,7 +217,11 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
             _("The name has transfer protection. Lift that first, at the registrar."),
         ),
         If(
-            "supply_code",
+            _needs_only_the_code,
+            _("Get the name's code at your registrar and supply it here. Never send it yourself."),
+        ),
+        If(
+            lambda dossier: not _goes_by_push(dossier) and not _needs_only_the_code(dossier),
             _("Unlock the name at your registrar and supply its code here. Never send it yourself."),
         ),
         If(
@@ -273,8 +285,9 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     Reason.REGISTRAR_ACCOUNT: (
         _("A registrar refuses the account's key. Hand-overs from that account are waiting."),
         If(_api_is_closed, _("The registrar has closed its API to this account. Ask it for access.")),
+        If(_address_is_refused, _("Add this server's public address to the API's allow-list there.")),
         If(
-            lambda dossier: not _api_is_closed(dossier),
+            lambda dossier: not _api_is_closed(dossier) and not _address_is_refused(dossier),
             _("Make a new key at the registrar, and enter it under Registrar accounts."),
         ),
         _("Use Test connection under Registrar accounts. When it passes, this case closes by itself."),

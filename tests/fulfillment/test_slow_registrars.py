@@ -31,7 +31,7 @@ class Jam:
     def begin(self, key):
         arrived = Semaphore(0)
         self.sandbox.faults.before(
-            "GET", "stuck", lambda: (arrived.release(), self.over.wait(60)), times=SHARE
+            "*", "stuck|xml.response", lambda: (arrived.release(), self.over.wait(60)), times=SHARE
         )
         address = f"{self.sandbox.url}/registrars/{key}"
         call = rdap.look_up if key == "rdap" else ADAPTERS[key](credentials(key), address).holding
@@ -61,8 +61,10 @@ def test_no_call_is_sent_beyond_a_registrars_share(sandbox, jam, key):
     for call in (
         lambda: adapter.holding(NAME),
         lambda: list(adapter.holdings()),
-        lambda: adapter.set_locked(NAME, False),
-        lambda: adapter.push(NAME, "buyer") if adapter.pushes else adapter.auth_code(NAME),
+        lambda: adapter.nameservers(NAME),
+        *[lambda: adapter.set_locked(NAME, False)] * adapter.locks,
+        *[lambda: adapter.auth_code(NAME)] * adapter.gives_code,
+        *[lambda: adapter.push(NAME, "buyer")] * adapter.pushes,
     ):
         with pytest.raises(bulkhead.NotCalled, match=adapter.label):
             call()

@@ -103,8 +103,9 @@ def test_only_a_test_key_and_a_local_stand_in_are_taken(values):
 @pytest.mark.parametrize("key", [key for key, adapter in ADAPTERS.items() if adapter.sandbox_url])
 def test_with_no_stand_in_a_registrars_address_is_its_test_service(key):
     adapter = ADAPTERS[key]
-    registrar = test_registrars.connect(key, dict.fromkeys(adapter.credential_fields, "1"))
-    assert registrar.base_url == adapter.sandbox_url != adapter.live_url
+    given = dict.fromkeys(adapter.credential_fields, f"{adapter.sandbox_key_prefix}1")
+    assert test_registrars.connect(key, given).base_url == adapter.sandbox_url
+    assert adapter.sandbox_url != adapter.live_url or adapter.sandbox_key_prefix
 
 
 def test_waiting_looks_again_and_gives_up_in_the_end(monkeypatch):

@@ -64,7 +64,7 @@ def prepare(sandbox):
     }
     for key in ADAPTERS:
         names = {"domain": f"kept-at-{key}.example", "push_domain": f"given-at-{key}.example"}
-        for name in (*names.values(), f"other-at-{key}.example"):
+        for name in (*names.values(), *(f"other-{n}-at-{key}.example" for n in range(9))):
             sandbox.registry.register(name, key)
         given = sandbox.registry.credentials(key) | names | {"push_to": "buyer"}
         values |= {registrar_variable(key, what): value for what, value in given.items()}

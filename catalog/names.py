@@ -42,7 +42,7 @@ def parse_name(text: str, *, allow_reserved: bool) -> Name:
     label, _dot, ending = unicode_form.partition(".")
     if ending in RESERVED_ENDINGS:
         if not allow_reserved:
-            raise InvalidName(f"The ending .{ending} is reserved and works in test mode only.")
+            raise InvalidName(_("The ending .%s is reserved and works in test mode only.") % ending)
     elif (registrable := _SUFFIXES.privatesuffix(ascii_form)) != ascii_form:
         raise InvalidName(_why_not_registrable(unicode_form, registrable))
     return Name(ascii_form, unicode_form, ending, len(label))
@@ -50,26 +50,28 @@ def parse_name(text: str, *, allow_reserved: bool) -> Name:
 
 def _both_forms(text: str) -> tuple[str, str]:
     if len(text) > MAX_LENGTH:
-        raise InvalidName(f"A domain name has at most {MAX_LENGTH} characters.")
+        raise InvalidName(_("A domain name has at most %d characters.") % MAX_LENGTH)
     if text.isascii() and _PLAIN.fullmatch(lower := text.lower()):
         return lower, lower
     if "/" in text:
-        raise InvalidName("This is a web address. Write the name alone, like harbor.com.")
+        raise InvalidName(_("This is a web address. Write the name alone, like harbor.com."))
     try:
         # Python's own codec and casefold() would turn faß.de into fass.de, which is another domain.
         ascii_form = idna.encode(text, uts46=True).decode().lower().removesuffix(".")
         return ascii_form, idna.decode(ascii_form)
     except ValueError as error:
-        message = "This is not a valid domain name. Its parts take up to 63 letters, digits or inner hyphens."
+        message = _(
+            "This is not a valid domain name. Its parts take up to 63 letters, digits or inner hyphens."
+        )
         raise InvalidName(message) from error
 
 
 def _why_not_registrable(name: str, registrable: str | None) -> str:
     if registrable:
-        return f"This is a subdomain. The name that can be sold is {idna.decode(registrable)}."
+        return _("This is a subdomain. The name that can be sold is %s.") % idna.decode(registrable)
     if _SUFFIXES.publicsuffix(name):
-        return f"{name} is an ending, not a name."
-    return f"{name} has no known ending, such as .com."
+        return _("%s is an ending, not a name.") % name
+    return _("%s has no known ending, such as .com.") % name
 
 
 def is_look_alike(unicode_name: str) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import F
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.formats import date_format
@@ -17,8 +18,10 @@ NOTHING = "-"
 
 
 def attach_orders(domains: list[Any], request: HttpRequest) -> None:
-    """Gives each name its `order_link`. Staff who may not open orders get the number alone."""
-    orders = sales().holding().filter(domain__in=[domain.pk for domain in domains])
+    """Gives each name its `hold` and `order_link`. Staff who may not open orders get the number alone."""
+    keys = [domain.pk for domain in domains]
+    holds = dict(Domain.objects.filter(pk__in=keys).with_hold().values_list("pk", F("hold")))
+    orders = sales().holding().filter(domain__in=keys)
     page = f"admin:{orders.model._meta.app_label}_{orders.model._meta.model_name}_change"
     may_open = admin.site.get_model_admin(orders.model).has_view_permission(request)
     links = {
@@ -26,7 +29,7 @@ def attach_orders(domains: list[Any], request: HttpRequest) -> None:
         for domain, key, number in orders.values_list("domain", "pk", "number")
     }
     for domain in domains:
-        domain.order_link = links.get(domain.pk, NOTHING)
+        domain.hold, domain.order_link = holds.get(domain.pk), links.get(domain.pk, NOTHING)
 
 
 def _with_note(text: object, note: str) -> str:
@@ -71,7 +74,9 @@ def registrar(domain: Domain) -> str:
     if not domain.account:
         return _with_note(domain.registrar or "Not known", "Manual transfer")
     protected = "Transfer protection is on, so you give the code by hand. Lift it at the registrar."
-    return _with_note(domain.account, protected if domain.transfer_protected else "")
+    account = "" if domain.account.name == domain.account.registrar else f"Account: {domain.account}."
+    note = f"{account} {protected}" if domain.transfer_protected else account
+    return _with_note(domain.account.registrar, note.strip())
 
 
 @admin.display(description="expires")

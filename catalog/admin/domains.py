@@ -1,5 +1,5 @@
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
@@ -14,7 +14,7 @@ from catalog.admin.actions import ACTIONS
 from catalog.admin.forms import DomainForm
 from catalog.admin.pages import actor_of
 from catalog.editing import add_domain, change_domain
-from catalog.models import Domain, DomainQuerySet, Hold, StatusReason
+from catalog.models import Domain, Hold, StatusReason
 from catalog.paging import BoundedAdmin, ready_for_paging
 from catalog.search import matching
 
@@ -42,10 +42,10 @@ class DomainAdmin(BoundedAdmin[Domain]):
         "transfer_protected",
         filters.EndingFilter,
     )
-    list_per_page = 50
+    list_per_page = 20
     list_select_related = ()
     search_fields = ("name",)
-    search_help_text = "Part of a name or of a registrar, or a word of a description."
+    introduction = "Search by part of a name or of a registrar, or by a word of a description."
     ordering = ("name",)
     sortable_by = ("shown_name",)
     change_list_template = "admin/catalog/domain_list.html"
@@ -94,7 +94,7 @@ class DomainAdmin(BoundedAdmin[Domain]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Domain]:
         # True of every row, but it lets the filters use the indexes that begin with the status.
         any_status = super().get_queryset(request).filter(status__in=Domain.Status.values)
-        return cast(DomainQuerySet, any_status).with_hold().prefetch_related("account")
+        return any_status.prefetch_related("account")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Domain], search_term: str

@@ -134,8 +134,8 @@ def test_the_list_and_the_export_show_what_an_order_holds(shop, admin_client):
         ("sold", ""),
     ]
     page = text_of(admin_client.get(DOMAINS))
-    assert "paid.example €1,500.00 Listed Paid for" in page
-    assert "reserved.example €1,500.00 Listed Reserved" in page
+    assert "paid.example Paid DS-" in page
+    assert "reserved.example Reserved DS-" in page
 
 
 def test_bulk_changes_are_in_each_names_history(shop, admin_client):

@@ -210,6 +210,6 @@ def test_names_are_featured_and_filed_in_bulk(admin_client):
 
 def test_no_public_page_or_answer_has_the_floor_or_the_cost(client, db):
     listed(floor_minor=777_00, offer_currency="EUR", cost_minor=333_00, cost_currency="EUR", featured=True)
-    for address in ("/", "/names/harbor.example/", "/api/v1/domains/"):
+    for address in ("/", "/names/harbor.example/", "/api/v1/domains/", "/api/v1/domains/harbor.example/"):
         page = unescape(client.get(address).text)
         assert "harbor" in page and not re.search(r"\b(777|333)(00)?\b", page)

@@ -40,7 +40,7 @@ CURRENCIES = {
     "RON": Currency(2, 200),
     "SEK": Currency(2, 300),
     "SGD": Currency(2, 50),
-    # Stripe gives no minimum for hryvnias: they must be worth the minimum of the seller's own currency.
+    # The shop's own minimum: a charge must be worth Stripe's minimum in the seller's currency.
     "UAH": Currency(2, 5000),
     "USD": Currency(2, 50),
 }

@@ -3,6 +3,7 @@
 from django.db import models
 
 from catalog.models import Domain, RegistrarAccount
+from catalog.names import parse_name
 
 
 class KeptPage(models.Model):
@@ -35,7 +36,7 @@ class FoundName(models.Model):
         constraints = (models.UniqueConstraint(fields=["account", "name"], name="name_is_found_once"),)
 
     def __str__(self) -> str:
-        return self.name
+        return parse_name(self.name, allow_reserved=True).unicode
 
 
 class RegistryLook(models.Model):

@@ -128,6 +128,7 @@ def offer(shop):
 def test_names_that_the_catalogue_lacks_are_offered_and_added_unlisted_once(offer, admin_client, shop):
     assert Domain.objects.count() == 1
     assert f'<a href="{offer}">2 names</a>' in admin_client.get(LIST).text
+    assert "faß.example" in admin_client.get(offer).text
     mine, theirs = (form_on(admin_client.get(offer), "count") for _ in range(2))
     assert "2 names were added, unlisted" in mine.send().text
     assert "already has these names" in theirs.send().text

@@ -19,6 +19,7 @@ class Problem(MessageKind):
     REFUND_UNANSWERED = "refund_unanswered", _("Stripe answered 500, and lists no such refund.")
     REFUND_REFUSED = "refund_refused", _("Stripe refused: %(stripe_says)s")
     REFUND_RULED_OUT = "refund_ruled_out", _("Staff confirmed that Stripe made no refund.")
+    REFUND_NOT_SENT = "refund_not_sent", _("Staff did not send it.")
     REFUNDED_IN_DASHBOARD = (
         "refunded_in_dashboard",
         _("Another refund was made in Stripe's dashboard meanwhile."),
@@ -88,6 +89,7 @@ class Risk(MessageKind):
     NOT_A_CARD = "not_a_card", _("Paid by %(method)s, which can be reversed more easily than a card.")
     NO_3D_SECURE = "no_3d_secure", _("The card was not authenticated by 3-D Secure (not used).")
     NOT_AUTHENTICATED = "not_authenticated", _("The card was not authenticated by 3-D Secure (%(result)s).")
+    WIRE = "wire", _("Paid by wire, which only your own bank statement can confirm.")
     NO_LIMIT = "no_limit", _("No automatic limit is set for %(currency)s.")
     ABOVE_LIMIT = "above_limit", _("%(amount)s is above the automatic limit of %(limit)s.")
     DAILY_CAP = "daily_cap", _("The day's cap on automatic releases is reached.")

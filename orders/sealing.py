@@ -95,6 +95,7 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
         amount_minor=amount.minor,
         instalment_count=quoted.months,
         payment_method=request.payment_method,
+        wire_details=_wire_details(request.payment_method),
         currency=amount.currency,
         livemode=settings.LIVE,
         terms=terms,
@@ -155,6 +156,14 @@ def _can_be_paid(amount: Money, method: PaymentMethod) -> bool:
         if method == PaymentMethod.WIRE
         else amount.is_chargeable
     )
+
+
+def _wire_details(method: PaymentMethod) -> str:
+    if method != PaymentMethod.WIRE:
+        return ""
+    if details := shop_settings().wire_details.strip():
+        return details
+    raise NotForSale(_("This name cannot be paid for in that way. Ask the seller about it."))
 
 
 def _hold(method: PaymentMethod) -> timedelta:

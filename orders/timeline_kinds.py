@@ -14,11 +14,15 @@ class Entry(MessageKind):
     CANCELLATION_REQUESTED = "cancellation_requested", _("Cancellation requested")
     ATTEMPT_STARTED = "attempt_started", _("Payment page opened")
     ATTEMPT_CHANGED = "attempt_changed", _("Checkout is %(status)s")
+    PAYMENT_AWAITED = "payment_awaited", _("Payment awaited")
+    AWAITED_PAYMENT_CHANGED = "awaited_payment_changed", _("Awaited payment is now: %(status)s")
     PAYMENT_ACCEPTED = "payment_accepted", _("Payment of %(amount)s accepted")
     PAYMENT_NOT_ACCEPTED = (
         "payment_not_accepted",
         _("Payment of %(amount)s recorded, not accepted: %(reason)s"),
     )
+    WIRE_RECORDED = "wire_recorded", _("Wire of %(amount)s recorded")
+    WIRE_ENTRY_REVERSED = "wire_entry_reversed", _("Entry of %(amount)s reversed")
     REFUND_REQUESTED = "refund_requested", _("Refund of %(amount)s requested")
     REFUND_CHANGED = "refund_changed", _("Refund of %(amount)s is %(status)s")
     DISPUTE_CHANGED = "dispute_changed", _("Dispute over %(amount)s is now: %(dispute_status)s")

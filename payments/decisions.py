@@ -32,6 +32,7 @@ from payments.providers.directory import channel_of
 from payments.recording import facts_and_cases, recorder
 from payments.recording.recorder import Origin, locked_money
 from payments.recording.sync import sync_order, sync_payment
+from payments.wire.second_person import require_second_person
 
 
 def reread(decision: Decision) -> None:
@@ -95,6 +96,7 @@ def approve_release(decision: Decision) -> None:
     """Waive exactly the evidence shown. Anything newer opens a case of its own."""
     reread(decision)
     with resolving_for_order(decision, may_approve, Resolution.APPROVED, waive=True) as order:
+        require_second_person(Matter(order, decision.case), decision.staff)
         facts_and_cases.update(order)
 
 
@@ -256,14 +258,16 @@ def call_off(decision: Decision) -> None:
 
 
 def may_confirm_refund_not_made(about: Matter) -> None:
-    case_for(about, Reason.REFUND_UNKNOWN)
+    case_for(about, Reason.REFUND_UNKNOWN, Reason.REFUND_TO_SEND)
 
 
 def confirm_refund_not_made(decision: Decision) -> None:
     reread(decision)
     with _resolving_money(decision, may_confirm_refund_not_made, Resolution.NOT_MADE):
-        RefundIntent.objects.filter(pk=decision.case.subject, status=RefundIntent.Status.UNKNOWN).update(
+        by_hand = decision.case.reason == Reason.REFUND_TO_SEND
+        unsettled = RefundIntent.Status.WAITING if by_hand else RefundIntent.Status.UNKNOWN
+        RefundIntent.objects.filter(pk=decision.case.subject, status=unsettled).update(
             status=RefundIntent.Status.NOT_MADE,
-            problem=Problem.REFUND_RULED_OUT(),
+            problem=Problem.REFUND_NOT_SENT() if by_hand else Problem.REFUND_RULED_OUT(),
             failed_at=timezone.now(),
         )

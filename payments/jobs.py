@@ -27,6 +27,11 @@ class WatchRefund(JobType, kind="payments.watch_refund", queue=Queue.PAYMENTS):
     order_id: int | None = None
 
 
+class AnnounceWireDetails(JobType, kind="notifications.announce_wire_details", queue=Queue.NOTIFICATIONS):
+    change_id: int
+    owner_id: int
+
+
 class CheckEndpoint(
     JobType, kind="reconciliation.check_endpoint", queue=Queue.RECONCILIATION, every=timedelta(hours=6)
 ):

@@ -24,7 +24,7 @@ from payments.decisions import balance_of, balances_of
 from payments.jobs import SendRefund
 from payments.models import Payment, Refund, RefundIntent
 from payments.providers.directory import provider_of
-from payments.providers.errors import ProviderFailed, ProviderRefused
+from payments.providers.errors import ProviderFailed, ProviderRefused, SendByHand
 from payments.recording.recorder import Origin, locked_money
 from payments.recording.sync import sync_payment
 
@@ -138,6 +138,9 @@ def _send(intent: RefundIntent) -> datetime | None:
     payment = intent.payment
     try:
         provider_of(payment).refund(intent)
+    except SendByHand:
+        _leave_to_staff(intent)
+        return None
     except ProviderFailed:
         with locked_money(payment.order, payment.payment_id, _FOLLOWING.cause):
             RefundIntent.objects.filter(pk=intent.pk).update(stripe_failed_at=timezone.now())
@@ -149,6 +152,20 @@ def _send(intent: RefundIntent) -> datetime | None:
     sync_payment(payment.payment_id, _FOLLOWING)
     still_waiting = RefundIntent.objects.filter(pk=intent.pk, status=Status.WAITING).exists()
     return timezone.now() + WAIT_AFTER_FAILURE if still_waiting else None
+
+
+def _leave_to_staff(intent: RefundIntent) -> None:
+    payment = intent.payment
+    with locked_money(payment.order, payment.payment_id, _FOLLOWING.cause) as order:
+        if RefundIntent.objects.filter(pk=intent.pk, status=Status.WAITING).exists():
+            open_case(
+                Reason.REFUND_TO_SEND,
+                str(intent.id),
+                evidence={"amount": intent.amount, "payment": payment.payment_id},
+                order=order,
+                payment_id=payment.payment_id,
+                amount=intent.amount,
+            )
 
 
 def _not_made(intent: RefundIntent, problem: Message, at: datetime) -> None:

@@ -11,6 +11,7 @@ from orders.models import Order
 from orders.reasons import Reason
 from payments.balance import PaymentBalance
 from payments.models import Attempt, Dispute, Refund
+from payments.wire.provider import REVERSED
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ def _unfinished_payments(order: Order) -> Iterator[Line]:
 def _payment(balance: PaymentBalance) -> Line:
     payment = balance.payment
     at, amount = payment.recorded_at, payment.amount
+    if payment.stripe_status == REVERSED:
+        return Line(at, _("Recorded by mistake"), amount, _("The seller has taken this entry back."))
     if not balance.is_borne_out:
         note = _("We cannot match it with our payment provider's record. If you were charged, get in touch.")
         return Line(at, _("Payment not confirmed"), amount, note, pending=not payment.kept)

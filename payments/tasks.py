@@ -5,14 +5,18 @@ from payments import jobs, refunds
 from payments.collecting import name_changes, unpaid
 from payments.recording import sync
 from payments.stripe.webhooks import endpoint
+from payments.wire import details
+from seller.signals import settings_changed
 
 handle(jobs.ProcessEvent, sync.process_event)
 handle(jobs.WatchOrder, unpaid.watch_order)
 handle(jobs.ReviewOrder, name_changes.review_order)
 handle(jobs.SendRefund, refunds.send_refund)
 handle(jobs.WatchRefund, refunds.watch_refund)
+handle(jobs.AnnounceWireDetails, details.announce)
 handle(jobs.CheckEndpoint, endpoint.look_if_possible)
 
 availability_changed.connect(name_changes.tell_orders)
 order_sealed.connect(unpaid.watch_for_expiry)
 order_resumed.connect(unpaid.watch_if_unpaid)
+settings_changed.connect(details.queue_announcements)

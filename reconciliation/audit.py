@@ -223,6 +223,33 @@ INVARIANTS = (
         )""",
     ),
     Invariant(
+        "wire_matches_statement",
+        "Each wire on the recorded statement is one payment, and counts exactly while its entry stands.",
+        """SELECT coalesce(p.payment_id, e.payment_id)
+        FROM (SELECT * FROM payments_payment WHERE provider = 'wire') p
+        FULL JOIN (SELECT * FROM payments_wireentry WHERE kind = 'received') e ON e.payment_id = p.payment_id
+        LEFT JOIN payments_wireentry undone ON undone.reverses_id = e.id
+        WHERE (p.order_id, p.amount_minor, p.currency, p.received_minor) IS DISTINCT FROM
+            (e.order_id, e.amount_minor, e.currency, e.amount_minor - coalesce(undone.amount_minor, 0))
+        OR p.accepted AND undone.id IS NOT NULL""",
+    ),
+    Invariant(
+        "bank_reference_counts_once",
+        "No line of the bank statement is recorded twice.",
+        """SELECT reference FROM payments_wireentry e WHERE kind <> 'reversal'
+        AND NOT EXISTS (SELECT FROM payments_wireentry WHERE reverses_id = e.id)
+        GROUP BY kind, reference HAVING count(*) > 1""",
+    ),
+    Invariant(
+        "wire_was_approved",
+        "No hand-over starts on a wire that staff have not approved.",
+        """SELECT DISTINCT number FROM orders_order o JOIN fulfillment_transfer t ON t.order_id = o.id
+        JOIN payments_payment p ON p.order_id = o.id AND p.accepted AND p.provider = 'wire'
+        WHERE t.proof <> 'staff' AND p.recorded_at <= t.created_at AND NOT EXISTS (
+            SELECT FROM orders_reviewcase WHERE order_id = o.id AND reason = 'release_approval' AND waived
+        )""",
+    ),
+    Invariant(
         "refunds_fit_payment",
         "A payment's refunds never add up to more than was paid.",
         "SELECT payment_id FROM payment WHERE promised > greatest(amount_minor, received_minor)",

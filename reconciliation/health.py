@@ -13,6 +13,7 @@ from core.outbox.queues import Queue
 from orders.limits.models import Hit, Limit
 from orders.models import Order, Shop
 from payments.models import Delivery, Payment, StripeStatus
+from payments.stripe.objects import STRIPE
 from payments.stripe.webhooks import counters, endpoint
 from payments.stripe.webhooks.counters import Trouble
 from reconciliation.models import Run
@@ -58,6 +59,7 @@ def unannounced_payments() -> int:
     now = timezone.now()
     latest = (
         Payment.objects.filter(recorded_at__range=(now - timedelta(days=7), now - WEBHOOK_PATIENCE))
+        .filter(provider=STRIPE)
         .exclude(order=None)
         .annotate(announced=Exists(Delivery.objects.filter(event__payment_id=OuterRef("payment_id"))))
         .order_by("-recorded_at")

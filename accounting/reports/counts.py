@@ -27,6 +27,8 @@ from accounting.models import Export
 from accounting.reports.selection import Selection
 from payments.models import Delivery, Dispute, Event, Payment, Refund
 from payments.models.payment import CHARGED_BACK
+from payments.stripe.objects import STRIPE
+from payments.wire.provider import REVERSED
 
 # Webhooks and exports that are merely on their way are not abnormal.
 GRACE = timedelta(minutes=10)
@@ -161,9 +163,11 @@ def _conditions() -> dict[Anomaly, Q]:
     )
     return {
         Anomaly.RECORDED_TWICE: _any(twins),
-        Anomaly.NOT_ACCEPTED: Q(accepted=False, amount_minor__gt=returned),
-        Anomaly.STRIPE_DISAGREES: Q(read_at__isnull=False) & ~borne_out,
-        Anomaly.NO_DELIVERY: is_old & ~_any(Delivery.objects.filter(event__payment_id=same_payment)),
+        Anomaly.NOT_ACCEPTED: Q(accepted=False, amount_minor__gt=returned) & ~Q(stripe_status=REVERSED),
+        Anomaly.STRIPE_DISAGREES: Q(provider=STRIPE, read_at__isnull=False) & ~borne_out,
+        Anomaly.NO_DELIVERY: is_old
+        & Q(provider=STRIPE)
+        & ~_any(Delivery.objects.filter(event__payment_id=same_payment)),
         Anomaly.EVENT_WAITING: _any(events.filter(outcome=Event.Outcome.WAITING, received_at__lt=cutoff)),
         Anomaly.NOT_EXPORTED: unsent | never_queued if settings.ANALYTICS_ENABLED else unsent,
         Anomaly.RESENT: _any(exports.filter(resent=True)),

@@ -29,6 +29,7 @@ SEAL = [
     "amount_minor",
     "instalment_count",
     "payment_method",
+    "wire_details",
     "currency",
     "livemode",
     "terms",
@@ -86,6 +87,8 @@ class Order(OrderStateMachine):
     payment_method = models.TextField(
         choices=PaymentMethod.choices, default=PaymentMethod.CARD, db_default=PaymentMethod.CARD
     )
+    # The seller's account, as the buyer of an order by wire was shown it.
+    wire_details = models.TextField(default="", db_default="")
     currency = models.CharField(max_length=3)
     livemode = models.BooleanField()
     terms = models.ForeignKey(Terms, models.PROTECT, related_name="+", db_index=False)
@@ -138,6 +141,15 @@ class Order(OrderStateMachine):
             models.Index(fields=["state", "id"], name="order_by_state"),
             models.Index(fields=["buyer_email"], name="order_by_email"),
             models.Index(fields=["created_at"], name="order_by_time"),
+            models.Index(
+                fields=["domain"], condition=Q(holds_name=True, fulfilled_at=None), name="order_under_way"
+            ),
+            models.Index(
+                fields=["paid_at"],
+                include=["currency", "amount_minor"],
+                condition=Q(holds_name=True, paid_at__isnull=False),
+                name="order_sales_by_time",
+            ),
         )
         triggers = (
             pgtrigger.ReadOnly(name="seal_is_final", fields=SEAL),

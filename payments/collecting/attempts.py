@@ -14,9 +14,9 @@ from orders.models import Order
 from orders.reasons import Reason, Resolution
 from orders.states import PaymentStatus, State
 from orders.timeline import Cause
-from orders.timeline_kinds import Entry
 from payments import schedule
 from payments.models import Attempt
+from payments.providers.directory import channel_of
 from payments.providers.reports import AttemptReport
 
 Status = Attempt.Status
@@ -61,9 +61,8 @@ def follow(order: Order, attempt: Attempt, report: AttemptReport, cause: Cause) 
 def move(order: Order, attempt: Attempt, status: Attempt.Status, cause: Cause, **evidence: object) -> None:
     attempt.status = status
     sql.run("UPDATE payments_attempt SET status = %s WHERE id = %s", status, attempt.pk)
-    timeline.record(
-        order, cause, Entry.ATTEMPT_CHANGED, attempt.pk, status=status, session=attempt.session_id, **evidence
-    )
+    kind = channel_of(attempt).changed_entry
+    timeline.record(order, cause, kind, attempt.pk, status=status, session=attempt.session_id, **evidence)
 
 
 def is_over(order: Order) -> bool:

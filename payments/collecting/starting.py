@@ -10,7 +10,7 @@ from orders.errors import Refusal
 from orders.lifecycle import changing
 from orders.models import Order, Shop
 from orders.timeline import Cause
-from orders.timeline_kinds import Entry, Why
+from orders.timeline_kinds import Why
 from payments import schedule
 from payments.collecting import attempts
 from payments.jobs import WatchOrder
@@ -70,7 +70,7 @@ def new_attempt(order: Order, shop: Shop, channel: Channel, covers: range, cause
     metadata = Metadata(str(shop.uuid), order.number, attempt.pk, order.domain_name)
     attempt.params = channel.prepare(attempt, metadata)
     attempt.save(force_insert=True)
-    timeline.record(order, cause, Entry.ATTEMPT_STARTED, attempt.pk)
+    timeline.record(order, cause, channel.started_entry, attempt.pk)
     WatchOrder(order.pk).enqueue(attempt.pk, due_at=timezone.now() + channel.poll_interval)
     return attempt
 
@@ -85,7 +85,7 @@ def _commit(order: Order, shop: Shop, channel: Channel, *, pay_off: bool) -> tup
         attempt = order.attempts.live().first()
         if attempt and attempt.status == Status.PROCESSING:
             raise NotPayable(_("Your payment is still processing. Please do not pay again."))
-        if not attempts.is_payable(order):
+        if not attempts.is_payable(order) or (pay_off and not order.first_paid_at):
             raise NotPayable(_("This order cannot be paid now."))
         covers = schedule.next_to_pay(order, pay_off=pay_off)
         if attempt and (attempt.session_id or timezone.now() - attempt.created_at < CALL_LIFETIME):

@@ -2,5 +2,16 @@ from payments.models.attempt import Attempt
 from payments.models.inbox import Delivery, Event
 from payments.models.payment import Dispute, Payment, Refund, RefundIntent
 from payments.models.stripe_status import StripeStatus
+from payments.models.wire import WireEntry
 
-__all__ = ["Attempt", "Delivery", "Dispute", "Event", "Payment", "Refund", "RefundIntent", "StripeStatus"]
+__all__ = [
+    "Attempt",
+    "Delivery",
+    "Dispute",
+    "Event",
+    "Payment",
+    "Refund",
+    "RefundIntent",
+    "StripeStatus",
+    "WireEntry",
+]

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from typing import Any, ClassVar
 
 from orders.messages import Message
+from orders.timeline_kinds import Entry
 from payments.models import Attempt, Payment, RefundIntent
 from payments.providers.reports import AttemptReport, FetchedPayment, Metadata
 
@@ -36,6 +37,8 @@ class Channel(ABC):
     name: ClassVar[str]
     # How often a live attempt is read, in case no news of it comes.
     poll_interval: ClassVar[timedelta]
+    # What the timeline says of its attempts.
+    started_entry, changed_entry = Entry.PAYMENT_AWAITED, Entry.AWAITED_PAYMENT_CHANGED
 
     @abstractmethod
     def prepare(self, attempt: Attempt, metadata: Metadata) -> Mapping[str, Any]:

@@ -5,10 +5,11 @@ from payments.models import Attempt, Payment
 from payments.providers.base import Channel, Provider
 from payments.stripe.checkout import Checkout
 from payments.stripe.provider import Stripe
+from payments.wire.provider import AwaitedWire, Wire
 
-PROVIDERS: dict[str, Provider] = {each.name: each for each in [Stripe()]}
-CHANNELS: dict[str, Channel] = {each.name: each for each in [Checkout()]}
-_FOR_METHOD: dict[str, str] = {PaymentMethod.CARD: Checkout.name}
+PROVIDERS: dict[str, Provider] = {each.name: each for each in [Stripe(), Wire()]}
+CHANNELS: dict[str, Channel] = {each.name: each for each in [Checkout(), AwaitedWire()]}
+_FOR_METHOD: dict[str, str] = {PaymentMethod.CARD: Checkout.name, PaymentMethod.WIRE: AwaitedWire.name}
 
 
 def provider_of(payment: Payment) -> Provider:

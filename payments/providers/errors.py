@@ -15,3 +15,7 @@ class ProviderFailed(ProviderUnavailable):
 
 class ProviderRefused(Exception):
     """A definite no. Nothing was done."""
+
+
+class SendByHand(Exception):
+    """The provider cannot make this refund. Staff send the money themselves, and record that."""

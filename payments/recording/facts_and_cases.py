@@ -110,6 +110,8 @@ def _matters(stop: Stop, balance: PaymentBalance, *, guards_name: bool) -> bool:
     if stop.reason == Reason.RADAR_REVIEW and payment.review_status == "approved":
         # Approved before we ever looked is no doubt at all. Once a case is open, staff end it.
         return ReviewCase.objects.open().filter(reason=stop.reason, subject=stop.subject).exists()
+    if stop.reason == Reason.REFUND_FAILED and payment.kept and not balance.received:
+        return False  # Nothing came, so nothing is owed.
     if guards_name or stop.reason in (Reason.DISPUTE, Reason.REFUND_FAILED):
         return True
     return stop.reason != Reason.PARTIAL_REFUND and not payment.kept
@@ -138,6 +140,7 @@ def _close_settled_refund_questions(balance: PaymentBalance) -> None:
     for intent in balance.intents:
         if intent.status == RefundIntent.Status.MADE:
             close_cases(Reason.REFUND_UNKNOWN, str(intent.id), Resolution.REFUND_FOUND)
+            close_cases(Reason.REFUND_TO_SEND, str(intent.id), Resolution.REFUND_SENT)
     if balance.refunds or balance.intents:
         failures = ReviewCase.objects.filter(
             reason=Reason.REFUND_FAILED, payment_id=balance.payment.payment_id

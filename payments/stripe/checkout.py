@@ -8,6 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from core.money import Money
+from orders.timeline_kinds import Entry
 from payments.models import Attempt
 from payments.providers.base import Channel
 from payments.providers.reports import AttemptReport, Metadata
@@ -20,6 +21,7 @@ STRIPES_LANGUAGES = {"de", "en", "es", "ru"}
 class Checkout(Channel):
     name = "checkout"
     poll_interval = timedelta(minutes=4)
+    started_entry, changed_entry = Entry.ATTEMPT_STARTED, Entry.ATTEMPT_CHANGED
 
     def prepare(self, attempt: Attempt, metadata: Metadata) -> Mapping[str, Any]:
         order = attempt.order

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -14,7 +15,9 @@ from orders import resolution
 from orders.errors import Refusal
 from orders.resolution import Decision, Matter, Precondition, Unfit, order_of, require
 from payments import decisions, refunds
-from reconciliation.admin import forms, routine_actions
+from payments.wire import entries
+from payments.wire.second_person import require_second_person
+from reconciliation.admin import forms, routine_actions, wire_forms
 
 WORK = "orders.work_cases"
 APPROVE = "orders.approve_release"
@@ -44,12 +47,15 @@ class Action:
     done: StrOrPromise = ""
     form: type[forms.ActionForm] = forms.NoteForm
     needs_confirmation: bool = False
+    # Raises `Refusal` if this person may not, whatever their permissions.
+    for_person: Callable[[Matter, User], None] = lambda _about, _staff: None
 
-    def refusal(self, about: Matter) -> Refusal | None:
+    def refusal(self, about: Matter, staff: User) -> Refusal | None:
         if about.case and not about.case.is_open and self in DECISIONS:
             return Unfit()
         try:
             self.precondition(about)
+            self.for_person(about, staff)
         except Refusal as refusal:
             return refusal
         return None
@@ -74,6 +80,7 @@ DECISIONS = (
         lambda sent: decisions.approve_release(sent.decision),
         _("Waives exactly the evidence on this page. Anything newer stops the release again."),
         _("Approved. The sale goes on unless another case or a pause stops it."),
+        for_person=require_second_person,
     ),
     Action(
         "accept",
@@ -213,12 +220,44 @@ DECISIONS = (
         _("The transfer is complete."),
     ),
     Action(
+        "record_wire",
+        _("Record a wire"),
+        DECIDE,
+        entries.may_record_wire,
+        lambda sent: entries.record_wire(
+            sent.decision.order, sent.data["line"], sent.decision.staff, sent.decision.note
+        ),
+        _("Copy it from your bank statement, never from the buyer's word. The release needs approval."),
+        _("The wire is on record."),
+        wire_forms.LineForm,
+    ),
+    Action(
+        "record_refund",
+        _("Record a refund that you sent"),
+        REFUND,
+        entries.refundable_wires,
+        lambda sent: entries.record_refund(sent.decision, sent.data["payment"], sent.data["line"]),
+        _("For money that has left your account. Before sending any, choose Refund to secure the name."),
+        _("The refund is on record, and the buyer is being told."),
+        wire_forms.SentRefundForm,
+    ),
+    Action(
+        "reverse_entry",
+        _("Reverse an entry"),
+        DECIDE,
+        entries.reversible_entries,
+        lambda sent: entries.reverse(sent.decision, sent.data["entry"]),
+        _("For a mistake, or money that the bank sent back. A hand-over that rests on it is taken back."),
+        _("The entry is reversed. Its reference can be recorded again."),
+        wire_forms.ReversalForm,
+    ),
+    Action(
         "refund_not_made",
         _("The refund was not made"),
         REFUND,
         decisions.may_confirm_refund_not_made,
         lambda sent: decisions.confirm_refund_not_made(sent.decision),
-        _("Stripe's dashboard shows no such refund. The amount becomes refundable again."),
+        _("No such refund has left your account. The amount becomes refundable again."),
         _("Recorded. The buyer has not had this money, so a case for the failed refund is open."),
     ),
     Action(

@@ -16,7 +16,7 @@ from orders.models import ReviewCase
 from orders.reasons import Reason, Urgency
 from reconciliation.admin.lists import MenuFilter, badge, link, two_lines
 from reconciliation.admin.pages import RecordAdmin
-from reconciliation.admin.runbooks import AT_THE_REGISTRAR, RUNBOOKS
+from reconciliation.admin.runbooks import AT_THE_REGISTRAR
 from reconciliation.admin.search import Matches
 
 Cases = QuerySet[ReviewCase]
@@ -129,7 +129,6 @@ class ReviewCaseAdmin(RecordAdmin[ReviewCase]):
     def about(self, record: ReviewCase) -> dict[str, Any]:
         return {
             "title": record.get_reason_display(),
-            "meaning": RUNBOOKS[record.reason][0],
             "at_the_registrar": record.reason in AT_THE_REGISTRAR,
             "notes": record.notes.select_related("author"),
             "next_case": _next_after(record),

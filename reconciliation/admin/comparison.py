@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from core.money import Money
 from orders.models import Order
 from payments.balance import PaymentBalance
-from payments.models import Payment
+from payments.models import Payment, WireEntry
+from payments.wire.provider import REVERSED
 from reconciliation.admin.dossier import Dossier
 from reconciliation.wording import say_status
 
@@ -36,12 +37,20 @@ class Comparison:
         return status_of(self.balance.payment)
 
     @property
+    def wire_entries(self) -> list[WireEntry]:
+        return list(
+            WireEntry.objects.filter(payment_id=self.balance.payment.payment_id).select_related("recorded_by")
+        )
+
+    @property
     def dashboard_url(self) -> str:
         mode = "" if settings.LIVE else "test/"
         return f"https://dashboard.stripe.com/{mode}payments/{self.balance.payment.payment_id}"
 
 
 def status_of(payment: Payment) -> str:
+    if payment.stripe_status == REVERSED:
+        return _("Recorded by mistake")
     return _("The purchase") if payment.accepted else _("Kept") if payment.kept else _("Not a purchase")
 
 

@@ -28,7 +28,7 @@ from reconciliation.admin.comparison import compare
 from reconciliation.admin.dossier import Dossier
 from reconciliation.admin.forms import ActionForm, refund_effect
 from reconciliation.admin.lists import ReadOnlyAdmin
-from reconciliation.admin.runbooks import steps_for
+from reconciliation.admin.runbooks import runbook_of, steps_for
 from reconciliation.admin.search import Matches, search
 from reconciliation.wording import what_of, who_of
 
@@ -105,7 +105,7 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
         """`retry` is an action that did not go through. Its form comes back as it was filled in."""
         record = get_object_or_404(self.model, pk=pk)
         dossier = Dossier.of(record)
-        refusals = {action: action.refusal(dossier) for action in ACTIONS.values()}
+        refusals = {action: action.refusal(dossier, cast(User, request.user)) for action in ACTIONS.values()}
         possible = [action for action, refusal in refusals.items() if refusal is None]
         open_actions = [
             OpenAction(
@@ -130,6 +130,7 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
                 each for each in possible if each in DECISIONS and not request.user.has_perm(each.permission)
             ],
             "not_now": [(each, why) for each, why in refusals.items() if why and not isinstance(why, Unfit)],
+            "meaning": dossier.case and runbook_of(dossier.case, dossier)[0],
             "steps": steps_for(dossier, {action.key for action in possible}),
         }
         return self.page(request, str(self.opts.model_name), context | self.about(record))

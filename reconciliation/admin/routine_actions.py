@@ -25,6 +25,7 @@ from payments.recording.sync import sync_order, sync_payment
 
 def may_check(about: Matter) -> None:
     require(about.order or about.payment_id)
+    require(not (about.order and about.order.wire_details))
 
 
 def check_with_stripe(asked: Decision) -> None:

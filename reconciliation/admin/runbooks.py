@@ -8,8 +8,11 @@ from django_stubs_ext import StrOrPromise
 
 from fulfillment.custody.accounts import ADDRESS_NOT_ALLOWED, NOT_ELIGIBLE
 from fulfillment.models import Transfer
+from orders.models import ReviewCase
 from orders.reasons import Reason
+from payments.wire.provider import WIRE
 from reconciliation.admin.dossier import Dossier
+from reconciliation.admin.wire_runbooks import WIRE_RUNBOOKS
 
 
 class If(NamedTuple):
@@ -171,6 +174,11 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("The buyer has the name, and you have the money. Refund only if you mean to give them both."),
         _NO_NAME_WAITS,
     ),
+    Reason.REFUND_TO_SEND: (
+        _("The shop cannot send this refund. Any hand-over that it ends has been taken back."),
+        _("Send it from your bank, and only to the account that the money came from."),
+        _("Once your statement shows it, record it here. The buyer is then told."),
+    ),
     Reason.REFUND_UNKNOWN: (
         _("Stripe failed while making a refund, and lists none. No other is sent until this is settled."),
         _("Check with Stripe. If the refund has appeared, the case closes by itself."),
@@ -278,7 +286,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         ),
     ),
     Reason.NAME_UNPAID: (
-        _("The buyer took the name while the hand-over was being taken back. You do not have the money."),
+        _("The buyer has the name, and you do not have the money: it went back, or never came."),
         _("Ask the buyer to pay or to return the name. Your registrar may be able to dispute the transfer."),
         _("Then mark it as dealt with."),
     ),
@@ -340,13 +348,18 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
 }
 
 
+def runbook_of(case: ReviewCase, dossier: Dossier) -> tuple[StrOrPromise | If, ...]:
+    is_wire = dossier.balance and dossier.balance.payment.provider == WIRE
+    return (WIRE_RUNBOOKS if is_wire and case.reason in WIRE_RUNBOOKS else RUNBOOKS)[case.reason]
+
+
 def steps_for(dossier: Dossier, possible: Collection[str]) -> list[StrOrPromise]:
     """`possible` has the keys of the actions that fit."""
 
     def applies(step: If) -> object:
         return step.condition in possible if isinstance(step.condition, str) else step.condition(dossier)
 
-    steps = RUNBOOKS[dossier.case.reason][1:] if dossier.case else ()
+    steps = runbook_of(dossier.case, dossier)[1:] if dossier.case else ()
     return [
         step.text if isinstance(step, If) else step
         for step in steps

@@ -11,7 +11,8 @@ from catalog.names import InvalidName, parse_name
 from fulfillment.models import Transfer
 from fulfillment.registrars.directory import KNOWN
 from orders.models import Order, ReviewCase
-from payments.models import Attempt, Dispute, Event, Payment, Refund
+from payments.models import Attempt, Dispute, Event, Payment, Refund, WireEntry
+from payments.wire.statement_line import plain_reference
 
 _NUMBER = re.compile(r"(?:DS-?)?(\w{4})-?(\w{4})-?(\w{4})", re.ASCII)
 
@@ -25,7 +26,7 @@ class Matches:
 
 def search(text: str) -> Matches:
     text = text.strip()
-    return _exactly(text) or _in_part(text.lower())
+    return _exactly(text) or _by_bank_reference(text) or _in_part(text.lower())
 
 
 def _exactly(text: str) -> Matches | None:
@@ -49,6 +50,11 @@ def _in_part(text: str) -> Matches:
         wanted |= Q(pk__in=moves.values("order"))
     related = Q(order__in=Order.objects.filter(wanted))
     return Matches(wanted, related, related)
+
+
+def _by_bank_reference(text: str) -> Matches | None:
+    entries = WireEntry.objects.filter(reference=plain_reference(text))
+    return _of([*entries.values_list("order", flat=True)], [])
 
 
 def _keys(orders: QuerySet[Order]) -> list[int]:

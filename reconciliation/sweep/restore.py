@@ -64,7 +64,10 @@ def stopped_orders(run: Run) -> QuerySet[Order]:
 def let_go_if_never_paid(run: Run, order: Order) -> None:
     """Call once Stripe's payments are all on record. A withheld name may have gone to a later order."""
     with changing(order, origin_of(run).cause) as order:
-        in_doubt = order.payments.exists() or order.domain.status == Domain.Status.WITHHELD
+        # Only the bank statement can tell whether a wire has come since.
+        in_doubt = (
+            order.wire_details or order.payments.exists() or order.domain.status == Domain.Status.WITHHELD
+        )
         if not in_doubt:
             close_cases(Reason.RESTORED, order.number, Resolution.NEVER_PAID)
             facts_and_cases.update(order)

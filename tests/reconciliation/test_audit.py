@@ -11,6 +11,7 @@ from payments import decisions
 from reconciliation.audit import INVARIANTS, violations
 from reconciliation.audit_cases import audit_into_cases
 from tests.payments.leases import lease, purchase
+from tests.payments.wires import record, wire_order
 from tests.support.threads import at_once
 
 
@@ -87,6 +88,11 @@ def leasing(shop):
     return lease(shop, paid=2)
 
 
+def wired(shop):
+    record(shop, order := wire_order(shop))
+    record(shop, order, reference="TX-1002")
+
+
 def gap(shop):
     shop.refund(purchase(leasing(shop), 1))
     shop.catch_up()
@@ -120,6 +126,10 @@ PLANTED = [
     ("sold_name_stops_its_order", paid, "UPDATE catalog_domain SET status = 'sold'"),
     ("purchase_matches_seal", underpaid, "UPDATE payments_payment SET accepted = true"),
     ("purchase_matches_seal", paid, "UPDATE payments_payment SET session_id = 'cs_other'"),
+    ("wire_matches_statement", wired, "UPDATE payments_wireentry SET amount_minor = 1"),
+    ("wire_matches_statement", wired, "DELETE FROM payments_wireentry"),
+    ("bank_reference_counts_once", wired, "UPDATE payments_wireentry SET reference = 'TX'"),
+    ("wire_was_approved", released, "UPDATE payments_payment SET provider = 'wire'"),
     ("refunds_fit_payment", partly_refunded, "UPDATE payments_refund SET amount_minor = 150001"),
     (
         "refund_is_made_once",

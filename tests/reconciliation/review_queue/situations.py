@@ -16,6 +16,8 @@ from orders.errors import Refusal
 from orders.models import Order
 from payments import decisions
 from reconciliation.audit_cases import audit_into_cases
+from tests.payments.leases import lease, purchase
+from tests.payments.wires import record, wire_order
 from tests.support.shop import NAME, PRICE
 
 
@@ -346,6 +348,21 @@ def the_analytics_reply_is_lost(shop):
     shop.sandbox.faults.drop("POST", "/analytics/")
     shop.paid_order()
     shop.clock.shift(timedelta(hours=25))
+
+
+@case("partial_refund", "Ask for the instalment again", ends_as="leasing")
+def an_instalment_is_refunded(shop):
+    shop.refund(purchase(lease(shop, paid=2), 1))
+
+
+@case("amount_mismatch", "Record a wire", "Reverse an entry", ends_as="payment_confirmed")
+def the_wrong_wire_is_recorded(shop):
+    record(shop, wire_order(shop), PRICE // 2)
+
+
+@case("refund_to_send", "Record a refund that you sent", ends_as="refunded")
+def a_wire_is_to_go_back(shop):
+    shop.refund(record(shop, wire_order(shop)))
 
 
 @case("restored", "Nothing was handed over", ends_as="awaiting_fulfillment")

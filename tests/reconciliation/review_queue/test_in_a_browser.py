@@ -12,7 +12,13 @@ from reconciliation.admin.runbooks import RUNBOOKS
 from tests.reconciliation.review_queue.desk import open_case
 from tests.reconciliation.review_queue.situations import SITUATIONS, arrange
 
-ANSWERS = {"Note": "Looked into it.", "Transfer code": "s3cret-c0de", "Buyer's registrar": "Gandi"}
+ANSWERS = {
+    "Note": "Looked into it.",
+    "Transfer code": "s3cret-c0de",
+    "Buyer's registrar": "Gandi",
+    "Amount on the statement": "1500",
+    "The bank's reference": "TX-2002",
+}
 
 
 def click_through(page, label):

@@ -39,6 +39,10 @@ class WatchRegistries(
     pass
 
 
+class ChangeNameservers(JobType, kind="reconciliation.change_nameservers", queue=Queue.RECONCILIATION):
+    account_id: int
+
+
 class WarnOfExpiry(
     JobType, kind="notifications.expiry", queue=Queue.NOTIFICATIONS, every=timedelta(days=1), is_optional=True
 ):

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from catalog.models import RegistrarAccount
 from fulfillment.custody import models as custody_models  # noqa: F401  Django looks for models only here.
+from fulfillment.dns import models as dns_models  # noqa: F401
 from fulfillment.registrars.directory import KNOWN
 from orders.models import Order
 

@@ -37,7 +37,7 @@ def admit(order: Order, *, by_api: bool) -> None:
     # A private link is the seller's word for this buyer, so nothing that others did stands in its way.
     if not order.private_link_id:
         _limit_network(holder)
-        _limit_name(holder, [each for each in earlier if not each.order.paid_at])
+        _limit_name(holder, [each for each in earlier if not each.order.first_paid_at])
     holder.save(force_insert=True)
 
 
@@ -90,7 +90,7 @@ def _limit_name(holder: Holder, abandoned: list[Holder]) -> None:
 
 
 def _unpaid(**whose: str) -> int:
-    return Holder.objects.filter(**whose, order__holds_name=True, order__paid_at=None).count()
+    return Holder.objects.filter(**whose, order__holds_name=True, order__first_paid_at=None).count()
 
 
 def _time_held(order: Order) -> timedelta:

@@ -37,7 +37,7 @@ def _batches(rows: QuerySet[Any]) -> Iterator[list[Any]]:
 
 
 def _forget_unpaid_orders(before: datetime) -> None:
-    unpaid = Order.objects.filter(created_at__lt=before, holds_name=False, paid_at=None).exclude(
+    unpaid = Order.objects.filter(created_at__lt=before, holds_name=False, first_paid_at=None).exclude(
         buyer_email=""
     )
     for batch in _batches(unpaid.only("domain", "domain_name")):

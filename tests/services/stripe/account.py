@@ -8,8 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from core.money import Money
-from payments.collecting import checkout
-from payments.stripe import gateway
+from payments.stripe import checkout, gateway
 from payments.stripe.objects import Metadata
 from payments.stripe.webhooks.events import EVENT_TYPES
 from tests.services.waiting import eventually

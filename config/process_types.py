@@ -19,6 +19,8 @@ from config.celery import app
 from config.local.processes import die_with_supervisor
 from core import bulkhead
 from core.outbox.queues import Queue
+from storefront.landers.application import Landers
+from storefront.landers.upkeep import keep_up
 
 WORKER_THREADS = 4
 NAMES = ("web", *map(str, Queue), "beat")
@@ -63,7 +65,11 @@ def _web(host: str, port: int, workers: int) -> None:
 def _application() -> WSGIApplication:
     die_with_supervisor()
     bulkhead.share_out(request_lanes.WIDTH)
-    return request_lanes.Lanes(wsgi.application, wsgi.turn_away, urgent_paths=wsgi.BARE_VIEWS)
+    site = request_lanes.Lanes(wsgi.application, wsgi.turn_away, urgent_paths=wsgi.BARE_VIEWS)
+    lane = request_lanes.Lane(request_lanes.LANDER_WIDTH, request_lanes.MOST_WAITING)
+    landers = Landers(site, lane.place, urgent_paths=wsgi.BARE_VIEWS, urgent_place=site.urgent.place)
+    keep_up(landers.memory, landers.tally)
+    return landers
 
 
 def _worker(queue: Queue) -> None:

@@ -1,6 +1,6 @@
-"""Webhooks and health checks never wait behind pages.
+"""Webhooks and health checks never wait behind pages, and neither waits behind landers.
 
-The server has many threads, and they cost little while they wait. What is scarce is a place in one of two
+The server has many threads, and they cost little while they wait. What is scarce is a place in one of three
 lanes. Each place has a database connection of its own, so the lanes also bound the connections.
 """
 
@@ -15,13 +15,12 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from core.connections import Busy
+
 WIDTH = 8
+LANDER_WIDTH = 2  # A lander needs a place only for a name that is not in memory.
 MOST_WAITING = 240
-THREADS = 2 * (WIDTH + MOST_WAITING) + 1  # The last one turns requests away.
-
-
-class LaneFull(Exception):
-    pass
+THREADS = 2 * WIDTH + LANDER_WIDTH + 3 * MOST_WAITING + 1  # The last one turns requests away.
 
 
 class Lane:
@@ -50,7 +49,7 @@ class Lane:
             if self._free:
                 return self._free.pop()
             if len(self.waiting) >= self._most_waiting:
-                raise LaneFull
+                raise Busy
             turn: SimpleQueue[BaseDatabaseWrapper] = SimpleQueue()
             self.waiting.append(turn)
         return turn.get()
@@ -84,7 +83,7 @@ class Lanes:
         with ExitStack() as leaving:
             try:
                 leaving.enter_context(lane.place())
-            except LaneFull:
+            except Busy:
                 return self._turn_away(environ, start_response)
             body = self._application(environ, start_response)
             if hasattr(body, "close"):

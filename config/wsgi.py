@@ -2,7 +2,6 @@
 
 import os
 import re
-import select
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -11,10 +10,11 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIRequest
 from django.core.wsgi import get_wsgi_application
-from django.db import connections
 from django.http import HttpResponse
 from django.urls import resolve
 from django.utils.module_loading import import_string
+
+from core.connections import drop_broken_connection
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
@@ -37,7 +37,7 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
     if environ.get("HTTP_TRANSFER_ENCODING") == "chunked":
         # Some proxies send a body so, and Django would read none of it. The view has its own limit.
         environ["CONTENT_LENGTH"] = str(sys.maxsize)
-    _drop_broken_connection()
+    drop_broken_connection()
     return _send(view(WSGIRequest(environ)), start_response)
 
 
@@ -48,18 +48,3 @@ def turn_away(environ: WSGIEnvironment, start_response: StartResponse) -> Iterab
 def _send(response: HttpResponse, start_response: StartResponse) -> Iterable[bytes]:
     start_response(f"{response.status_code} {response.reason_phrase}", list(response.items()))
     return [response.getvalue()]
-
-
-def _drop_broken_connection() -> None:
-    """Django's health check without its round trip: idle connections have input only after a hang-up."""
-    database = connections["default"]
-    if database.connection is None:
-        return
-    if database.errors_occurred or database.connection.closed or _has_input(database.connection.fileno()):
-        database.close()
-
-
-def _has_input(descriptor: int) -> bool:
-    poller = select.poll()
-    poller.register(descriptor, select.POLLIN)
-    return bool(poller.poll(0))

@@ -8,6 +8,7 @@ from django.core.management import call_command
 from django.db.models import PROTECT, Exists, ForeignObjectRel, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from catalog.visits import forget_old_visits
 from core.outbox.job_types import periodic
 from core.outbox.models import Job
 from core.submissions.models import Submission
@@ -37,6 +38,7 @@ def tidy_up() -> None:
     routine.filter(finished_at__lt=now - ROUTINE_KEPT).delete()
     lesser = Run.objects.filter(kind__in=[Run.Kind.EVENTS, Run.Kind.RECENT])
     lesser.filter(finished_at__lt=now - ROUTINE_KEPT, findings=None).delete()
+    forget_old_visits(timezone.localdate(now, shop_settings().zone))
     _erase_personal_data()
 
 

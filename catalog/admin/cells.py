@@ -79,7 +79,7 @@ def registrar(domain: Domain) -> str:
     return _with_note(domain.account.registrar, note.strip())
 
 
-@admin.display(description="expires")
+@admin.display(description="expires", ordering="expires_on")
 def expiry(domain: Domain) -> str:
     return date_format(domain.expires_on, "j M Y") if domain.expires_on else NOTHING
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 
-from catalog.admin import cells, filters, imports, list_prices
+from catalog.admin import cells, filters, imports, list_prices, visits
 from catalog.admin.actions import ACTIONS
 from catalog.admin.forms import DomainForm
 from catalog.admin.pages import actor_of
@@ -23,6 +23,7 @@ HISTORY_SHOWN = 20
 
 class DomainList(ChangeList):
     def get_results(self, request: HttpRequest) -> None:
+        self.queryset = visits.along_an_index(self.queryset)
         super().get_results(request)
         self.result_list = list(self.result_list)
         cells.attach_orders(self.result_list, request)
@@ -47,7 +48,7 @@ class DomainAdmin(BoundedAdmin[Domain]):
     search_fields = ("name",)
     introduction = "Search by part of a name or of a registrar, or by a word of a description."
     ordering = ("name",)
-    sortable_by = ("shown_name",)
+    sortable_by = ("shown_name", cells.expiry, *visits.COLUMNS)  # type: ignore[assignment]
     change_list_template = "admin/catalog/domain_list.html"
 
     class Media:
@@ -70,6 +71,10 @@ class DomainAdmin(BoundedAdmin[Domain]):
     def amounts(self, domain: Domain) -> str:
         return render_to_string("admin/catalog/amounts.html", {"domain": domain})
 
+    @admin.display(description="visits")
+    def visit_chart(self, domain: Domain) -> str:
+        return visits.chart(domain)
+
     @admin.display(description="status and price")
     def history(self, domain: Domain) -> str:
         changes = domain.changes.order_by("-id")[:HISTORY_SHOWN]
@@ -77,7 +82,8 @@ class DomainAdmin(BoundedAdmin[Domain]):
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         price = cells.price_field if self.has_change_permission(request) else cells.price
-        return ["shown_name", price, cells.state, cells.order, cells.registrar, cells.expiry, cells.shelf]
+        renewal = [cells.expiry, *visits.COLUMNS]
+        return ["shown_name", price, cells.state, cells.order, cells.registrar, *renewal, cells.shelf]
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return DomainList
@@ -94,7 +100,7 @@ class DomainAdmin(BoundedAdmin[Domain]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Domain]:
         # True of every row, but it lets the filters use the indexes that begin with the status.
         any_status = super().get_queryset(request).filter(status__in=Domain.Status.values)
-        return any_status.prefetch_related("account")
+        return any_status.prefetch_related("account", "interest")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Domain], search_term: str
@@ -134,13 +140,16 @@ class DomainAdmin(BoundedAdmin[Domain]):
             sections.append(("Sold elsewhere", {"fields": sale, "classes": folded}))
         return [
             *sections,
+            *([("Sale page", {"fields": ["visit_chart"]})] if obj else []),
             ("Registrar", {"fields": hand_over}),
             ("Your purchase", {"fields": [*cost, "bought_on"]}),
             *([("History", {"fields": ["history"]})] if obj else []),
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Domain | None = None) -> list[str]:
-        return ["shown_name", "state", "order", "transfer", "amounts", "history"] if obj else []
+        return (
+            ["shown_name", "state", "order", "transfer", "amounts", "visit_chart", "history"] if obj else []
+        )
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:

@@ -12,6 +12,7 @@ from catalog.models.domain import (
     Hold,
     StatusReason,
 )
+from catalog.models.interest import DailyVisits, Interest
 from catalog.models.upload import Upload
 
 __all__ = [
@@ -20,12 +21,14 @@ __all__ = [
     "MAX_CATEGORY",
     "MAX_DESCRIPTION",
     "MAX_REGISTRAR",
+    "DailyVisits",
     "DiscountCode",
     "DiscountError",
     "Domain",
     "DomainChange",
     "DomainQuerySet",
     "Hold",
+    "Interest",
     "RegistrarAccount",
     "StatusReason",
     "Upload",

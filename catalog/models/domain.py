@@ -117,7 +117,7 @@ class DomainQuerySet(models.QuerySet["Domain"]):
         """Those that nothing refers to. A sold or withheld name stays: its row stops an import listing it."""
         unused = self.filter(status__in=Domain.ON_OFFER)
         for relation in Domain._meta.related_objects:
-            if relation.related_model is not DomainChange:
+            if relation.related_model is not DomainChange and relation.on_delete is not models.DO_NOTHING:
                 users = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
                 unused = unused.exclude(Exists(users))
         return unused
@@ -268,9 +268,7 @@ class Domain(models.Model):
             models.Index(name="domain_international", fields=["status"], condition=INTERNATIONAL),
             models.Index(name="domain_by_ending", fields=["status", "ending", "name"]),
             models.Index(name="domain_by_length", fields=["length", "name"]),
-            models.Index(
-                name="domain_by_expiry", fields=["expires_on"], condition=Q(expires_on__isnull=False)
-            ),
+            models.Index(name="domain_expiring", fields=["expires_on", "id"]),
             # Descending currency puts the unpriced names last, whichever way the prices run.
             models.Index(name="domain_cheapest", fields=["status", "-currency", "price_minor", "name"]),
             models.Index(name="domain_dearest", fields=["status", "-currency", "-price_minor", "name"]),

@@ -21,6 +21,7 @@ from config.local.processes import end_with_parent, python_module
 from config.owners import make_owner
 from config.supervisor import Supervisor
 from payments.stripe.account import stamp_database
+from storefront.landers.hosts import address_of
 
 OWNER = "owner@example.com"
 WELCOME = """
@@ -28,6 +29,8 @@ DomainSeal is running, with a stand-in for Stripe, the registrars and e-mail. No
 
   Shop      {site}/
             Sign in with any address, such as buyer@example.com. Discount code: {discount}
+  Sale page {lander}
+            What a visitor gets at a name's own address. Any name in the shop works.
   Mailbox   {sandbox}/mailbox/
             Sign-in codes and all other mail arrive here.
   Admin     {site}/admin/
@@ -65,6 +68,7 @@ def run(port: int) -> None:
 def _welcome(password: str) -> str:
     return WELCOME.format(
         site=settings.SITE_URL,
+        lander=address_of("harbor.example"),
         sandbox=settings.STRIPE_API_BASE,
         discount=samples.DISCOUNT_CODE,
         owner=OWNER,

@@ -37,35 +37,39 @@ class Endpoint:
 
     def deliver(self, bodies):
         """Send each once and see it answered 200. Gives `perf_counter` as it was before the first."""
-        waiting = [self.signed(body) for body in reversed(bodies)]
-        with ExitStack() as stack:
-            poller, lines = stack.enter_context(select.epoll()), {}
-            for _ in range(min(CONNECTIONS, len(bodies))):
-                line = stack.enter_context(socket.create_connection((LOOPBACK, self.port)))
-                line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                poller.register(line, select.EPOLLIN)
-                lines[line.fileno()] = line
-            began = time.perf_counter()
-            for line in lines.values():
-                line.sendall(waiting.pop())
-            received, unanswered = dict.fromkeys(lines, b""), len(bodies)
-            while unanswered:
-                ready = poller.poll(60)
-                require(ready, f"{self.path} stopped answering")
-                for number, _ in ready:
-                    chunk = lines[number].recv(65536)
-                    require(chunk, f"{self.path} hung up")
-                    received[number] += chunk
-                    if _is_whole(received[number]):
-                        require(received[number].startswith(b"HTTP/1.1 200"), received[number][:500])
-                        received[number], unanswered = b"", unanswered - 1
-                        if waiting:
-                            lines[number].sendall(waiting.pop())
-        return began
+        return exchange(self.port, list(map(self.signed, bodies)))
 
     def seconds_for(self, bodies):
         began = self.deliver(bodies)
         return time.perf_counter() - began
+
+
+def exchange(port, requests, status=200, connections=CONNECTIONS):
+    waiting = requests[::-1]
+    with ExitStack() as stack:
+        poller, lines = stack.enter_context(select.epoll()), {}
+        for _ in range(min(connections, len(requests))):
+            line = stack.enter_context(socket.create_connection((LOOPBACK, port)))
+            line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            poller.register(line, select.EPOLLIN)
+            lines[line.fileno()] = line
+        began = time.perf_counter()
+        for line in lines.values():
+            line.sendall(waiting.pop())
+        received, unanswered = dict.fromkeys(lines, b""), len(requests)
+        while unanswered:
+            ready = poller.poll(60)
+            require(ready, f"port {port} stopped answering")
+            for number, _ in ready:
+                chunk = lines[number].recv(65536)
+                require(chunk, f"port {port} hung up")
+                received[number] += chunk
+                if _is_whole(received[number]):
+                    require(received[number].startswith(b"HTTP/1.1 %d" % status), received[number][:500])
+                    received[number], unanswered = b"", unanswered - 1
+                    if waiting:
+                        lines[number].sendall(waiting.pop())
+    return began
 
 
 def _is_whole(response):

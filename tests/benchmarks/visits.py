@@ -77,6 +77,7 @@ LISTS = {
         ("/admin/payments/payment/", "pi_"),
         ("/admin/payments/payment/?show=disputed", "pi_"),
         *((f"{NAMES}?{query}", "/change/") for query in ("", "q=river", "status__exact=sold&ending=ai")),
+        *((f"{NAMES}?o={column}", "/change/") for column in (6, 7, -7)),  # by expiry and by visits
         ("/admin/auth/user/", "@example.com"),
     ),
 }

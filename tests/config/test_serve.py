@@ -52,7 +52,7 @@ def test_a_web_host_stores_webhooks_for_any_host_name_and_through_a_lost_connect
                 )
                 assert cursor.fetchall() == [(True,)]
             assert [deliver(f"evt_{n}").status_code for n in range(2, 11)] == [200] * 9
-            assert site.get("/").status_code == 400
+            assert site.get("/").status_code == 404
     assert Event.objects.count() == 10
     assert serve.returncode == 0
 

@@ -39,7 +39,7 @@ def _explained(error: ProviderUnavailable | ProviderRefused) -> Refusal:
     """What the buyer is told. If no buyer can pay, the seller is told too."""
     match error:
         case gateway.StripeRefused() | gateway.StripeDenied():
-            if refusal := refusals.of_one_order(error):
+            if refusal := refusals.of_one_order(error, shop_settings().email):
                 return refusal
             refusals.tell_seller(error)
             text = _(

@@ -10,7 +10,6 @@ from orders.errors import Refusal
 from payments.models import StripeStatus
 from payments.signals import sessions_refused
 from payments.stripe.gateway import StripeDenied, StripeRefused
-from seller.settings import shop_settings
 
 log = structlog.get_logger(__name__)
 
@@ -21,7 +20,7 @@ class CheckoutRefused(Refusal):
     code = "checkout_refused"
 
 
-def of_one_order(error: StripeRefused | StripeDenied) -> CheckoutRefused | None:
+def of_one_order(error: StripeRefused | StripeDenied, seller_email: str) -> CheckoutRefused | None:
     """What to tell the buyer, if Stripe objects to something that only their order has."""
     if isinstance(error, StripeDenied):
         return None
@@ -36,7 +35,7 @@ def of_one_order(error: StripeRefused | StripeDenied) -> CheckoutRefused | None:
         return None
     # Not Stripe's words, which can quote the buyer's address.
     log.warning("stripe refused one order's session", code=error.code, param=error.param)
-    return CheckoutRefused(text % shop_settings().email)
+    return CheckoutRefused(text % seller_email)
 
 
 def tell_seller(error: StripeRefused | StripeDenied) -> None:

@@ -78,11 +78,10 @@ def test_an_unknown_parameter_is_refused_and_not_ignored(account):
     assert refusal.value.code == "parameter_unknown"
 
 
-@pytest.mark.django_db
 def test_the_refusal_of_a_buyers_address_is_not_taken_for_the_sellers_trouble(account):
     with pytest.raises(gateway.StripeRefused) as refusal:
         account.open_session(account.session_params() | {"customer_email": "buyer@"})
-    assert refusals.of_one_order(refusal.value)
+    assert refusals.of_one_order(refusal.value, "shop@example.com")
 
 
 @pytest.mark.parametrize("currency", CURRENCIES)

@@ -69,8 +69,8 @@ class Landers:
 
     def _answer(self, environ: WSGIEnvironment) -> Answer | None:
         """None if the request is the site's."""
-        host, path = environ.get("HTTP_HOST") or environ["SERVER_NAME"], environ["PATH_INFO"]
-        is_the_shop, name = self._whose(host[:_LONGEST_HOST])
+        host, path = environ.get("HTTP_HOST", ""), environ["PATH_INFO"]
+        is_the_shop, name = self._whose(host if len(host) <= _LONGEST_HOST else "")
         is_urgent = path in self._urgent_paths
         if name and (sign := self.memory.sign_of(name, self._urgent_place if is_urgent else self._place)):
             return self._at_a_name(sign, path, environ)

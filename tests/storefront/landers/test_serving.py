@@ -97,7 +97,17 @@ def test_in_live_mode_plain_http_is_served_with_no_cookie_no_hsts_and_no_script(
 
 
 @pytest.mark.parametrize(
-    "host", ["other.example", "a.harbor.example", "10.0.0.11:8000", "web", "a b", "x" * 999]
+    "host",
+    [
+        "other.example",
+        "a.harbor.example",
+        "10.0.0.11:8000",
+        "web",
+        "a b",
+        "",
+        "localhost:",
+        f"localhost:{'0' * 999}x",
+    ],
 )
 def test_an_unknown_host_gets_404_and_no_log_line_but_health_checks_and_webhooks_pass(web, host, caplog):
     add()

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from catalog.availability import Obstacle, Sale, obstacle_to
 from catalog.models import DiscountCode, DiscountError, Domain
-from core.money import CURRENCIES, Money
+from core.money import Money
 from orders import timeline
 from orders.errors import BadDiscount, KeyReused, NameTaken, NotForSale, PriceChanged
 from orders.limits import hits, holds
@@ -25,10 +25,10 @@ from orders.signals import order_sealed
 from orders.states import PaymentStatus
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry, Why
+from orders.ways_to_pay import hold_for, ways_to_pay
 from seller.settings import shop_settings
 
 _CHOICES = ("payment_method", "months")
-BANK_HOLD = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,8 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
     amount = quoted.total
     if request.price_seen not in (None, quoted.list_price, amount):
         raise PriceChanged(_("The price is now %s. Nothing was ordered.") % amount, amount)
+    if request.payment_method not in ways_to_pay(quoted):
+        raise NotForSale(_("This name cannot be paid for in that way. Ask the seller about it."))
 
     text = shop_settings().terms_in(request.language)
     terms = Terms(digest=_sha256(text), text=text)
@@ -95,14 +97,16 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
         amount_minor=amount.minor,
         instalment_count=quoted.months,
         payment_method=request.payment_method,
-        wire_details=_wire_details(request.payment_method),
+        wire_details=shop_settings().wire_details.strip()
+        if request.payment_method == PaymentMethod.WIRE
+        else "",
         currency=amount.currency,
         livemode=settings.LIVE,
         terms=terms,
         private_link=request.private_link,
         idempotency_key=idempotency_key,
         request_hash=request.digest(),
-        reserved_until=now + _hold(request.payment_method),
+        reserved_until=now + hold_for(request.payment_method),
     )
     _seal_schedule(order, quoted)
     holds.admit(order, by_api=request.by_api)
@@ -120,17 +124,15 @@ def quote(domain: Domain, request: OrderRequest) -> Quote:
 
 def _quote(domain: Domain, request: OrderRequest, now: datetime) -> tuple[Quote, DiscountCode | None]:
     """Each rule of `orders.pricing` takes its turn here: the discount, then the term, and tax last."""
-    price = buy_now_price(domain, request.private_link, request.payment_method)
+    price = buy_now_price(domain, request.private_link)
     discount, reduction = _redeem(request, price, now)
     quoted = Quote(price, reduction.minor).over(request.months)
-    if not all(_can_be_paid(share.amount, request.payment_method) for share in quoted.schedule):
+    if not ways_to_pay(quoted):
         raise NotForSale(_("This name cannot be paid for in that way. Ask the seller about it."))
     return quoted, discount
 
 
-def buy_now_price(
-    domain: Domain, link: PrivateLink | None = None, method: PaymentMethod = PaymentMethod.CARD
-) -> Money:
+def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:
     """The price at which the name can be ordered if nobody holds it. Raises `NotForSale` with the reason."""
     obstacle = obstacle_to(Sale.PRIVATE if link else Sale.PUBLIC, domain)
     if obstacle is Obstacle.SOLD:
@@ -144,30 +146,9 @@ def buy_now_price(
     if link and not PrivateLink.objects.get(pk=link.pk, domain=domain).is_usable():
         raise NotForSale(_("This link has expired, was withdrawn or was already used. Ask the seller."))
     price = link.price if link else domain.price
-    if price is None or not _can_be_paid(price, method):
+    if price is None or not ways_to_pay(price):
         raise NotForSale(_("This name cannot be bought online. Ask the seller about it."))
     return price
-
-
-def _can_be_paid(amount: Money, method: PaymentMethod) -> bool:
-    """Stripe has a floor and a ceiling for one payment. The seller's own bank has neither."""
-    return (
-        amount.minor > 0 and amount.currency in CURRENCIES
-        if method == PaymentMethod.WIRE
-        else amount.is_chargeable
-    )
-
-
-def _wire_details(method: PaymentMethod) -> str:
-    if method != PaymentMethod.WIRE:
-        return ""
-    if details := shop_settings().wire_details.strip():
-        return details
-    raise NotForSale(_("This name cannot be paid for in that way. Ask the seller about it."))
-
-
-def _hold(method: PaymentMethod) -> timedelta:
-    return timedelta(minutes=settings.CHECKOUT_MINUTES) if method == PaymentMethod.CARD else BANK_HOLD
 
 
 def _seal_schedule(order: Order, quoted: Quote) -> None:
@@ -208,7 +189,7 @@ def _redeem(request: OrderRequest, price: Money, now: datetime) -> tuple[Discoun
         reduction = discount.reduction(price, now)
     except DiscountError as error:
         raise BadDiscount(str(error)) from error
-    if not _can_be_paid(Money(price.minor - reduction.minor, price.currency), request.payment_method):
+    if not ways_to_pay(Money(price.minor - reduction.minor, price.currency)):
         raise BadDiscount(_("This discount code leaves too little to charge for this name."))
     return discount, reduction
 

@@ -8,6 +8,7 @@ from core.money import CURRENCIES, Money
 from core.submissions.editing import CheckedForm
 from fulfillment.models import Transfer
 from fulfillment.registrars.directory import KNOWN
+from orders.models import PaymentMethod
 from orders.people import AddressField
 from storefront.models import BillingDetails
 
@@ -19,7 +20,17 @@ class BuyForm(forms.Form):
     amount_minor = forms.IntegerField(min_value=1, max_value=10**15)
     currency = forms.ChoiceField(choices=[(code, code) for code in CURRENCIES])
     discount_code = forms.CharField(required=False, max_length=40)
+    payment_method = forms.ChoiceField(choices=PaymentMethod.choices, required=False)
     terms = forms.BooleanField(required=False)
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """What the buyer chose, as fields of an `OrderRequest`."""
+        chosen = self.cleaned_data
+        return {
+            "discount_code": chosen["discount_code"],
+            "payment_method": PaymentMethod(chosen["payment_method"] or PaymentMethod.CARD),
+        }
 
     @property
     def price_seen(self) -> Money:

@@ -1,4 +1,5 @@
 from payments.models.attempt import Attempt
+from payments.models.customer import Customer
 from payments.models.inbox import Delivery, Event
 from payments.models.payment import Dispute, Payment, Refund, RefundIntent
 from payments.models.stripe_status import StripeStatus
@@ -6,6 +7,7 @@ from payments.models.wire import WireEntry
 
 __all__ = [
     "Attempt",
+    "Customer",
     "Delivery",
     "Dispute",
     "Event",

@@ -10,12 +10,12 @@ from orders.models import Order
 from orders.timeline import Cause
 from payments.models import Attempt, Event, Payment
 from payments.providers.directory import channel_of
-from payments.providers.reports import AttemptReport, Receipt
+from payments.providers.reports import AttemptReport
 from payments.recording import refresh
 from payments.recording.recorder import Origin, is_ours, locked_money, mark_processed, record
-from payments.stripe import gateway
+from payments.stripe import gateway, intents
 from payments.stripe.objects import STRIPE, Session, id_of
-from payments.stripe.webhooks.events import SESSION_EVENTS
+from payments.stripe.webhooks.events import INTENT_EVENTS, SESSION_EVENTS
 
 
 def process_event(event_id: str, delivered: bool) -> None:
@@ -34,6 +34,9 @@ def process_event(event_id: str, delivered: bool) -> None:
             failed = event.type == "checkout.session.async_payment_failed"
             session = replace(session, intent_status="requires_payment_method") if failed else session
             record(session.report, origin)
+        elif event.type in INTENT_EVENTS:
+            # An intent can go back and forth until it is paid, so this is only a hint to read it.
+            record(intents.read(event.payment_id).report, origin)
         elif not (
             (payment_id := event.payment_id or _through_charge(event)) and sync_payment(payment_id, origin)
         ):
@@ -84,9 +87,5 @@ def sync_order(order: Order, origin: Origin) -> None:
 
 def _without_checkout(payment_id: str) -> AttemptReport | None:
     """A PaymentIntent that no session made."""
-    intent = gateway.read_intent(payment_id)
-    if intent is None or intent.status != "succeeded":
-        return None
-    return AttemptReport(
-        "", Attempt.Status.PAID, intent.metadata, Receipt(STRIPE, payment_id, intent.received)
-    )
+    intent = intents.read(payment_id)
+    return intent.report if intent.receipt else None

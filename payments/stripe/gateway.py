@@ -40,6 +40,7 @@ if TYPE_CHECKING:  # The SDK loads a module only when it is first used, and thes
     from stripe.params.checkout import SessionListParams
     from stripe.params.radar import EarlyFraudWarningListParams
 
+    CustomerParams = sdk.CustomerCreateParams
     EndpointChanges = sdk.WebhookEndpointUpdateParams
 
 stripe.enable_telemetry = False
@@ -150,8 +151,8 @@ def read_account() -> Account:
     return Account(getattr(account, "charges_enabled", None), parsedate_to_datetime(date) if date else None)
 
 
-def create_session(params: SessionCreateParams, idempotency_key: str) -> Session:
-    """A double click sends one key twice. The second call waits a moment for the first and gets its session.
+def _create(send: Callable[[V1Services], stripe.StripeObject]) -> Json:
+    """A double click sends one key twice. The second call waits a moment for the first and gets its answer.
 
     It keeps its place in the bulkhead meanwhile, since waiting takes a thread too.
     """
@@ -159,12 +160,38 @@ def create_session(params: SessionCreateParams, idempotency_key: str) -> Session
     with _stripe() as api:
         while True:
             try:
-                created = api.checkout.sessions.create(params, {"idempotency_key": idempotency_key})
-                return Session.from_stripe(_plain(created))
+                return _plain(send(api))
             except stripe.APIError as error:
                 if error.http_status != HTTPStatus.CONFLICT or time.monotonic() >= deadline:
                     raise
             time.sleep(BUSY_PAUSE)
+
+
+def create_session(params: SessionCreateParams, idempotency_key: str) -> Session:
+    created = _create(lambda api: api.checkout.sessions.create(params, {"idempotency_key": idempotency_key}))
+    return Session.from_stripe(created)
+
+
+def create_customer(params: CustomerParams, idempotency_key: str) -> str:
+    return id_of(_create(lambda api: api.customers.create(params, {"idempotency_key": idempotency_key})))
+
+
+def create_intent(params: Json, idempotency_key: str) -> Json:
+    stored = cast("sdk.PaymentIntentCreateParams", params)
+    return _create(lambda api: api.payment_intents.create(stored, {"idempotency_key": idempotency_key}))
+
+
+def cancel_intent(payment_id: str) -> Json:
+    with _stripe() as api:
+        return _plain(api.payment_intents.cancel(payment_id))
+
+
+def read_bare_intent(payment_id: str) -> Json | None:
+    try:
+        with _stripe() as api:
+            return _plain(api.payment_intents.retrieve(payment_id))
+    except StripeMissing:
+        return None
 
 
 def read_session(session_id: str) -> Session:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from core.outbox import lease
 from payments.stripe import gateway
 from payments.stripe.objects import Json
-from payments.stripe.webhooks.events import EVENT_TYPES
+from payments.stripe.webhooks.events import SWEPT_TYPES
 from reconciliation.models import Run
 from reconciliation.sweep import ours, restore, theirs
 
@@ -70,7 +70,7 @@ Stage = StripeList | OwnRecords
 
 _EVENTS = StripeList(
     Run.Stage.EVENTS,
-    lambda created, after: gateway.EVENTS.page({"created": created, "types": list(EVENT_TYPES)}, after),
+    lambda created, after: gateway.EVENTS.page({"created": created, "types": list(SWEPT_TYPES)}, after),
     theirs.events,
 )
 _OBJECTS = (

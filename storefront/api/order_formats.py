@@ -12,7 +12,7 @@ from catalog.names import MAX_LENGTH, InvalidName, parse_name
 from core.money import Money
 from fulfillment.buyer_status.progress import progress_of
 from orders.errors import NotForSale
-from orders.models import Order
+from orders.models import Order, PaymentMethod
 from orders.sealing import OrderRequest
 from orders.states import PaymentStatus, State, TransferStatus
 from payments.collecting.checkout import checkout_url
@@ -54,6 +54,12 @@ class NewOrderSerializer(serializers.Serializer[None]):
         help_text="Of the buyer's mail and payment page: one that the shop offers. "
         "By default, `Accept-Language` decides.",
     )
+    payment_method = serializers.ChoiceField(
+        PaymentMethod.choices,
+        required=False,
+        allow_null=True,
+        help_text="`card` by default. A way that the shop does not offer at this price is refused.",
+    )
 
     def validate_language(self, language: str | None) -> str | None:
         if language and language not in (offered := shop_settings().languages):
@@ -74,7 +80,10 @@ class NewOrderSerializer(serializers.Serializer[None]):
             attrs.get("discount_code", "").strip().upper(),
             attrs.get("language") or get_language() or settings.LANGUAGE_CODE,
         )
-        return OrderRequest(name.ascii, code, seen, by_api=True, language=language)
+        choices: dict[str, Any] = {
+            "payment_method": PaymentMethod(attrs.get("payment_method", PaymentMethod.CARD)),
+        }
+        return OrderRequest(name.ascii, code, seen, by_api=True, language=language, **choices)
 
 
 def describe_price_pair(result: dict[str, Any], **_others: object) -> dict[str, Any]:
@@ -92,6 +101,7 @@ class OrderSerializer(serializers.Serializer[Order]):
     domain = serializers.CharField(source="domain_name", help_text="The A-label.")
     amount_minor = serializers.IntegerField(help_text="The sealed price, after any discount.")
     currency = serializers.CharField()
+    payment_method = serializers.ChoiceField(PaymentMethod.choices)
     checkout_url = serializers.SerializerMethodField(help_text="Null while there is no payable session.")
     next_step = serializers.SerializerMethodField(help_text="In plain words, for the buyer.")
     payment_status = serializers.SerializerMethodField()

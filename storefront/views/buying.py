@@ -1,6 +1,7 @@
 """From a name or a private link to Checkout."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from allauth.account.adapter import get_adapter
 from django.contrib import messages
@@ -13,11 +14,14 @@ from django.views.decorators.cache import never_cache
 
 from catalog.models import Domain
 from core.languages.active import active_language
+from core.money import Money
 from orders.errors import BadDiscount, Refusal
-from orders.models import PrivateLink
+from orders.models import PaymentMethod, PrivateLink
+from orders.pricing.quote import Quote
 from orders.sealing import OrderRequest, buy_now_price, place_order, quote
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
+from orders.ways_to_pay import hold_for, ways_to_pay
 from payments.collecting import unpaid
 from payments.collecting.attempts import is_payable
 from storefront.forms import BuyForm
@@ -47,24 +51,23 @@ def private(request: HttpRequest, token: str) -> HttpResponse:
 def _offer(request: HttpRequest, domain: Domain, link: PrivateLink | None = None) -> HttpResponse:
     wanted = OrderRequest(domain.name, private_link=link, language=active_language())
     if request.method != "POST":
-        applied = request.session.pop(_APPLIED + domain.name, {})
-        wanted = replace(wanted, discount_code=applied.get("code", ""))
-        return _page(request, domain, wanted, accepts_terms=applied.get("terms", False))
+        applied = BuyForm(request.session.pop(_APPLIED + domain.name, None))
+        if not applied.is_valid():
+            return _page(request, domain, wanted)
+        wanted = replace(wanted, **applied.choices)
+        return _page(request, domain, wanted, accepts_terms=applied.cleaned_data["terms"])
     if "cancel" in request.POST:
         return _cancel_earlier_order(request, domain)
     form = BuyForm(request.POST)
     if not form.is_valid():
         return _page(request, domain, wanted, _("Nothing was ordered. Please check this page and try again."))
-    wanted = replace(wanted, discount_code=form.cleaned_data["discount_code"], price_seen=form.price_seen)
+    wanted = replace(wanted, **form.choices, price_seen=form.price_seen)
     if wanted.discount_code:
         spend(request, "discount")
     # The Enter key applies a code that was just typed, and otherwise goes on.
     if "apply" in request.POST or request.POST.get("enter", wanted.discount_code) != wanted.discount_code:
         # By a redirect, so that Back from Checkout does not ask to send the form again.
-        request.session[_APPLIED + domain.name] = {
-            "code": wanted.discount_code,
-            "terms": form.cleaned_data["terms"],
-        }
+        request.session[_APPLIED + domain.name] = {name: request.POST.get(name, "") for name in form.fields}
         return redirect(request.path)
     if not form.cleaned_data["terms"]:
         return _page(request, domain, wanted, _("Please accept the terms to order."))
@@ -103,9 +106,10 @@ def _page(
     context: dict[str, object] = {"listing": listing, "domain": domain, "wanted": wanted, "problem": problem}
     context["accepts_terms"] = accepts_terms or request.POST.get("terms")
     try:
-        context["price"] = context["total"] = buy_now_price(domain, wanted.private_link)
+        price = buy_now_price(domain, wanted.private_link)
+        context |= {"price": price, "total": price, "ways": _holds_by_way(price)}
         quoted = quote(domain, wanted)
-        context |= {"total": quoted.total, "reduction": quoted.discount}
+        context |= {"total": quoted.total, "reduction": quoted.discount, "ways": _holds_by_way(quoted)}
     except BadDiscount as refusal:
         context |= {"bad_discount": str(refusal), "problem": ""}
     except Refusal as refusal:
@@ -116,3 +120,7 @@ def _page(
             return redirect("order", own.number)
         context["earlier_order"] = own
     return render(request, "storefront/buy.html", context)
+
+
+def _holds_by_way(price: Money | Quote) -> dict[PaymentMethod, timedelta]:
+    return {way: hold_for(way) for way in ways_to_pay(price)}

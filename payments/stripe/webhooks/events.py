@@ -30,7 +30,19 @@ HINT_EVENTS: Final = (
 )
 """These can go back and forth, so they are only hints to read the payment as it is now."""
 
-EVENT_TYPES: Final = (*SESSION_EVENTS, *HINT_EVENTS)
+INTENT_EVENTS: Final = (
+    "payment_intent.succeeded",
+    "payment_intent.payment_failed",
+    "payment_intent.partially_funded",
+    "payment_intent.canceled",
+)
+"""They count only for the shop's own intents, which have this key in their metadata. Checkout's have not."""
+CHANNEL_KEY = "domainseal_channel"
+CASH_EVENT: Final = "customer_cash_balance_transaction.created"
+
+EVENT_TYPES: Final = (*SESSION_EVENTS, *HINT_EVENTS, *INTENT_EVENTS, CASH_EVENT)
+SWEPT_TYPES: Final = (*SESSION_EVENTS, *HINT_EVENTS, CASH_EVENT)
+"""Stripe's list of events takes 20 types at most. Intents are polled, and have a list of their own."""
 
 _IDENTIFIER = re.compile(r"[!-~]{1,255}")
 
@@ -48,19 +60,24 @@ class Envelope:
     connected_account: str
     payment_id: str
     api_version: str
+    is_used: bool
 
     @classmethod
     def of(cls, event: Json) -> Self:
         try:
             subject = (event.get("data") or {}).get("object") or {}
+            about_intent = event["type"] in INTENT_EVENTS
             envelope = cls(
                 id=event["id"],
                 type=event["type"],
                 livemode=event.get("livemode") is True,
                 is_thin=event.get("object") == "v2.core.event" or event["type"].startswith("v1."),
                 connected_account=event.get("account") or "",
-                payment_id=id_of(subject.get("payment_intent")),
+                payment_id=id_of(subject.get("id" if about_intent else "payment_intent")),
                 api_version=event.get("api_version") or "",
+                is_used=CHANNEL_KEY in (subject.get("metadata") or {})
+                if about_intent
+                else event["type"] in EVENT_TYPES,
             )
             names = (
                 envelope.id,

@@ -10,7 +10,7 @@ from core import sql
 from core.outbox import broker
 from payments.jobs import ProcessEvent
 from payments.models import Event
-from payments.stripe.webhooks.events import EVENT_TYPES, Envelope
+from payments.stripe.webhooks.events import Envelope
 from payments.stripe.webhooks.redaction import redacted
 
 # The insert decides who was first. A concurrent twin waits on the key, then adds only its delivery.
@@ -38,7 +38,7 @@ def triage(envelope: Envelope) -> Event.Outcome:
         return Event.Outcome.WRONG_MODE
     if envelope.connected_account:
         return Event.Outcome.NOT_OURS
-    return Event.Outcome.WAITING if envelope.type in EVENT_TYPES else Event.Outcome.UNUSED_TYPE
+    return Event.Outcome.WAITING if envelope.is_used else Event.Outcome.UNUSED_TYPE
 
 
 def store(envelope: Envelope, body: str, request_id: str = "") -> bool:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from core.money import Money
 from payments.stripe import checkout, gateway
 from payments.stripe.objects import Metadata
-from payments.stripe.webhooks.events import EVENT_TYPES
+from payments.stripe.webhooks.events import SWEPT_TYPES
 from tests.services.waiting import eventually
 
 PRICE = Money(150_000, "EUR")
@@ -95,7 +95,7 @@ class Account:
         """Wait for the event whose object has these fields, in the list that the sweep reads."""
 
         def look():
-            for event in gateway.EVENTS.every({"types": list(EVENT_TYPES), "created": {"gte": since}}):
+            for event in gateway.EVENTS.every({"types": list(SWEPT_TYPES), "created": {"gte": since}}):
                 if event["type"] == event_type and fields.items() <= event["data"]["object"].items():
                     return event
             return None

@@ -1,0 +1,1 @@
+"""Invoices and credit notes: which are due, their numbers, and their PDFs."""

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from accounting.invoices import models as invoices  # noqa: F401
 from payments.models import Payment
 
 

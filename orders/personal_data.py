@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from core.locks import unless_locked
 from core.outbox.models import Job
-from orders.models import CaseNote, Mail, Order, Particulars, PrivateLink, ReviewCase
+from orders.models import Billing, CaseNote, Mail, Order, Particulars, PrivateLink, ReviewCase
 from orders.privacy.declaring import (
     Need,
     Person,
@@ -85,6 +85,14 @@ PERSONAL_DATA = (
         ),
     ),
     PersonalData("e-mail addresses on orders", Order, by_order("pk"), blank("buyer_email"), is_record=True),
+    PersonalData(
+        "names and addresses on orders",
+        Billing,
+        by_order(),
+        blank(*Billing.PERSONAL),
+        download=("order__number", "country", *Billing.PERSONAL),
+        is_record=True,
+    ),
     PersonalData("IP addresses on orders", Order, by_order("pk"), blank("buyer_ip")),
     PersonalData("particulars of timeline entries", Particulars, by_order(), blank("note", "evidence")),
     PersonalData(

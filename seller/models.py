@@ -12,7 +12,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone, translation
 
-from seller import colours, default_texts, validators
+from seller import colours, countries, default_texts, validators, vat_ids
+from seller.percent import PercentField
 
 # The settings that the page and the API offer. A new one needs a field below, and its name here.
 SECTIONS = {
@@ -75,6 +76,31 @@ class ShopSettings(models.Model):
         validators=[MaxLengthValidator(2000)],
         help_text="Your company or name, postal address and tax number. Buyers see them, also on receipts.",
     )
+    country = models.CharField(
+        max_length=2,
+        blank=True,
+        choices=countries.choices,
+        help_text="Once it and your legal details are given, each payment for a new order gets an invoice.",
+    )
+    vat_id = models.CharField(
+        "VAT id",
+        max_length=30,
+        blank=True,
+        validators=[validators.one_line],
+        help_text="It is printed on invoices.",
+    )
+    vat_percent = PercentField(
+        "tax rate at home, in percent",
+        null=True,
+        blank=True,
+        help_text="Leave it empty to charge no tax. With a rate, buyers give their address before ordering, "
+        "and Tax rules shows who pays what.",
+    )
+    prices_include_tax = models.BooleanField(
+        "my prices include tax",
+        default=False,
+        help_text="Every buyer then pays the listed price, and any tax comes out of it.",
+    )
     languages = ArrayField(
         models.CharField(max_length=10, validators=[validators.language]),
         help_text="Buyers get their browser's language if it is one of these, and can switch between them.",
@@ -123,6 +149,23 @@ class ShopSettings(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        if self.vat_percent is not None and not self.country:
+            raise ValidationError({"country": "Give your country, or leave the tax rate empty."})
+        if self.country in countries.EU and (self.vat_id or self.vat_percent is not None):
+            if not (vat_id := vat_ids.well_formed(self.vat_id, self.country)):
+                country = countries.name_of(self.country)
+                raise ValidationError({"vat_id": f"Give a valid VAT id of your country, {country}."})
+            self.vat_id = vat_id
+
+    @property
+    def charges_tax(self) -> bool:
+        return self.vat_percent is not None
+
+    @property
+    def issues_invoices(self) -> bool:
+        return bool(self.country and self.legal_details.strip())
+
     @property
     def sender(self) -> str:
         return formataddr((self.name, self.email))
@@ -160,6 +203,47 @@ class ShopSettings(models.Model):
         """The seller's own text in another language goes before a built-in one that says something else."""
         choices = [wanted, settings.LANGUAGE_CODE, *self.languages, *own_texts]
         return next((language for language in choices if language in own_texts), wanted)
+
+
+def places() -> list[tuple[str, str]]:
+    return [
+        (TaxRule.REST_OF_EU, "Any EU country but yours"),
+        (TaxRule.ELSEWHERE, "Any country outside the EU but yours"),
+        *countries.choices(),
+    ]
+
+
+class TaxRule(models.Model):
+    """Goes before the usual rules. `orders.pricing.tax` says which one applies."""
+
+    REST_OF_EU, ELSEWHERE = "EU", "ZZ"
+
+    class Buyers(models.TextChoices):
+        CONSUMERS = "consumers", "Consumers"
+        BUSINESSES = "businesses", "Businesses with a VAT id"
+        ALL = "all", "All buyers"
+
+    place = models.CharField("buyer's country", max_length=2, choices=places)
+    buyers = models.CharField(max_length=10, choices=Buyers.choices, default=Buyers.CONSUMERS)
+    percent = PercentField("tax rate, in percent")
+    wording = models.CharField(
+        "wording on the invoice",
+        max_length=300,
+        blank=True,
+        validators=[validators.one_line],
+        help_text="Printed as you write it, in every language. With a rate of 0 it must say why.",
+    )
+
+    class Meta:
+        default_permissions = ()  # They are the owners' alone.
+        constraints = (models.UniqueConstraint(fields=["place", "buyers"], name="one_rule_per_buyer"),)
+
+    def __str__(self) -> str:
+        return f"{self.get_place_display()}, {self.get_buyers_display()}: {self.percent}%"
+
+    def clean(self) -> None:
+        if self.percent == 0 and not self.wording:
+            raise ValidationError({"wording": "An invoice without tax must say why."})
 
 
 class SettingChange(models.Model):

@@ -1,3 +1,4 @@
+from orders.models.billing import Billing
 from orders.models.case import CaseNote, ReviewCase
 from orders.models.erasure import Erasure
 from orders.models.history import Mail, Particulars, TimelineEntry
@@ -7,6 +8,7 @@ from orders.models.private_link import PrivateLink
 from orders.models.shop import Shop
 
 __all__ = [
+    "Billing",
     "CaseNote",
     "Erasure",
     "Instalment",

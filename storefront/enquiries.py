@@ -1,18 +1,8 @@
-"""Questions about a name: stored first, then mailed to the seller."""
+"""Offers have replaced enquiries. The mail for one that was already stored still goes out."""
 
-from django.db import transaction
-
-from catalog.models import Domain
 from orders import mail
 from seller.settings import shop_settings
-from storefront.jobs import SendEnquiry
 from storefront.models import Enquiry
-
-
-@transaction.atomic
-def ask(domain: Domain, email: str, message: str) -> None:
-    enquiry = Enquiry.objects.create(domain=domain, email=email, message=message)
-    SendEnquiry(enquiry.pk).enqueue(str(enquiry.pk))
 
 
 def send_enquiry_mail(enquiry_id: int) -> None:

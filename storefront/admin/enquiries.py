@@ -19,7 +19,7 @@ def _offer_if_allowed(request: HttpRequest) -> list[str]:
 
 @admin.register(Enquiry)
 class EnquiryAdmin(BoundedAdmin[Enquiry]):
-    introduction = _("Questions from the shop's pages. Each was also mailed to you: reply to it there.")
+    introduction = _("Questions from before the shop took offers. Each was mailed to you: reply to it there.")
     list_filter = ("answered",)
     list_select_related = ("domain",)
     search_fields = ("email", "domain__name", "domain__display_name")

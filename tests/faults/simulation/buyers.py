@@ -1,4 +1,4 @@
-"""Three buyers who want the same three names, and mostly do what their order's page says."""
+"""Three buyers who want the same few names, and mostly do what their order's page says."""
 
 from fulfillment.actions import buyer
 from fulfillment.buyer_status.progress import Turn, progress_of

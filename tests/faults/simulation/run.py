@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 import time_machine
 from django.core import mail
+from django.core.exceptions import ValidationError
 from django.db import connection
 
 from core.outbox.errors import Outage
@@ -16,6 +17,7 @@ from core.outbox.worker import run_next
 from fulfillment.models import Transfer
 from orders.errors import Refusal
 from orders.models import Order, ReviewCase
+from orders.offers.models import Offer
 from payments.models import Payment
 from sandbox.registrars.world import RegistryRefusal
 from sandbox.stripe.errors import StripeRefusal
@@ -24,10 +26,12 @@ from tests.faults.judge import Problem, harm
 from tests.faults.told import untruths
 from tests.support.shop import Shop
 
+FLOOR, BARGAINED = 123_400, "offer.example"
 NAMES = {
     "code.example": {"registrar": "namecom"},
     "push.example": {"registrar": "dnsimple"},
     "hand.example": {"registrar": "namecheap", "manual": True},
+    "offer.example": {"registrar": "namecom", "floor_minor": FLOOR, "offer_currency": "EUR"},
 }
 MAX_JOBS = 500
 TICK = 0.001
@@ -41,6 +45,8 @@ class Run(logging.Handler):
         self.diary, self.problems, self.reached = [], [], Counter()
         # The code that each buyer has seen, and the pages that staff have left open.
         self.codes, self.open_pages = {}, []
+        # Offers' pages that were left open, and the versions from which a move was made.
+        self.offer_pages, self.moved_from = [], set()
         self.is_interrupting = False
         self.staff = shop.staff()
         for name, held in NAMES.items():
@@ -70,7 +76,7 @@ class Run(logging.Handler):
         line = len(self.diary) - 1
         try:
             yield
-        except (Refusal, Outage, StripeRefusal, RegistryRefusal) as refusal:
+        except (Refusal, ValidationError, Outage, StripeRefusal, RegistryRefusal) as refusal:
             self.diary[line] += f" -> {refusal}"
 
     def work(self, jobs=MAX_JOBS, queues=Queue):
@@ -94,6 +100,7 @@ class Run(logging.Handler):
             map(str, problems)
         )
         self.reached.update(f"order {state}" for state in Order.objects.values_list("state", flat=True))
+        self.reached.update(f"offer {status}" for status in Offer.objects.values_list("status", flat=True))
         self.reached.update(f"transfer {stage}" for stage in Transfer.objects.values_list("stage", flat=True))
 
     def note_cases(self):

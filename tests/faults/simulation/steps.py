@@ -10,8 +10,8 @@ from core.outbox.queues import Queue
 from reconciliation.admin.dossier import Dossier
 from reconciliation.sweep.runs import start_sweep
 from tests.faults.judge import Problem, judge
-from tests.faults.simulation import buyers, mishaps, staff
-from tests.faults.simulation.run import NAMES, make
+from tests.faults.simulation import bargaining, buyers, mishaps, staff
+from tests.faults.simulation.run import BARGAINED, NAMES, make
 
 MAX_ROUNDS = 40
 ROUND = timedelta(minutes=20)
@@ -19,7 +19,8 @@ ROUND = timedelta(minutes=20)
 
 def begin(run, dice):
     """Take each name some way into a sale, so that a short run starts deep."""
-    for name in NAMES:
+    bargaining.begin(run, dice)
+    for name in (name for name in NAMES if name != BARGAINED):
         buyers.order_a_name(run, dice, name)
         for _ in range(dice.choice([0, 1, 2, 2, 3, 3])):
             if dice.random() < 0.2:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from catalog.visits import visits_by_day
 from django.contrib import admin
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.core.exceptions import PermissionDenied
@@ -18,10 +17,12 @@ from django.utils.html import format_html
 from catalog.models import Domain
 from catalog.paging import BoundedAdmin
 from catalog.search import matching
+from catalog.visits import visits_by_day
 from orders.offers import rules
 from orders.offers.models import LIVE, Offer, OfferStatus, Party
 from orders.offers.wording import STATUS_FOR_SELLER, headline
 from orders.people import mailbox_of
+from orders.ways_to_pay import ways_to_pay
 from storefront.offer_forms import MoveForm
 from storefront.views.orders import buyer_of
 
@@ -159,6 +160,7 @@ def _surroundings(offer: Offer) -> dict[str, Any]:
         "title": f"Offer for {offer.domain}",
         "offer": offer,
         "domain": offer.domain,
+        "can_be_paid": bool(ways_to_pay(offer.amount)),
         "badge": _badge(offer),
         "thread": [(move, headline(move, Party.SELLER)) for move in offer.moves.select_related("staff")],
         "refusals": rules.refusals(offer, Party.SELLER),

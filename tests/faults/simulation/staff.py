@@ -39,7 +39,11 @@ def is_honest(run, dossier, key):
 
 
 def offered(run, dossier):
-    return [each for each in DECISIONS if not each.refusal(dossier) and is_honest(run, dossier, each.key)]
+    return [
+        each
+        for each in DECISIONS
+        if not each.refusal(dossier, run.staff) and is_honest(run, dossier, each.key)
+    ]
 
 
 def open_cases():

@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("seller", "0003_lander_look"),
+        ("seller", "0004_tax_and_invoices"),
     ]
 
     operations = [

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("orders", "0010_wires"),
+        ("orders", "0011_tax_and_invoices"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

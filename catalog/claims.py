@@ -18,6 +18,9 @@ class Sales(Protocol):
     def under_way(self) -> Claims:
         """Those that hold it and have not handed it over. Each says whether it `is_paid`."""
 
+    def promised(self) -> Claims:
+        """Accepted offers that reserve their name. Each has a page in the admin, and no `discount`."""
+
     def paid(self) -> Claims:
         """Those that hold it and are paid, or whose hand-over is still being taken back."""
 

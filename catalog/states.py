@@ -41,16 +41,19 @@ def state_of(domain: Domain, hold: str | None) -> tuple[State, str]:
 
 
 def in_state(domains: QuerySet[Domain], state: State) -> QuerySet[Domain]:
-    on_offer, held = Q(status__in=Domain.ON_OFFER), Q(pk__in=sales().under_way().values("domain"))
+    orders, promised = sales().under_way(), sales().promised().values("domain")
+    on_offer, held = Q(status__in=Domain.ON_OFFER), Q(pk__in=orders.values("domain")) | Q(pk__in=promised)
     match state:
         case State.SOLD:
             return domains.filter(status=state)
         case State.WITHHELD:
             return domains.filter(Q(status=state) | on_offer & _obstructed() & ~held)
-        case State.RESERVED | State.PAID:
-            orders = sales().under_way()
-            claims = orders.filter(is_paid=True) if state == State.PAID else orders.exclude(is_paid=True)
-            return domains.filter(on_offer, pk__in=claims.values("domain"))
+        case State.RESERVED:
+            unordered = promised.exclude(domain__in=orders.values("domain"))
+            unpaid = orders.exclude(is_paid=True).values("domain")
+            return domains.filter(on_offer, pk__in=unpaid.union(unordered, all=True))
+        case State.PAID:
+            return domains.filter(on_offer, pk__in=orders.filter(is_paid=True).values("domain"))
     status = Domain.Status.LISTED if state == State.FOR_SALE else Domain.Status.UNLISTED
     return domains.filter(~_obstructed(), ~held, status=status)
 

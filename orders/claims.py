@@ -3,6 +3,7 @@
 from django.db.models import Q, QuerySet
 
 from orders.models import Order
+from orders.offers.models import Offer
 
 _IS_PAID = Q(first_paid_at__isnull=False) | Q(in_hand_over=True)
 
@@ -13,6 +14,10 @@ def holding() -> QuerySet[Order]:
 
 def under_way() -> QuerySet[Order]:
     return holding().filter(fulfilled_at=None).alias(is_paid=_IS_PAID)
+
+
+def promised() -> QuerySet[Offer]:
+    return Offer.objects.reserving()
 
 
 def paid() -> QuerySet[Order]:

@@ -20,6 +20,7 @@ from orders.limits import hits, holds
 from orders.locks import lock_buyer, lock_discount, lock_domain
 from orders.mail import Milestone, notify
 from orders.models import Instalment, Order, PaymentMethod, PrivateLink, Terms
+from orders.offers.models import Offer
 from orders.pricing.quote import Quote
 from orders.signals import order_sealed
 from orders.states import PaymentStatus
@@ -69,6 +70,8 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
     domain = lock_domain(request.domain_name)
     if domain is None:
         raise NotForSale(_("This name is not for sale here."))
+    if request.private_link and request.private_link.buyer_id not in (None, buyer.pk):
+        raise no_agreed_price()
     _refuse_if_held(domain, buyer)
     quoted, discount = _quote(domain, request, now)
     amount = quoted.total
@@ -144,11 +147,18 @@ def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:
     if obstacle:
         raise NotForSale(_("This name is not for sale at the moment."))
     if link and not PrivateLink.objects.get(pk=link.pk, domain=domain).is_usable():
+        if link.buyer_id:
+            raise no_agreed_price()
         raise NotForSale(_("This link has expired, was withdrawn or was already used. Ask the seller."))
     price = link.price if link else domain.price
     if price is None or not ways_to_pay(price):
         raise NotForSale(_("This name cannot be bought online. Ask the seller about it."))
     return price
+
+
+def no_agreed_price() -> NotForSale:
+    """One answer for all of these, so that nobody learns of another's offer."""
+    return NotForSale(_("This offer gives you no agreed price for this name, or that price has ended."))
 
 
 def _seal_schedule(order: Order, quoted: Quote) -> None:
@@ -166,11 +176,22 @@ def _seal_schedule(order: Order, quoted: Quote) -> None:
 
 
 def _refuse_if_held(domain: Domain, buyer: User) -> None:
-    if holder := Order.objects.filter(domain=domain, holds_name=True).first():
-        if holder.buyer_id == buyer.pk:
-            raise NameTaken(_("You already have order %s for this name.") % holder.number, holder)
-        if holder.payment_status == PaymentStatus.CONFIRMED:
-            raise NameTaken(_("This name has been sold."))
+    holder = Order.objects.filter(domain=domain, holds_name=True).first()
+    if holder and holder.buyer_id == buyer.pk:
+        raise NameTaken(_("You already have order %s for this name.") % holder.number, holder)
+    _refuse_if_taken(domain, holder, buyer.pk)
+
+
+def refuse_if_held_for_another(domain: Domain, buyer_id: int | None) -> None:
+    """The buyer's own unpaid order is no obstacle, since they can cancel it."""
+    holders = Order.objects.filter(domain=domain, holds_name=True)
+    _refuse_if_taken(domain, holders.exclude(buyer=buyer_id, first_paid_at=None).first(), buyer_id)
+
+
+def _refuse_if_taken(domain: Domain, holder: Order | None, buyer_id: int | None) -> None:
+    if holder and holder.payment_status == PaymentStatus.CONFIRMED:
+        raise NameTaken(_("This name has been sold."))
+    if holder or Offer.objects.reserving().filter(domain=domain).exclude(buyer=buyer_id).exists():
         raise NameTaken(_("This name is reserved for another buyer."))
 
 

@@ -11,6 +11,7 @@ from orders.cases import close_all
 from orders.evidence_kinds import Problem
 from orders.mail import Milestone, notify
 from orders.models import Order, ReviewCase
+from orders.offers.models import Offer
 from orders.reasons import OBJECTIONS, STOPS, Reason, Resolution
 from orders.resolution import (
     Decision,
@@ -122,8 +123,9 @@ def may_accept(about: Matter) -> None:
     require_no_refund(about)
     require(balance.is_borne_out, _("Stripe does not bear this payment out."))
     taken = Order.objects.filter(domain=order.domain_id, holds_name=True).exclude(pk=order.pk)
-    is_free = order.fulfilled_at or not (attempts.is_off_sale(order) or taken.exists())
-    require(is_free, _("The name is no longer free: it is off sale, or another order holds it."))
+    promised = Offer.objects.reserving().filter(domain=order.domain_id).exclude(buyer=order.buyer_id)
+    is_free = order.fulfilled_at or not (attempts.is_off_sale(order) or taken.exists() or promised.exists())
+    require(is_free, _("The name is no longer free: it is off sale, or another order or an offer holds it."))
 
 
 def _rivals(about: Matter, payment: Payment) -> list[PaymentBalance]:

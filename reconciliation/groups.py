@@ -10,6 +10,7 @@ _EVERYONE = (
     "orders.work_cases",
     "payments.view_payment",
     "catalog.view_domain",
+    "offers.view_offer",
     "storefront.view_enquiry",
     "storefront.change_enquiry",
 )
@@ -21,6 +22,7 @@ GROUPS = {
         "orders.decide_payments",
         "orders.refund_payments",
         "orders.change_shop",
+        "offers.answer_offers",
         "orders.add_privatelink",
         "orders.change_privatelink",
         "reconciliation.view_run",

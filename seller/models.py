@@ -20,6 +20,7 @@ SECTIONS = {
     "Your shop": ["name", "headline", "logo", "accent", "lander_look"],
     "Who you are": ["email", "legal_details"],
     "Languages and time": ["languages", "time_zone"],
+    "Offers": ["accept_floor"],
     "Ways to pay": ["wire_details"],
     "Legal texts": ["terms", "privacy_notice"],
     "Personal data": ["forget_after_days"],
@@ -110,6 +111,12 @@ class ShopSettings(models.Model):
         default="UTC",
         validators=[validators.time_zone],
         help_text="Times in the admin, on pages and in mail are given in this zone.",
+    )
+    accept_floor = models.BooleanField(
+        "accept offers at the floor",
+        default=False,
+        help_text="The shop itself accepts any new offer at or above a name's floor. The name stays on sale "
+        "until the buyer orders it. Check your floors first, above all imported ones.",
     )
     wire_details = models.TextField(
         "bank details for wires",

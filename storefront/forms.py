@@ -9,7 +9,6 @@ from core.submissions.editing import CheckedForm
 from fulfillment.models import Transfer
 from fulfillment.registrars.directory import KNOWN
 from orders.models import PaymentMethod
-from orders.people import AddressField
 from storefront.models import BillingDetails
 
 OTHER = "other"
@@ -35,13 +34,6 @@ class BuyForm(forms.Form):
     @property
     def price_seen(self) -> Money:
         return Money(self.cleaned_data["amount_minor"], self.cleaned_data["currency"])
-
-
-class EnquiryForm(forms.Form):
-    email = AddressField(label=_("Your e-mail"))
-    message = forms.CharField(
-        label=_("Your question or offer"), max_length=2000, widget=forms.Textarea({"rows": 4})
-    )
 
 
 class DestinationForm(forms.Form):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 from zlib import crc32
@@ -14,6 +14,7 @@ from catalog.names import is_look_alike, rules_for
 from core import sql
 from fulfillment.hand_over.plan import Plan, plan_for
 from orders.models import Order
+from orders.offers.models import Offer
 from orders.states import PaymentStatus
 from payments.collecting.attempts import is_payable
 
@@ -21,6 +22,7 @@ from payments.collecting.attempts import is_payable
 TINTS = 8
 LETTERS_AT_EACH_SIZE = (11, 14, 17, 22)
 _HOLDS = "SELECT * FROM orders_order WHERE domain_id = ANY(%s::bigint[]) AND holds_name"
+_OFFERS = "SELECT * FROM offers_offer WHERE domain_id = ANY(%s::bigint[]) AND holds_name"
 
 
 @lru_cache(maxsize=4096)
@@ -32,7 +34,17 @@ def path_of(page: str, *arguments: str) -> str:
 @dataclass(frozen=True)
 class Listing:
     domain: Domain
-    hold: Order | None
+    order: Order | None
+    offer: Offer | None = None
+
+    @property
+    def hold(self) -> Order | Offer | None:
+        """What keeps the name for a buyer: their order, or their accepted offer."""
+        return self.order or self.offer
+
+    def seen_by(self, buyer_id: int | None) -> "Listing":
+        """An accepted offer keeps the name from everybody else."""
+        return replace(self, offer=None) if self.offer and self.offer.buyer_id == buyer_id else self
 
     @property
     def path(self) -> str:
@@ -46,13 +58,19 @@ class Listing:
 
     @property
     def is_sold(self) -> bool:
-        is_bought = self.hold is not None and self.hold.payment_status == PaymentStatus.CONFIRMED
+        is_bought = self.order is not None and self.order.payment_status == PaymentStatus.CONFIRMED
         return self.domain.status == Domain.Status.SOLD or is_bought
 
     @property
     def reserved_until(self) -> datetime | None:
         """None while a bank, Stripe or staff have yet to say how the order ends."""
-        return self.hold.reserved_until if self.hold and is_payable(self.hold) else None
+        if self.order and not is_payable(self.order):
+            return None
+        ends = [
+            self.order.reserved_until if self.order else None,
+            self.offer.expires_at if self.offer else None,
+        ]
+        return max(filter(None, ends), default=None)
 
     @property
     def is_look_alike(self) -> bool:
@@ -69,11 +87,13 @@ class Listing:
 
 def listings_of(domains: Iterable[Domain]) -> list[Listing]:
     domains = list(domains)
-    holds = {order.domain_id: order for order in sql.raw(Order, _HOLDS, [each.pk for each in domains])}
+    keys = [domain.pk for domain in domains]
+    holds = {order.domain_id: order for order in sql.raw(Order, _HOLDS, keys)}
+    offers = {offer.domain_id: offer for offer in sql.raw(Offer, _OFFERS, keys)}
     for domain in domains:
         if domain.pk in holds:
             holds[domain.pk].domain = domain
-    return [Listing(domain, holds.get(domain.pk)) for domain in domains]
+    return [Listing(domain, holds.get(domain.pk), offers.get(domain.pk)) for domain in domains]
 
 
 def listing_of(domain: Domain) -> Listing:

@@ -79,11 +79,12 @@ def make_link(domain: Domain, price: Money, days: int, lead_email: str, by: User
 
 
 def revoke(links: QuerySet[PrivateLink]) -> int:
-    """Orders that were already placed stand."""
-    return links.filter(revoked_at=None).update(revoked_at=timezone.now())
+    """Orders that were already placed stand. An offer's price is taken back in its negotiation."""
+    return links.filter(buyer=None, revoked_at=None).update(revoked_at=timezone.now())
 
 
 def with_status(links: QuerySet[PrivateLink]) -> QuerySet[PrivateLink]:
+    """Those that staff made. The prices that came of offers are shown with their offers."""
     paid = Order.objects.filter(private_link=OuterRef("pk"), first_paid_at__isnull=False)
     status = Case(
         When(Exists(paid), then=Value(LinkStatus.USED.value)),
@@ -91,7 +92,7 @@ def with_status(links: QuerySet[PrivateLink]) -> QuerySet[PrivateLink]:
         When(expires_at__gt=timezone.now(), then=Value(LinkStatus.OPEN.value)),
         default=Value(LinkStatus.EXPIRED.value),
     )
-    return links.annotate(status=status)
+    return links.filter(buyer=None).annotate(status=status)
 
 
 def _refusal(link: PrivateLink) -> str:

@@ -1,4 +1,4 @@
-"""Telling a visitor that a reserved name is on sale again.
+"""Telling a visitor that a reserved name is on sale again, or gone for good.
 
 The mail goes only to an address that has signed in, so nobody can ask in a stranger's name. Each watch is one
 job that keeps looking at its name, so it does not matter by which way the name comes back.
@@ -34,8 +34,10 @@ def check_can_watch(user: User, domain: Domain) -> None:
         raise Refusal(_("This name has been sold."))
     if listing.hold is None:
         raise Refusal(_("This name is no longer reserved."))
+    if listing.order and listing.order.buyer_id == user.pk:
+        raise Refusal(_("You already have order %s for this name.") % listing.order.number)
     if listing.hold.buyer_id == user.pk:
-        raise Refusal(_("You already have order %s for this name.") % listing.hold.number)
+        raise Refusal(_("This name is reserved for you."))
 
 
 @transaction.atomic
@@ -57,10 +59,12 @@ def tell_if_back(watch_id: int) -> datetime | None:
     listing, now = listing_of(watch.domain), timezone.now()
     age = now - watch.created_at
     is_their_own = listing.hold is not None and listing.hold.buyer_id == watch.user_id
-    if watch.user.is_active and age < KEPT and watch.domain.status != Domain.Status.SOLD and not is_their_own:
-        if listing.hold or obstacle_to(Sale.PUBLIC, watch.domain):
+    is_gone = watch.domain.status == Domain.Status.SOLD
+    if watch.user.is_active and age < KEPT and not is_their_own:
+        if not is_gone and (listing.hold or obstacle_to(Sale.PUBLIC, watch.domain)):
             return now + min(max(age / 60, SHORTEST_PAUSE), LONGEST_PAUSE)
         cause, to = f"watch:{watch.pk}:{watch.created_at.isoformat()}", [watch.user.email]
-        mail.send("mail/back_on_sale.txt", {"domain": watch.domain}, to, cause, language=watch.language)
+        template = "mail/watched_name_sold.txt" if is_gone else "mail/back_on_sale.txt"
+        mail.send(template, {"domain": watch.domain}, to, cause, language=watch.language)
     watch.delete()
     return None

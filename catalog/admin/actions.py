@@ -181,7 +181,7 @@ ACTIONS: list[Any] = [
         "mark_sold",
         _("Mark as sold elsewhere"),
         _(
-            "Unpaid orders are cancelled at once, and a bank debit that is processing gets a case when "
+            "Offers and unpaid orders end at once, and a bank debit that is processing gets a case when "
             "it arrives. Names that are paid for are left as they are."
         ),
         lambda domains, answers, actor: bulk.mark_sold_elsewhere(domains, actor, **answers),

@@ -3,14 +3,14 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import F
+from django.db.models import F, Value
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.html import format_html
 
 from catalog.admin.list_prices import as_typed
-from catalog.claims import sales
+from catalog.claims import Claims, sales
 from catalog.models import Domain
 from catalog.states import state_of
 
@@ -18,18 +18,23 @@ NOTHING = "-"
 
 
 def attach_orders(domains: list[Any], request: HttpRequest) -> None:
-    """Gives each name its `hold` and `order_link`. Staff who may not open orders get the number alone."""
+    """Gives each name its `hold` and `order_link`. Until there is an order, that is an accepted offer's."""
     keys = [domain.pk for domain in domains]
     holds = dict(Domain.objects.filter(pk__in=keys).with_hold().values_list("pk", F("hold")))
-    orders = sales().holding().filter(domain__in=keys)
-    page = f"admin:{orders.model._meta.app_label}_{orders.model._meta.model_name}_change"
-    may_open = admin.site.get_model_admin(orders.model).has_view_permission(request)
-    links = {
-        domain: format_html('<a href="{}">{}</a>', reverse(page, args=[key]), number) if may_open else number
-        for domain, key, number in orders.values_list("domain", "pk", "number")
-    }
+    offers = sales().promised().annotate(number=Value("Accepted offer"))
+    links = _links(offers, keys, request) | _links(sales().holding(), keys, request)
     for domain in domains:
         domain.hold, domain.order_link = holds.get(domain.pk), links.get(domain.pk, NOTHING)
+
+
+def _links(claims: Claims, keys: list[int], request: HttpRequest) -> dict[int, str]:
+    """Staff who may not open them get the number alone."""
+    page = f"admin:{claims.model._meta.app_label}_{claims.model._meta.model_name}_change"
+    may_open = admin.site.get_model_admin(claims.model).has_view_permission(request)
+    return {
+        domain: format_html('<a href="{}">{}</a>', reverse(page, args=[key]), number) if may_open else number
+        for domain, key, number in claims.filter(domain__in=keys).values_list("domain", "pk", "number")
+    }
 
 
 def _with_note(text: object, note: str) -> str:

@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, Value, When
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -93,18 +94,18 @@ class DomainQuerySet(models.QuerySet["Domain"]):
         return self.filter(name__in=RawSQL("SELECT unnest(string_to_array(%s, ' '))", [" ".join(names)]))
 
     def held(self) -> Self:
-        return self.filter(_claimed_by(sales().holding()))
+        return self.filter(_claimed_by(sales().holding()) | _claimed_by(sales().promised()))
 
     def paid_for(self) -> Self:
         return self.filter(_claimed_by(sales().paid()))
 
     def with_hold(self) -> Self:
-        """Adds `hold`: "reserved" or "paid" while an unfinished order holds the name, and otherwise None."""
+        """Adds `hold`: "reserved" or "paid" while an unfinished order or an offer holds the name, or None."""
         hold = Case(When(is_paid=True, then=Value(Hold.PAID.value)), default=Value(Hold.RESERVED.value))
         # Not EXISTS, for which PostgreSQL may read every order to draw one page.
-        return self.annotate(
-            hold=Subquery(sales().under_way().filter(domain=OuterRef("pk")).values(hold=hold))
-        )
+        by_order = sales().under_way().filter(domain=OuterRef("pk")).values(hold=hold)
+        by_offer = sales().promised().filter(domain=OuterRef("pk")).values(hold=Value(Hold.RESERVED.value))
+        return self.annotate(hold=Coalesce(Subquery(by_order), Subquery(by_offer)))
 
     def protected(self) -> Self:
         """Those on offer whose code the shop cannot fetch until the seller acts at the registrar."""

@@ -191,7 +191,7 @@ def _sold_here(existing: dict[str, DomainValues]) -> set[str]:
 def objection_of(hold: str | None, before: DomainValues, after: DomainValues) -> str:
     """Why the order that holds the name forbids the change. Its price is sealed and cannot be touched."""
     if hold and before.account != after.account:
-        return gettext("An order holds this name, so its account cannot change.")
+        return gettext("An order or an accepted offer holds this name, so its account cannot change.")
     if hold == Hold.PAID and after.status not in (before.status, *Domain.ON_OFFER):
         return gettext("A buyer has paid for this name here. Only its own page can stop that sale.")
     return ""
@@ -242,7 +242,7 @@ def _compare(entry: _Entry, before: DomainValues | None, hold: str | None) -> Li
     if objection := objection_of(hold, before, after):
         return Line(row, name, Outcome.SKIPPED, objection)
     if hold == Hold.RESERVED and before.status in Domain.ON_OFFER and after.status not in Domain.ON_OFFER:
-        reason = gettext("Its unpaid order is cancelled.")
+        reason = gettext("Its unpaid order or accepted offer is cancelled.")
     if after.status != before.status and "status_note" not in stated:
         after = after._replace(status_note="")  # it explained the old status
     return Line(row, name, Outcome.CHANGED, reason, before, after)

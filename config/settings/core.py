@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "accounting",
     "fulfillment",
     "payments",
+    "orders.offers",
     "orders",
     "catalog",
     "seller",

@@ -62,7 +62,8 @@ ACCOUNT_RATE_LIMITS = {
     "discount": "15/10m/key,45/10m/ip",
     "show_code": "10/10m/key,30/d/key",
     "hand_over": "10/10m/key",
-    "enquire": "5/10m/ip,30/d/ip",
+    "offer": "10/10m/ip,60/d/ip",
+    "negotiate": "30/10m/key",
     "watch": "20/h/key",
 }
 ALLAUTH_TRUSTED_PROXY_COUNT = TRUSTED_PROXIES

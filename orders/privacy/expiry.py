@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from orders.locks import lock_buyer
 from orders.models import Order
+from orders.offers.models import LIVE
 from orders.privacy.declaring import Person, declared, needs_of
 from orders.privacy.erasing import erase_rows, lock_orders
 
@@ -49,7 +50,8 @@ def _forget_unpaid_orders(before: datetime) -> None:
 def _idle_accounts(before: datetime) -> QuerySet[User]:
     """An account that was shut out stays, since it is what keeps its address out."""
     buyers = User.objects.filter(is_active=True, is_staff=False, date_joined__lt=before)
-    return buyers.exclude(last_login__gte=before).exclude(orders__buyer_email__gt="")
+    idle = buyers.exclude(last_login__gte=before).exclude(offers__status__in=LIVE)
+    return idle.exclude(orders__buyer_email__gt="")
 
 
 def _forget_accounts(idle: QuerySet[User]) -> None:

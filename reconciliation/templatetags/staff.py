@@ -31,13 +31,14 @@ MAIN_MENU = {
     "Order": _("Orders"),
     "Payment": _("Payments"),
     "Domain": _("Domains"),
-    "Enquiry": _("Enquiries"),
+    "Offer": _("Offers"),
     "Report": _("Reports"),
 }
 FURTHER_MENU = (
     "ShopSettings",
     "Rehearsal",
     "PrivateLink",
+    "Enquiry",
     "DiscountCode",
     "RegistrarAccount",
     "Run",

@@ -1,4 +1,4 @@
-from storefront.admin import enquiries, people, private_links
+from storefront.admin import enquiries, offers, people, private_links
 from storefront.api import admin as api_tokens
 
-__all__ = ["api_tokens", "enquiries", "people", "private_links"]
+__all__ = ["api_tokens", "enquiries", "offers", "people", "private_links"]

@@ -21,6 +21,7 @@ from catalog.names import InvalidName, parse_name
 from catalog.paging import ready_for_paging
 from catalog.search import matching, search
 from orders.models import Order
+from orders.offers.models import Offer
 from storefront.api import domain_formats as formats
 from storefront.api.managing import HasManageToken, body_of, manager, manages, objections_by_field
 from storefront.api.parsing import LargeJSONParser
@@ -50,7 +51,7 @@ def _actor(request: Request) -> str:
 @extend_schema_view(
     get=extend_schema(
         summary="List the names for sale",
-        description="Listed names that no order holds, from A to Z. No token is needed.",
+        description="Listed names that no order or accepted offer holds, from A to Z. No token is needed.",
         parameters=[formats.DomainQuery],
         auth=[{}],  # type: ignore[list-item]
     )
@@ -63,7 +64,10 @@ class Domains(ReadableByAnybody, ListAPIView[Domain]):
         held = Order.objects.filter(domain=OuterRef("pk"), holds_name=True)
         query = query_of(self.request, formats.DomainQuery)
         featured = {"featured": query.pop("featured")} if "featured" in query else {}
-        return search(**query).filter(~Exists(held), **featured).prefetch_related("account")
+        promised = Offer.objects.reserving().filter(domain=OuterRef("pk"))
+        return (
+            search(**query).filter(~Exists(held), ~Exists(promised), **featured).prefetch_related("account")
+        )
 
     @extend_schema(
         tags=["manage"],

@@ -11,6 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 
 from orders.errors import KeyReused, NameTaken, NotForSale, PriceChanged, Refusal
+from orders.offers.rules import AlreadyNegotiating
 from payments.collecting.checkout import CheckoutUnavailable
 
 log = structlog.get_logger(__name__)
@@ -78,6 +79,8 @@ def _messages(detail: Any) -> list[str]:
 def _particulars(refusal: Refusal) -> dict[str, object]:
     if isinstance(refusal, PriceChanged):
         return {"amount_minor": refusal.price.minor, "currency": refusal.price.currency}
+    if isinstance(refusal, AlreadyNegotiating):
+        return {"offer": refusal.offer.pk}
     if isinstance(refusal, NameTaken) and refusal.own_order:
         return {"order": refusal.own_order.number}
     return {}

@@ -13,6 +13,7 @@ from core.money import Money
 from fulfillment.buyer_status.progress import progress_of
 from orders.errors import NotForSale
 from orders.models import Order, PaymentMethod
+from orders.offers.negotiating import agreed_price_of
 from orders.sealing import OrderRequest
 from orders.states import PaymentStatus, State, TransferStatus
 from payments.collecting.checkout import checkout_url
@@ -47,6 +48,13 @@ class NewOrderSerializer(serializers.Serializer[None]):
         help_text="With `currency`: the price that the buyer saw, before or after the discount.",
     )
     currency = Text(r"^[A-Za-z]{3}$", max_length=3, required=False, allow_null=True)
+    offer = WholeNumber(
+        min_value=1,
+        max_value=LARGEST_EXACT_NUMBER,
+        required=False,
+        allow_null=True,
+        help_text="The id of your accepted offer for this name, to order at its price.",
+    )
     language = serializers.ChoiceField(
         settings.LANGUAGES,
         required=False,
@@ -82,6 +90,7 @@ class NewOrderSerializer(serializers.Serializer[None]):
         )
         choices: dict[str, Any] = {
             "payment_method": PaymentMethod(attrs.get("payment_method", PaymentMethod.CARD)),
+            "private_link": agreed_price_of(attrs["offer"], name.ascii) if "offer" in attrs else None,
         }
         return OrderRequest(name.ascii, code, seen, by_api=True, language=language, **choices)
 

@@ -1,7 +1,6 @@
 """Drawing a lander. The template runs once for each kind of page, and leaves gaps for a name's own words."""
 
 from base64 import b64encode
-from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
 from html import escape
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.template.loader import render_to_string
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils import translation
 
 from seller import colours
@@ -93,7 +92,5 @@ def _styles(look: str, accent: str) -> str:
 
 def _links(name: str) -> dict[str, str]:
     paths = {page: reverse(page) for page in ("catalogue", "browse", "terms", "privacy", "contact")}
-    paths |= {page: reverse(page, args=["NAME"]) for page in ("name", "buy", "watch")}
-    with suppress(NoReverseMatch):
-        paths["offer"] = reverse("offer", args=["NAME"])
+    paths |= {page: reverse(page, args=["NAME"]) for page in ("name", "buy", "offer", "watch")}
     return {page: settings.SITE_URL + path.replace("NAME", name) for page, path in paths.items()}

@@ -19,11 +19,14 @@ MAX_DESCRIPTION = 300
 
 _COLUMNS = ("id", "name", "display_name", "status", "hidden", "price_minor", "currency", "expires_on")
 # A sign follows from its row, so it is made again only when that differs. The margin before expiry needs
-# the date, and `xmin` changes with every change to the order.
+# the date, and `xmin` changes with every change to the order or offer that holds the name.
 _ROWS = f"""
     SELECT {", ".join(_COLUMNS)}, left(description, {2 * MAX_DESCRIPTION}),
         (SELECT live FROM catalog_registraraccount WHERE id = account_id),
-        (SELECT xmin FROM orders_order WHERE domain_id = catalog_domain.id AND holds_name), current_date
+        coalesce(
+            (SELECT xmin FROM orders_order WHERE domain_id = catalog_domain.id AND holds_name),
+            (SELECT xmin FROM offers_offer WHERE domain_id = catalog_domain.id AND holds_name)
+        ), current_date
     FROM catalog_domain WHERE name = """  # noqa: S608
 
 

@@ -1,4 +1,4 @@
-"""From a name or a private link to Checkout."""
+"""From a name, a private link or an accepted offer to Checkout."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -36,7 +36,7 @@ _APPLIED = "discount applied to "
 @never_cache
 @login_required
 def buy(request: HttpRequest, name: str) -> HttpResponse:
-    return _offer(request, public_domain(name))
+    return purchase(request, public_domain(name))
 
 
 @never_cache
@@ -45,10 +45,10 @@ def private(request: HttpRequest, token: str) -> HttpResponse:
     link = get_object_or_404(links, token_digest=PrivateLink.digest(token))
     if request.method == "POST" and not request.user.is_authenticated:
         return redirect_to_login(request.path)
-    return _offer(request, link.domain, link)
+    return purchase(request, link.domain, link)
 
 
-def _offer(request: HttpRequest, domain: Domain, link: PrivateLink | None = None) -> HttpResponse:
+def purchase(request: HttpRequest, domain: Domain, link: PrivateLink | None = None) -> HttpResponse:
     wanted = OrderRequest(domain.name, private_link=link, language=active_language())
     if request.method != "POST":
         applied = BuyForm(request.session.pop(_APPLIED + domain.name, None))
@@ -83,7 +83,7 @@ def _offer(request: HttpRequest, domain: Domain, link: PrivateLink | None = None
 
 def _cancel_earlier_order(request: HttpRequest, domain: Domain) -> HttpResponse:
     spend(request, "order")
-    own = listing_of(domain).hold
+    own = listing_of(domain).order
     if own and (own.buyer_id, own.number) == (request.user.pk, request.POST["cancel"]):
         try:
             if not unpaid.cancel(own, Cause.buyer(Why.CANCELLED_TO_REORDER)).holds_name:
@@ -102,7 +102,7 @@ def _page(
     accepts_terms: bool = False,
 ) -> HttpResponse:
     """Always with today's price and a new key, so that what the buyer sees is what they would order."""
-    listing = listing_of(domain)
+    listing = listing_of(domain).seen_by(request.user.pk)
     context: dict[str, object] = {"listing": listing, "domain": domain, "wanted": wanted, "problem": problem}
     context["accepts_terms"] = accepts_terms or request.POST.get("terms")
     try:
@@ -114,7 +114,7 @@ def _page(
         context |= {"bad_discount": str(refusal), "problem": ""}
     except Refusal as refusal:
         context["refusal"] = str(refusal)
-    if (own := listing.hold) and own.buyer_id == request.user.pk:
+    if (own := listing.order) and own.buyer_id == request.user.pk:
         if not is_payable(own) or context.get("total", own.amount) in (own.amount, own.list_price):
             messages.info(request, _("You already have an order for this name, at %s.") % own.amount)
             return redirect("order", own.number)

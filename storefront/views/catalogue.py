@@ -1,8 +1,6 @@
-from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import gettext as _
 
 from catalog import in_use, search, showcase
 from catalog.models import Domain, RegistrarAccount
@@ -11,11 +9,9 @@ from catalog.paging import BoundedPaginator
 from core import sql
 from orders.errors import Refusal
 from orders.sealing import buy_now_price
-from storefront import enquiries, previews, watching
-from storefront.forms import EnquiryForm
+from storefront import previews, watching
 from storefront.listings import listings_of, path_of
 from storefront.search_form import SearchForm
-from storefront.views.limits import spend
 
 PAGE_SIZE = 24
 FEATURED_SHOWN = 12
@@ -99,12 +95,8 @@ def public_domain(name: str) -> Domain:
 
 def name(request: HttpRequest, name: str) -> HttpResponse:
     domain = public_domain(name)
-    form = EnquiryForm(initial={"email": getattr(request.user, "email", "")})
-    if request.method == "POST" and (form := EnquiryForm(request.POST)).is_valid():
-        spend(request, "enquire")
-        enquiries.ask(domain, **form.cleaned_data)
-        messages.success(request, _("Thank you. The seller will answer at %s.") % form.cleaned_data["email"])
-        return redirect("name", domain.name)
+    if request.method == "POST":  # An old page's enquiry, whose words the offer's form takes over.
+        return redirect("offer", domain.name, preserve_request=True)
     listing, *similar = listings_of([domain, *showcase.similar_to(domain, SIMILAR_SHOWN + 2)])
     try:
         price, refusal = buy_now_price(domain), ""
@@ -116,7 +108,6 @@ def name(request: HttpRequest, name: str) -> HttpResponse:
         "domain": domain,
         "price": price,
         "refusal": refusal,
-        "form": form,
         "is_watched": listing.hold and watching.is_watching(request.user.pk, domain),
         "similar": [each for each in similar if not each.hold][:SIMILAR_SHOWN],
     }

@@ -16,13 +16,14 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
+from catalog.names import parse_name
 from core.outbox.errors import Outage
 from core.smtp import LoginRefused, MailRefused, RecipientRefused
 from orders.errors import Refusal
 from orders.models import PrivateLink
 from orders.people import AddressField, mailbox_of
 from orders.sealing import buy_now_price
-from storefront import sign_in_codes
+from storefront import offer_drafts, sign_in_codes
 from storefront.sign_in_codes import Asker
 from storefront.views.catalogue import public_domain
 from storefront.views.limits import network_behind, spend
@@ -50,25 +51,30 @@ class CodeForm(forms.Form):
 def ask_for_code(request: HttpRequest) -> HttpResponse:
     asked = request.session.get(ASKED, {})
     form = AddressForm(initial={"email": asked.get("address")})
-    if request.method == "POST" and (form := AddressForm(request.POST)).is_valid():
-        spend(request, "request_login_code")
-        asker = Asker(form.cleaned_data["email"], asked.get("browser") or uuid4().hex)
-        try:
-            ordinary = sign_in_codes.send(asker, network_behind(request))
-        except RecipientRefused:
-            form.add_error("email", gettext("Our mail server will not send to this address. Is it right?"))
-        except (MailRefused, LoginRefused):
-            form.add_error(None, gettext("Our mail server refused the code. The seller has been told."))
-        except Outage:
-            form.add_error(None, gettext("We could not send the code just now. Please try again shortly."))
-        else:
-            request.session[ASKED] = {
-                "address": asker.address,
-                "browser": asker.browser,
-                "busy": not ordinary,
-            }
-            return redirect(_keeping_place(request, "account_confirm_login_code"))
+    if (
+        request.method == "POST"
+        and (form := AddressForm(request.POST)).is_valid()
+        and send_code(request, form)
+    ):
+        return redirect(_keeping_place(request, "account_confirm_login_code"))
     return render(request, "account/request_login_code.html", {"form": form, **_purchase(request)})
+
+
+def send_code(request: HttpRequest, form: forms.Form) -> bool:
+    """To the valid form's `email`. If that fails, the form says why."""
+    spend(request, "request_login_code")
+    asker = Asker(form.cleaned_data["email"], request.session.get(ASKED, {}).get("browser") or uuid4().hex)
+    try:
+        ordinary = sign_in_codes.send(asker, network_behind(request))
+    except RecipientRefused:
+        form.add_error("email", gettext("Our mail server will not send to this address. Is it right?"))
+    except (MailRefused, LoginRefused):
+        form.add_error(None, gettext("Our mail server refused the code. The seller has been told."))
+    except Outage:
+        form.add_error(None, gettext("We could not send the code just now. Please try again shortly."))
+    else:
+        request.session[ASKED] = {"address": asker.address, "browser": asker.browser, "busy": not ordinary}
+    return not form.errors
 
 
 @never_cache
@@ -80,9 +86,10 @@ def confirm_code(request: HttpRequest) -> HttpResponse:
     if request.method == "POST" and (form := CodeForm(request.POST)).is_valid():
         spend(request, "login")
         if user := sign_in_codes.redeem(asker, form.cleaned_data["code"]):
+            draft = offer_drafts.waiting(request, place)
             logout(request)
             signed_in: HttpResponse = perform_login(request, user, redirect_url=place)
-            return signed_in
+            return (draft and offer_drafts.send(request, draft)) or signed_in
         form.add_error("code", gettext("That code is wrong, or no longer works."))
     if not (asked["busy"] or sign_in_codes.has_ordinary_code(asker)):
         messages.error(request, gettext("A code lasts for ten minutes and three tries. Ask for a new one."))
@@ -97,6 +104,8 @@ def _keeping_place(request: HttpRequest, page: str) -> str:
 
 def _purchase(request: HttpRequest) -> dict[str, object]:
     """The name and price that the buyer is on the way to, if any."""
+    if draft := offer_drafts.waiting(request, get_next_redirect_url(request)):
+        return {"draft": draft, "offered_for": parse_name(draft.domain_name, allow_reserved=True).unicode}
     with suppress(Http404, PrivateLink.DoesNotExist, Refusal):
         page = resolve(unquote(urlsplit(get_next_redirect_url(request) or "").path))
         if page.url_name == "buy":

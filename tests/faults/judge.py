@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from accounting.analytics import destinations
 from accounting.models import Export
 from orders.models import Mail, Order, ReviewCase
+from orders.offers.models import Offer
 from orders.reasons import Resolution
 from payments.models import Dispute, Event, Payment, Refund, RefundIntent
 from reconciliation.audit import violations
@@ -74,6 +75,7 @@ def judge(sandbox, receivers=None):
         problems = [
             *_harm(outside, orders),
             *_unrecorded(outside),
+            *_unsettled_offers(orders),
             *_uncounted(outside, destinations.configured() if receivers is None else receivers, in_review),
             *(p for order in orders if order.pk not in in_review for p in _bad_ending(order, outside)),
             *(Problem("untrue reason", f"{c.reason} {c.subject}") for c in cases if not is_true(c, outside)),
@@ -100,6 +102,7 @@ def _harm(outside, orders):
     yield from _harm_to_payments(outside, orders)
     yield from _harm_to_names(outside, orders)
     yield from _harm_to_refunds(outside)
+    yield from _harm_to_offers(orders)
     yield from _harm_to_analytics(outside)
     for violation in violations():
         yield Problem("audit", f"{violation.key} {violation.subject}")
@@ -152,6 +155,26 @@ def _harm_to_refunds(outside):
             yield Problem("refund doubled", decision)
         if decision not in intents or refunds[0]["amount"] != intents[decision].amount.stripe_amount:
             yield Problem("refund that nobody asked for", refunds[0]["id"])
+
+
+def _harm_to_offers(orders):
+    for offer in Offer.objects.exclude(agreed_price=None).select_related("agreed_price"):
+        link = offer.agreed_price
+        end = min(filter(None, [link.expires_at, link.revoked_at]))
+        for order in orders:
+            if order.private_link_id == link.pk and order.created_at > end:
+                yield Problem("ordered at a price that had ended", order.number)
+            is_rival = order.domain_id == offer.domain_id and order.buyer_id != offer.buyer_id
+            if offer.holds_name and is_rival and order.created_at > link.created_at:
+                yield Problem("ordered while reserved", order.number)
+
+
+def _unsettled_offers(orders):
+    holders = {order.domain_id: order for order in orders if order.holds_name}
+    for offer in Offer.objects.live():
+        holder = holders.get(offer.domain_id)
+        if holder.first_paid_at if holder else offer.is_overdue:
+            yield Problem("offer never ended", str(offer))
 
 
 def _harm_to_analytics(outside):

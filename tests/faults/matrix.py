@@ -7,7 +7,11 @@ from datetime import timedelta
 
 from core.outbox import lease
 from orders.errors import Refusal
+from orders.mail import message_id
 from orders.models import Mail, ReviewCase
+from orders.offers.mail import cause_of
+from orders.offers.models import Move
+from orders.offers.moves import readers_of
 from tests.faults.judge import judge, listed
 from tests.faults.remains import recorder_of
 from tests.faults.stories import order
@@ -68,7 +72,14 @@ def crash_everywhere(shop, story):
 
 
 def _mail_sent():
-    return Counter(Mail.objects.values_list("milestone", flat=True))
+    return Counter(
+        [*Mail.objects.values_list("milestone", flat=True), *(move.kind for move in Move.objects.all())]
+    )
+
+
+def _mail_owed():
+    about_offers = (message_id(cause_of(move, to)) for move in Move.objects.all() for to in readers_of(move))
+    return {*Mail.objects.values_list("message_id", flat=True), *about_offers}
 
 
 def _problems(shop, story, mail_without_crashes):
@@ -82,7 +93,5 @@ def _problems(shop, story, mail_without_crashes):
         yield f"other mail: {listed(_mail_sent())}"
     arrived = [message.message_id for message in shop.sandbox.mailbox.messages]
     # One crash can repeat one message, under the same id.
-    if set(arrived) != set(Mail.objects.values_list("message_id", flat=True)) or (
-        len(arrived) > len(set(arrived)) + 1
-    ):
+    if set(arrived) != _mail_owed() or (len(arrived) > len(set(arrived)) + 1):
         yield "mail lost or repeated"

@@ -8,9 +8,12 @@ from django.test import override_settings
 from django.utils import timezone
 
 from accounting.analytics import messages
+from core.money import Money
 from core.outbox.models import Job
 from fulfillment.actions import buyer, staff
 from orders.models import Order, ReviewCase
+from orders.offers.models import MoveKind, Offer
+from orders.offers.negotiating import OfferRequest, make_move, make_offer
 from orders.people import user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
@@ -68,6 +71,27 @@ def stage_is(stage):
 @request
 def buy(shop):
     checkout.pay(place_order(user_for("buyer@example.com"), OrderRequest(NAME), "the-form's-key"))
+
+
+@request
+def offer_a_price(shop):
+    make_offer(user_for("buyer@example.com"), OfferRequest(NAME, Money(90_000, "EUR")))
+
+
+@request
+def counter(shop):
+    make_move(Offer.objects.get(), MoveKind.OFFER, 1, staff=shop.staff(), amount_minor=120_000)
+
+
+@request
+def accept(shop):
+    make_move(Offer.objects.get(), MoveKind.ACCEPT, 2)
+
+
+@request
+def buy_as_agreed(shop):
+    wanted = OrderRequest(NAME, private_link=Offer.objects.get().agreed_price)
+    checkout.pay(place_order(user_for("buyer@example.com"), wanted, "the-form's-key"))
 
 
 def work(shop):
@@ -144,6 +168,11 @@ STORIES = {
         prologue=[buy, work, pay],
         registrar="dnsimple",
         may_review=frozenset({"push_unknown"}),
+    ),
+    "a sale by offer": Story(
+        [offer_a_price, counter, accept, work, buy_as_agreed],
+        "fulfilled",
+        epilogue=SOLD[1:],
     ),
     "a cancellation": Story([cancel, state_is("cancelled")], "cancelled", prologue=[buy, work]),
     "a refund": Story([refund, MONEY_RETURNED], "fulfilled", prologue=SOLD),

@@ -10,13 +10,14 @@ from hypothesis import Phase
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from tests.faults.simulation import buyers, mishaps, staff, steps
+from tests.faults.simulation import bargaining, buyers, mishaps, staff, steps
 from tests.faults.simulation.run import new_run
 
 RUNS, SEED = int(os.environ.get("SIMULATION_RUNS", 6)), int(os.environ.get("SIMULATION_SEED", 0))
-STEPS = 30
+STEPS = 34
 # Runs that do not get this far prove little.
 MUST_REACH = {"order fulfilled", "order refunded", "transfer withdrawn", "case recall", "a call overtaken"}
+MUST_REACH |= {"offer accepted", "a move overtaken"}
 
 seeds = st.integers(0, 2**32)
 
@@ -50,6 +51,7 @@ class Simulation(RuleBasedStateMachine):
 
     a_buyer_acts = playing(buyers.MOVES)
     another_buyer_acts = playing(buyers.MOVES)
+    somebody_bargains = playing(bargaining.MOVES)
     staff_act = playing(staff.MOVES)
     other_staff_act = playing(staff.MOVES)
     stripe_acts = playing(mishaps.STRIPE)

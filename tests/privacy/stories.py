@@ -9,10 +9,9 @@ from catalog.models import Domain
 from fulfillment.actions import buyer
 from orders.models import Order
 from reconciliation.admin.routine_actions import add_note
-from storefront import enquiries
 from storefront.models import BillingDetails
 from tests.reconciliation.review_queue.desk import Desk
-from tests.storefront.visitors import buy, sign_in_by_code, signed_in
+from tests.storefront.visitors import buy, sign_in_by_code, signed_in, stored_enquiry
 
 EMAIL, IP, NAME, ACCOUNT = "olena.k@example.org", "203.0.113.77", "Kovalenko", "olena-account-91"
 TRACES = (EMAIL, IP, NAME, ACCOUNT)
@@ -77,6 +76,6 @@ def get_refunded(shop, browser, name="refunded.example"):
 
 def enquire(shop, email=EMAIL, name="asked.example"):
     domain = Domain.objects.filter(name=name).first() or shop.list(name)
-    enquiries.ask(domain, email, f"Regards, {NAME if email == EMAIL else 'somebody else'}")
+    stored_enquiry(domain, email, f"Regards, {NAME if email == EMAIL else 'somebody else'}")
     shop.drain()
     return domain

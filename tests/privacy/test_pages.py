@@ -93,7 +93,7 @@ def test_the_forms_that_ask_for_personal_data_link_to_the_notice(shop):
     order, browser = shop.paid_order(), signed_in()
     shop.list("free.example")
     shop.list("asked.example", price=None)
-    pages = ["/accounts/login/", "/names/asked.example/", "/names/free.example/buy/"]
+    pages = ["/accounts/login/", "/names/asked.example/offer/", "/names/free.example/buy/"]
     for page in [*pages, f"/orders/{order.number}/", f"/orders/{order.number}/receipt/"]:
         assert 'href="/privacy/"' in browser.get(page).text.partition("<footer")[0], page
 

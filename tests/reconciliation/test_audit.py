@@ -10,6 +10,7 @@ from orders.resolution import dismiss
 from payments import decisions
 from reconciliation.audit import INVARIANTS, violations
 from reconciliation.audit_cases import audit_into_cases
+from tests.orders.offers.steps import accepted, ordered_as_agreed
 from tests.payments.leases import lease, purchase
 from tests.payments.wires import record, wire_order
 from tests.support.threads import at_once
@@ -152,6 +153,14 @@ PLANTED = [
     ("refund_intent_is_attended", refund_asked, NO_JOBS),
     ("pending_refund_is_watched", refund_pending, NO_JOBS),
     ("failed_job_has_case", unpaid, "UPDATE outbox_job SET given_up = true, finished_at = created_at"),
+    ("reserved_name_has_one_buyer", ordered_as_agreed, "UPDATE offers_offer SET buyer_id = 0"),
+    ("agreed_price_is_kept", ordered_as_agreed, "UPDATE orders_privatelink SET price_minor = 100"),
+    ("agreed_price_is_kept", ordered_as_agreed, "UPDATE orders_privatelink SET buyer_id = 0"),
+    ("offer_was_agreed", accepted, "UPDATE orders_privatelink SET price_minor = 100"),
+    ("offer_was_agreed", accepted, "UPDATE offers_move SET by = 'buyer'"),
+    ("offer_was_agreed", accepted, "UPDATE offers_move SET by = 'shop' WHERE kind = 'accept'"),
+    ("live_offer_is_watched", accepted, NO_JOBS),
+    ("live_offer_is_watched", accepted, "UPDATE catalog_domain SET status = 'sold'"),
     ("one_mode_and_account", unpaid, "UPDATE orders_order SET livemode = true"),
     ("one_mode_and_account", paid, "UPDATE payments_payment SET account = 'acct_other'"),
 ]

@@ -7,6 +7,7 @@ from django.utils import timezone, translation
 from catalog.models import DiscountCode
 from config.owners import make_owner
 from orders.models import PrivateLink
+from tests.orders.offers.steps import offer, seller
 from tests.storefront.visitors import BUY, page_of
 from tests.support.shop import NAME
 
@@ -39,6 +40,10 @@ def scenes(shop, tab):
     yield from map(at, ["/", "/?sort=length", "/?max_price=x", "/categories/Travel/"])
     yield from (at(f"/names/{name}/") for name in [NAME, LONG_NAME, LOOK_ALIKE, "meadow.example"])
     yield press("Tell me if it comes back")
+
+    yield at(f"/names/{LONG_NAME}/offer/")
+    countered = seller(shop, offer(shop, name=LONG_NAME), "offer", 140_000, "It is a rare name.")
+    yield from map(at, [f"/offers/{countered.pk}/", "/offers/"])
 
     PrivateLink.objects.create(
         token_digest=PrivateLink.digest("token"),

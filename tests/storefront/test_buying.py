@@ -4,7 +4,6 @@ from django.test import Client
 from catalog.models import DiscountCode, Domain
 from core.money import Money
 from orders.models import Order
-from storefront.models import Enquiry
 from tests.storefront.visitors import BUY, buy, filled, page_of, signed_in, words
 from tests.support.forms import form_on
 from tests.support.shop import NAME, Tally
@@ -183,11 +182,3 @@ def test_a_name_reserved_during_a_bank_debit_promises_no_time(shop, client):
     shop.paid_order(delayed=True)
     page = words(client.get(f"/names/{NAME}/"))
     assert "reserved while an order is settled" in page and "reserved until" not in page
-
-
-def test_an_enquiry_that_is_sent_twice_is_stored_once(client):
-    Domain.objects.update(price_minor=None, currency="")
-    form = form_on(client.get(f"/names/{NAME}/"), "message")
-    for _ in range(2):
-        assert "Thank you" in words(form.send(email="lead@example.com", message="How much?"))
-    assert Enquiry.objects.count() == 1

@@ -6,7 +6,6 @@ import pytest
 from django.utils import timezone
 
 from catalog.models import Domain
-from storefront.models import Enquiry
 from storefront.views.crawlers import PART_SIZE
 from tests.storefront.visitors import page_of, words
 from tests.support.shop import NAME
@@ -87,26 +86,10 @@ def test_an_international_name_shows_both_forms_and_warns_of_a_look_alike(shop, 
 
 
 @pytest.mark.parametrize("price", [None, 100_000_000])
-def test_a_name_that_checkout_cannot_sell_takes_an_enquiry(shop, client, admin_client, settings, price):
+def test_a_name_that_checkout_cannot_sell_takes_an_offer(shop, client, price):
     shop.list(price=price)
     page = words(client.get(PAGE))
-    assert "Ask about this name" in page and "Buy now" not in page
-
-    sent = client.post(PAGE, {"email": "lead@example.com", "message": "<i>900</i> & cash?"}, follow=True)
-    assert "The seller will answer at lead@example.com" in words(sent)
-    assert not shop.inbox()
-    shop.drain()
-    [mail] = shop.inbox()
-    assert (mail.to, mail.reply_to) == ([settings.SHOP_EMAIL], ["lead@example.com"])
-    assert "<i>900</i> & cash?" in mail.body
-    assert "&lt;i&gt;900" in admin_client.get("/admin/storefront/enquiry/?q=lead").text
-
-
-def test_a_mistaken_enquiry_keeps_its_message(shop, client):
-    shop.list(price=None)
-    page = words(client.post(PAGE, {"email": "lead@example.com\nBcc: x@example.com", "message": "My offer"}))
-    assert "Enter a valid email address" in page and "My offer" in page
-    assert not Enquiry.objects.exists()
+    assert "Make an offer" in page and "Buy now" not in page
 
 
 def test_the_sitemap_leads_to_every_listed_name_and_no_other(db, client, settings):

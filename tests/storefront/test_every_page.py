@@ -9,22 +9,23 @@ from playwright.sync_api import expect
 
 from catalog.models import Domain
 from config.wsgi import application
+from orders.offers.models import Move
 from orders.people import user_for
 from storefront.invitations import invite
-from storefront.models import Enquiry
 from tests.storefront.test_in_a_browser import visit  # noqa: F401
-from tests.storefront.visitors import BUYER, page_of, sign_in_by_code, signed_in, words
+from tests.storefront.visitors import page_of, sign_in_by_code, signed_in, words
 from tests.support.forms import form_on
 from tests.support.shop import NAME
 
 
-def test_a_line_break_counts_once_against_a_length(shop, client):
+def test_a_line_break_counts_once_against_a_length(shop):
     shop.list(price=None)
     lines = ["a" * 99] * 19 + ["a" * 100]
-    form = form_on(client.get(f"/names/{NAME}/"), "message")
-    assert "it has 2001" in words(form.send(email=BUYER, message="\r\n".join(lines) + "a"))
-    form.send(email=BUYER, message="\r\n".join(lines))
-    assert Enquiry.objects.get().message == "\n".join(lines)
+    form = form_on(signed_in().get(f"/names/{NAME}/offer/"), "message")
+    form.fields |= {"amount": "900", "name": "Ann"}
+    assert "it has 2001" in words(form.send(message="\r\n".join(lines) + "a"))
+    form.send(message="\r\n".join(lines))
+    assert Move.objects.get().message == "\n".join(lines)
 
 
 def test_the_admins_line_breaks_are_single_too(shop, admin_client):

@@ -11,12 +11,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from reconciliation.health import alerts
-from storefront.forms import SearchForm
-from storefront.models import Enquiry
+from storefront.search_form import SearchForm
 from tests.storefront.visitors import BUY, BUYER, filled, page_of, signed_in, words
 from tests.support.shop import NAME
 
-ASK = {"email": "lead@example.com", "message": "?"}
+ASK = {"amount": "900", "currency": "EUR", "name": "Ann", "email": "lead@example.com"}
 ODD = ["NaN", "1e999999", "-1", "9" * 400, "xn--", "%", "\0", "\ufffd", "ß", "last", "0.001"]
 
 
@@ -24,17 +23,16 @@ def statuses(client, times, address, form=None, **headers):
     return [client.post(address, form, headers=headers).status_code for _ in range(times)]
 
 
-def test_enquiries_are_limited_for_each_visitor_behind_a_proxy(shop, client, settings, clock):
+def test_offers_are_limited_for_each_visitor_behind_a_proxy(shop, client, settings, clock):
     shop.list(price=None)
     settings.ALLAUTH_TRUSTED_PROXY_COUNT = 1
 
     def ask(forwarded_for):
-        return client.post(f"/names/{NAME}/", ASK, headers={"X-Forwarded-For": forwarded_for})
+        return client.post(f"/names/{NAME}/offer/", ASK, headers={"X-Forwarded-For": forwarded_for})
 
-    claimed = [ask(f"192.0.2.{number}, 198.51.100.1") for number in range(6)]
-    assert [response.status_code for response in claimed] == [302] * 5 + [429]
+    claimed = [ask(f"192.0.2.{number}, 198.51.100.1") for number in range(11)]
+    assert [response.status_code for response in claimed] == [302] * 10 + [429]
     assert "Too many tries" in claimed[-1].text
-    assert Enquiry.objects.count() == 5
     assert ask("198.51.100.2").status_code == 302
     clock.shift(601)
     assert ask("198.51.100.1").status_code == 302

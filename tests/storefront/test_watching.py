@@ -77,19 +77,24 @@ def test_the_mail_is_in_the_language_of_the_request(shop, order):
     assert "on sale again" not in mail.subject and "і" in mail.body
 
 
-@pytest.mark.parametrize("ending", ["stopped", "sold", "ordered by the watcher", "too old"])
+@pytest.mark.parametrize("ending", ["stopped", "ordered by the watcher", "too old"])
 def test_a_request_that_has_lost_its_point_is_deleted_with_no_mail(shop, order, watcher, ending):
     cancel(order)
     if ending == "stopped":
         watcher.post(WATCH, {"stop": ""})
-    elif ending == "sold":
-        shop.set_status("sold")
     elif ending == "ordered by the watcher":
         shop.order(email=WATCHER)
     else:
         shop.clock.shift(KEPT)
     shop.wait(minutes=2)
     assert not Watch.objects.exists() and not told(shop)
+
+
+def test_whoever_waits_is_told_once_that_the_name_was_sold(shop, order, watcher):
+    shop.set_status("sold")
+    shop.wait(minutes=5)
+    [mail] = [mail for mail in shop.inbox() if mail.to == [WATCHER]]
+    assert f"{NAME} has been sold" in mail.subject and not Watch.objects.exists()
 
 
 def test_an_old_page_says_what_has_become_of_the_name(shop, order, buyer):

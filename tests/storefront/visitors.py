@@ -7,6 +7,7 @@ from django.core import mail
 from django.test import Client
 
 from orders.people import user_for
+from storefront.jobs import SendEnquiry
 from tests.support.shop import NAME
 
 BUYER = "buyer@example.com"
@@ -32,6 +33,12 @@ def filled(response, **typed):
 
 def buy(client, address=BUY, **typed):
     return client.post(address, filled(client.get(address), **typed), follow="apply" in typed)
+
+
+def stored_enquiry(domain, email, message):
+    """As the shop stored one before it took offers."""
+    enquiry = domain.enquiries.create(email=email, message=message)
+    SendEnquiry(enquiry.pk).enqueue(str(enquiry.pk))
 
 
 def page_of(order):

@@ -3,15 +3,15 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from orders.models import Order, PrivateLink
-from storefront.enquiries import ask
 from tests.seller.choices import choose
 from tests.storefront.api.callers import faults, problem
+from tests.storefront.visitors import stored_enquiry
 
 LINK = {"domain": "harbor.example", "amount_minor": 99_900, "currency": "EUR"}
 
 
 def test_an_enquiry_is_answered_with_a_private_link(shop, seller, client):
-    ask(shop.list(status="unlisted"), "lead@example.com", "How much?")
+    stored_enquiry(shop.list(status="unlisted"), "lead@example.com", "How much?")
     [enquiry] = seller.results("enquiries/", answered="false", domain="HARBOR.example")
     made = seller.post("private-links/", LINK | {"lead_email": enquiry["email"]}).json()
     assert (made["status"], made["warning"]) == ("open", "")
@@ -72,7 +72,7 @@ def test_an_order_takes_its_language_from_the_body_or_else_the_header(shop, buye
 @pytest.mark.parametrize("path", ["sales/", "portfolio/", "private-links/", "enquiries/", "tokens/"])
 def test_a_longer_list_takes_no_more_queries(shop, seller, path):
     def queries_with_one_more(name):
-        ask(shop.order(name, f"buyer@{name}").domain, "lead@example.com", "How much?")
+        stored_enquiry(shop.order(name, f"buyer@{name}").domain, "lead@example.com", "How much?")
         seller.post("private-links/", LINK | {"domain": name})
         seller.post("tokens/", {"email": f"buyer@{name}"})
         with CaptureQueriesContext(connection) as queries:

@@ -8,8 +8,9 @@ from django.core.management import call_command
 from django.test import Client
 
 from storefront.api import document
-from storefront.enquiries import ask
+from tests.orders.offers.steps import offer
 from tests.seller.choices import choose
+from tests.storefront.visitors import stored_enquiry
 from tests.support.threads import at_once
 
 pytestmark = pytest.mark.slow
@@ -44,6 +45,9 @@ def test_the_schema_is_public_and_has_every_endpoint(visitor):
         "tokens/{id}/revoke/",
         "sales/",
         "sales/{number}/",
+        "offers/",
+        "offers/{id}/",
+        *(f"offers/{{id}}/{move}/" for move in ("accept", "counter", "decline", "message")),
         "orders/",
         "orders/{number}/",
         "orders/{number}/pay/",
@@ -70,11 +74,18 @@ def test_schemathesis_finds_nothing(shop, staff, live_server, tmp_path):
     shop.paid_order("paid.example", "finance@example.com")
     shop.paid_order("wrong.example", "finance@example.com", amount=100)
     shop.order("unpaid.example", "finance@example.com")
-    assert "Tested: 13" in fuzz(staff, live_server, tmp_path, "--exclude-tag=manage")
+    assert "Tested: 13" in fuzz(staff, live_server, tmp_path, "--exclude-tag=manage", "--exclude-tag=offers")
+
+
+def test_schemathesis_finds_nothing_in_offers(shop, buyer, live_server, tmp_path):
+    offer(shop)
+    # No schema can say which amounts a name takes.
+    spared = "--exclude-checks=positive_data_acceptance"
+    assert "Tested: 7" in fuzz(buyer, live_server, tmp_path, "--include-tag=offers", spared)
 
 
 def test_schemathesis_finds_nothing_in_what_the_seller_can_do(shop, seller, live_server, tmp_path):
-    ask(shop.list(), "lead@example.com", "How much?")
+    stored_enquiry(shop.list(), "lead@example.com", "How much?")
     # No schema can say which names exist, or that a floor must be below the price.
     # And revoking might hit the token that is in use.
     spared = ["--exclude-checks=positive_data_acceptance", "--exclude-path=/api/v1/tokens/{id}/revoke/"]

@@ -161,7 +161,7 @@ def test_a_name_that_cannot_be_bought_now_has_no_buy_button_and_no_page_shows_a_
     assert "Price on request" in unpriced.text and "$777" not in unpriced.text
     assert "cannot be bought online" in expiring.text
     assert "Buy now" not in unpriced.text + expiring.text
-    assert f"/names/{NAME}/" in link(unpriced, "(?:Ask about this name|Make an offer)")
+    assert f"/names/{NAME}/offer/" in link(unpriced, "Make an offer")
 
 
 @pytest.mark.parametrize("asked", ["", "other.example", f"a.{NAME}", "%00", "%ff", "10.0.0.1", "a" * 5000])

@@ -1,6 +1,7 @@
 """The rules that a name's amounts keep, whether a form, the API or a file sets them."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from core.money import CURRENCIES, Money
@@ -39,7 +40,7 @@ def amounts_after(stored: Mapping[str, Any], stated: Mapping[str, Any]) -> dict[
     if new["currency"] != old_currency and left_behind and any(new[field] for field in LIMITS):
         message = f"Price, minimum offer and floor share a currency, now {old_currency}. Change them all."
         raise AmountError("currency", message)
-    for error in _errors(new, stated):
+    for error in chain(_errors(new, stated), _rescaled(stored, new, stated)):
         raise error
     return new | {
         "offer_currency": _if_used(new, "currency", *LIMITS),
@@ -65,6 +66,18 @@ def _errors(new: Mapping[str, Any], stated: Mapping[str, Any]) -> Iterator[Amoun
         if None not in (new[lower], new[upper]) and new[lower] > new[upper]:
             shown = (Money(new[field], new[CURRENCY_OF[field]]) for field in (lower, upper))
             yield AmountError(lower if lower in stated else upper, message.format(*shown))
+
+
+def _rescaled(
+    stored: Mapping[str, Any], new: Mapping[str, Any], stated: Mapping[str, Any]
+) -> Iterator[AmountError]:
+    """The minor units of £980 are those of ¥98,000."""
+    for field, currency_field in CURRENCY_OF.items():
+        old, currency = stored[currency_field], new[currency_field]
+        is_left_behind = stored[field] and old and field not in stated
+        if is_left_behind and CURRENCIES[old].decimals != CURRENCIES[currency].decimals:
+            was, would_be = Money(stored[field], old), Money(stored[field], currency)
+            yield AmountError(currency_field, f"{was} would become {would_be}. Give the amount too.")
 
 
 def _if_used(values: Mapping[str, Any], currency: str, *amounts: str) -> str:

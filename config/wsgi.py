@@ -19,7 +19,7 @@ from core.connections import drop_broken_connection
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 _site = get_wsgi_application()
-_unavailable = import_string("storefront.views.errors.unavailable")  # only once Django is set up
+_overloaded = import_string("storefront.views.errors.overloaded")  # only once Django is set up
 BARE_VIEWS: dict[str, Callable[[WSGIRequest], Any]] = {
     path: convert_exception_to_response(resolve(path).func)
     for path in ("/webhooks/stripe/", "/healthz", "/readyz")
@@ -42,7 +42,7 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
 
 
 def turn_away(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-    return _send(_unavailable(environ["PATH_INFO"]), start_response)
+    return _send(_overloaded(WSGIRequest(environ)), start_response)
 
 
 def _send(response: HttpResponse, start_response: StartResponse) -> Iterable[bytes]:

@@ -3,7 +3,8 @@
 That is one prepared statement: once in a request, and at each call elsewhere.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 from django.conf import settings
@@ -26,6 +27,16 @@ def shop_settings() -> ShopSettings:
 def settings_for_display() -> ShopSettings:
     """For what must be shown while the database is down too, such as an error page."""
     return _once_in_a_request("last known", _last_known)
+
+
+@contextmanager
+def without_the_database() -> Iterator[None]:
+    """Inside, `settings_for_display` gives what this process last read, and asks nothing."""
+    before = _of_this_request.set({"last known": _remembered()})
+    try:
+        yield
+    finally:
+        _of_this_request.reset(before)
 
 
 def from_environment() -> ShopSettings:
@@ -57,7 +68,11 @@ def _last_known() -> ShopSettings:
     try:
         return shop_settings()
     except DatabaseError:
-        return _last_read[1] if _last_read else from_environment()
+        return _remembered()
+
+
+def _remembered() -> ShopSettings:
+    return _last_read[1] if _last_read else from_environment()
 
 
 def _current() -> ShopSettings:

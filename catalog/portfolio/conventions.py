@@ -13,15 +13,20 @@ from catalog.prices import AmbiguousPrice, PriceError, decimal_mark_in, parse_pr
 from core.money import Money
 
 DATE_FIELDS = ("expires_on", "transfer_locked_until")
-_ALL_DATES = (*DATE_FIELDS, "bought_on", "sale_date")
-_ALL_AMOUNTS = ("price", "min_offer", "floor", "cost", "sale_price", "commission")
+# These are often pasted in from elsewhere, so they never settle or unsettle a price or an expiry.
+_EXTRA_DATES = ("bought_on", "sale_date")
+_EXTRA_AMOUNTS = ("min_offer", "floor", "cost", "sale_price", "commission")
 
 Evidence = dict[str, int]
 """Each order or mark that the file shows, and the first row that does."""
 
 
 class Conventions:
-    def __init__(self, portfolio: Portfolio, date_order: str, decimal_mark: str) -> None:
+    def __init__(
+        self, portfolio: Portfolio, date_order: str, decimal_mark: str, *, of_extras: bool = False
+    ) -> None:
+        self._dates = (*DATE_FIELDS, *_EXTRA_DATES) if of_extras else DATE_FIELDS
+        self._amounts = ("price", *_EXTRA_AMOUNTS) if of_extras else ("price",)
         self._portfolio, self._date_order, self._decimal_mark = portfolio, date_order, decimal_mark
         self._settled: set[tuple[str, int]] = set()
 
@@ -69,7 +74,7 @@ class Conventions:
     def _orders(self) -> dict[str, Evidence]:
         """By separator: in a list pasted together, 13.04.2030 says nothing of 3/4/2030."""
         found: dict[str, Evidence] = {}
-        for row, text in self._texts(*_ALL_DATES):
+        for row, text in self._texts(*self._dates):
             if order := order_in(text):
                 found.setdefault(separator_in(text), {}).setdefault(order, row)
         return found
@@ -77,7 +82,7 @@ class Conventions:
     @cached_property
     def _marks(self) -> Evidence:
         found: Evidence = {}
-        for row, text in self._texts(*_ALL_AMOUNTS):
+        for row, text in self._texts(*self._amounts):
             if not text.isdecimal() and (mark := decimal_mark_in(text)):
                 found.setdefault(mark, row)
         return found

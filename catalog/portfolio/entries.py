@@ -61,7 +61,8 @@ class EntryReader:
         self.accounts, self.live = accounts, live
         self.statuses = StatusReader(self.layout, options.statuses)
         self.conventions = Conventions(portfolio, options.date_order, options.decimal_mark)
-        self._extras = ExtrasReader(self.layout, self.conventions, options.currency)
+        of_extras = Conventions(portfolio, options.date_order, options.decimal_mark, of_extras=True)
+        self._extras = ExtrasReader(self.layout, of_extras, options.currency)
         read_apart = {*SALE_HEADINGS, *EXTRA_HEADINGS} - {"cost_currency", "sale_currency"}
         self._places = [
             (index, column.field)

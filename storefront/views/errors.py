@@ -12,7 +12,9 @@ from django.views import defaults
 
 from core import encryption
 from core.outbox.errors import Outage
+from seller.settings import without_the_database
 from storefront.api import errors as api_errors
+from storefront.language import speak_the_readers_language
 
 RETRY_AFTER_SECONDS = 30
 # The authenticator's own pages too: they show the recovery codes that would open the rest.
@@ -50,13 +52,18 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if isinstance(error, encryption.Unreadable) and request.path.startswith(FOR_STAFF):
         return HttpResponse(render_to_string("503.html", {"cause": error}), status=503)
     if isinstance(error, OperationalError | InterfaceError | Outage):
-        return unavailable(request.path)
+        return _unavailable(request)
     return defaults.server_error(request)
 
 
-def unavailable(path: str) -> HttpResponse:
-    """Needs no database."""
-    is_api = path.startswith("/api/")
+def overloaded(request: HttpRequest) -> HttpResponse:
+    """For a request that was given no database connection, and must not open one."""
+    with without_the_database():
+        return speak_the_readers_language(_unavailable)(request)
+
+
+def _unavailable(request: HttpRequest) -> HttpResponse:
+    is_api = request.path.startswith("/api/")
     response = api_errors.unavailable() if is_api else HttpResponse(render_to_string("503.html"), status=503)
     response["Retry-After"] = RETRY_AFTER_SECONDS
     return response

@@ -86,3 +86,12 @@ def test_the_categories_in_use_are_those_of_listed_names():
     harbor(categories=["Travel", "b", "c", "d", "eShops"])
     add_domain("secret.example", "ann", status="unlisted", categories=["Secret"])
     assert in_use.categories() == ["B", "C", "D", "eShops", "Travel"]
+
+
+@pytest.mark.parametrize("field", ["currency", "cost_currency"])
+def test_a_currency_alone_cannot_make_an_amount_a_hundred_times_as_large(field):
+    domain = harbor(min_offer_minor=None, floor_minor=None, cost_minor=2400_00, cost_currency="EUR")
+    with pytest.raises(ValidationError, match="would become ¥240,000") as refusal:
+        change_domain(domain, "bob", **{field: "JPY"})
+    assert list(refusal.value.message_dict) == [field]
+    assert change_domain(domain, "bob", price_minor=2400, currency="JPY").price == Money(2400, "JPY")

@@ -96,3 +96,15 @@ def test_a_sold_name_takes_its_cost_but_only_a_sale_elsewhere_takes_a_price(reas
     assert detail(plan.lines[0]).startswith("cost: none → 12.00 USD")
     domain = Domain.objects.get()
     assert (domain.status, domain.cost, domain.sale_price) == ("sold", usd(12), usd(sold_for))
+
+
+def test_extras_written_another_way_do_not_unsettle_prices_or_expiries():
+    imported(
+        "Domain;Price;Expires;Cost;Purchase date\n"
+        "one.example;1.500;03/04/2040;12.99;12/31/2020\n"
+        "two.example;2.400,50;25/04/2040;;",
+        currency="EUR",
+    )
+    one = Domain.objects.get(name="one.example")
+    assert (one.price, one.expires_on) == (Money(1500_00, "EUR"), date(2040, 4, 3))
+    assert (one.cost, one.bought_on) == (Money(12_99, "EUR"), date(2020, 12, 31))

@@ -87,6 +87,17 @@ def test_a_page_for_which_there_is_no_room_to_wait_is_told_so_at_once(server, pa
     assert server.get("/urgent").result(60)[0] == 200
 
 
+def test_turning_away_opens_no_connection_and_speaks_the_readers_language(server):
+    def visit():
+        environ = {"HTTP_ACCEPT_LANGUAGE": "es"}
+        setup_testing_defaults(environ)
+        return b"".join(turn_away(environ, lambda status, headers: None)), connection.connection
+
+    page, opened = server.pool.submit(visit).result(60)
+    assert opened is None
+    assert b'<html lang="es">' in page and b"The shop is" not in page
+
+
 def test_a_page_that_crashes_gives_its_place_back(server):
     assert isinstance(server.get("/broken").exception(60), ZeroDivisionError)
     assert server.get("/").result(60)[0] == 200

@@ -24,6 +24,7 @@ def found(client, query=""):
         ("q=HAR", ["harbor.example", "hare.example"]),
         ("ending=test", ["ash.test"]),
         ("min_price=100&max_price=1000", ["hare.example"]),
+        ("min_price=100&max_price=1.000&lang=es", ["hare.example"]),
         ("max_length=4&sort=-price", ["hare.example", "ash.test"]),
     ],
 )

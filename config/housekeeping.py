@@ -20,6 +20,7 @@ from reconciliation.jobs import ContinueRun
 from reconciliation.models import Run
 from seller.settings import shop_settings
 from storefront.models import ApiToken
+from storefront.watching import forget_dropped
 
 ROUTINE_KEPT = timedelta(days=30)
 
@@ -39,6 +40,7 @@ def tidy_up() -> None:
     lesser = Run.objects.filter(kind__in=[Run.Kind.EVENTS, Run.Kind.RECENT])
     lesser.filter(finished_at__lt=now - ROUTINE_KEPT, findings=None).delete()
     forget_old_visits(timezone.localdate(now, shop_settings().zone))
+    forget_dropped()
     _erase_personal_data()
 
 

@@ -116,7 +116,7 @@ PERSONAL_DATA = (
         blank("evidence", "resolution_note", despite="resolution_is_final"),
     ),
     PersonalData("notes on cases", CaseNote, by_order("case__order"), blank("text", despite="append_only")),
-    PersonalData("texts in jobs", Job, _jobs, _blank_jobs),
+    PersonalData("texts in background tasks", Job, _jobs, _blank_jobs),
     PersonalData(
         "private links",
         PrivateLink,

@@ -180,7 +180,7 @@ def may_drop_job(about: Matter) -> None:
     kind = case_for(about, Reason.JOB_FAILED).evidence["kind"]
     require(
         kind in DECLARED and DECLARED[kind].is_optional,
-        _("The shop depends on this job, so it can only be retried."),
+        _("The shop depends on this task, so it can only be retried."),
     )
 
 

@@ -296,7 +296,7 @@ INVARIANTS = (
     ),
     Invariant(
         "release_passed_gate",
-        "No hand-over starts before the release gate has read the payment from its provider and passed it.",
+        "No hand-over starts before the payment has been read again from its provider and found sound.",
         """SELECT number FROM orders_order o LEFT JOIN fulfillment_transfer t ON t.order_id = o.id
         LEFT JOIN (SELECT DISTINCT order_id FROM payments_payment WHERE read_at IS NOT NULL) was_read
             ON was_read.order_id = o.id
@@ -328,13 +328,13 @@ INVARIANTS = (
     ),
     Invariant(
         "waiting_event_has_job",
-        "Every event that waits has a job.",
+        "Every event that waits has a background task.",
         """SELECT e.id FROM payments_event e WHERE outcome = 'waiting'
         AND NOT EXISTS (SELECT FROM job WHERE args ->> 'event_id' = e.id AND queue = 'payments')""",
     ),
     Invariant(
         "refund_intent_is_attended",
-        "Every decision to refund that is not settled has a job or an open case.",
+        "Every decision to refund that is not settled has a background task or an open case.",
         """SELECT i.id::text FROM payments_refundintent i WHERE i.status IN ('waiting', 'unknown')
         AND NOT EXISTS (SELECT FROM job WHERE args ->> 'intent_id' = i.id::text)
         AND NOT EXISTS (SELECT FROM open_case WHERE subject = i.id::text)""",
@@ -347,7 +347,7 @@ INVARIANTS = (
     ),
     Invariant(
         "failed_job_has_case",
-        "Every job that was given up has an open case, or is about to get one.",
+        "Every background task that was given up has an open case, or is about to get one.",
         """SELECT j.key FROM outbox_job j WHERE given_up
         AND NOT EXISTS (SELECT FROM open_case WHERE subject = j.key)
         AND NOT EXISTS (SELECT FROM job WHERE args ->> 'job_id' = j.id::text AND NOT job.given_up)""",

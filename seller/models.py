@@ -191,6 +191,11 @@ class ShopSettings(models.Model):
         """It changes with the stylesheet, so browsers can keep that for good."""
         return f"{reverse('theme')}?{sha256(colours.stylesheet(self.accent).encode()).hexdigest()[:12]}"
 
+    @property
+    def terms_version(self) -> str:
+        """It changes with the terms in any language, and not with the reader's."""
+        return sha256(repr(sorted(self.terms.items())).encode()).hexdigest()[:12]
+
     def terms_in(self, language: str) -> str:
         with translation.override(self.language_of_terms(language)):
             return self.terms.get(translation.get_language()) or default_texts.terms()

@@ -23,6 +23,7 @@ order_patterns = [
     path("code/", orders.code, name="code"),
     path("received/", orders.received, name="received"),
     path("problem/", orders.problem, name="problem"),
+    path("terms/", orders.terms, name="order_terms"),
     path("receipt/", orders.receipt, name="receipt"),
 ]
 

@@ -8,11 +8,14 @@ from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Exists, OuterRef, TextField, Value
+from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from catalog.availability import Sale, obstacle_to
 from catalog.models import Domain
+from core.outbox.models import Job
 from orders import mail
 from orders.errors import Refusal
 from storefront.jobs import WatchName
@@ -49,6 +52,14 @@ def start(user: User, domain: Domain, language: str) -> None:
 
 def stop(user: User, domain: Domain) -> None:
     Watch.objects.filter(domain=domain, user=user).delete()
+
+
+def forget_dropped() -> None:
+    """Nobody looks after a watch whose job staff have dropped, so its page must not promise a mail."""
+    key = Concat(Value(WatchName.key_for("")), Cast(OuterRef("pk"), TextField()), output_field=TextField())
+    Watch.objects.filter(
+        Exists(Job.objects.filter(key=key, finished_at__isnull=False, given_up=False))
+    ).delete()
 
 
 def tell_if_back(watch_id: int) -> datetime | None:

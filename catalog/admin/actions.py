@@ -115,7 +115,8 @@ def _reprice(domains: QuerySet[Domain], answers: dict[str, Any], actor: str) -> 
 
 @admin.action(description=_("Export as CSV"), permissions=["view"])
 def export(_admin: object, request: HttpRequest, selection: QuerySet[Domain]) -> StreamingHttpResponse:
-    return download(export_csv(selection), "domains.csv")
+    with_secrets = request.user.has_perm("catalog.change_domain")
+    return download(export_csv(selection, with_secrets=with_secrets), "domains.csv")
 
 
 ACTIONS: list[Any] = [

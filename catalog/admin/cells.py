@@ -47,7 +47,8 @@ def _limits(domain: Domain) -> str:
 
 
 def price(domain: Domain) -> str:
-    return _with_note(domain.price or "On request", _limits(domain))
+    """For staff who may not change names, and so do not see floors."""
+    return _with_note(domain.price or "On request", f"min.\xa0{domain.min_offer}" if domain.min_offer else "")
 
 
 @admin.display(description="price")

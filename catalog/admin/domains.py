@@ -85,6 +85,11 @@ class DomainAdmin(BoundedAdmin[Domain]):
         renewal = [cells.expiry, *visits.COLUMNS]
         return ["shown_name", price, cells.state, cells.order, cells.registrar, *renewal, cells.shelf]
 
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
+        """Django lets an address filter by any column, which would give away what the page hides."""
+        is_secret = lookup.startswith(("floor", "cost", "commission"))
+        return not is_secret and super().lookup_allowed(lookup, value, request)
+
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return DomainList
 

@@ -47,9 +47,10 @@ _READ = {*amounts.FIELDS, "hidden", "featured", "categories"} | {
     field for field in _COLUMNS.values() if isinstance(field, str)
 }
 _CHUNK_SIZE = 64_000
+_SECRET = ("floor", "cost", "cost_currency", "commission")
 
 
-def export_csv(domains: QuerySet[Domain]) -> Iterator[str]:
+def export_csv(domains: QuerySet[Domain], *, with_secrets: bool = True) -> Iterator[str]:
     """Oldest first, so that an import of the file keeps the order in which the names were added."""
     stored = (
         cast(DomainQuerySet, domains)
@@ -58,8 +59,9 @@ def export_csv(domains: QuerySet[Domain]) -> Iterator[str]:
         .values_list(*_READ, named=True)
         .iterator(chunk_size=2000)
     )
-    cells = [attrgetter(cell) if isinstance(cell, str) else cell for cell in _COLUMNS.values()]
-    return as_csv(chain([list[object](_COLUMNS)], ([cell(row) for cell in cells] for row in stored)))
+    columns = {name: cell for name, cell in _COLUMNS.items() if with_secrets or name not in _SECRET}
+    cells = [attrgetter(cell) if isinstance(cell, str) else cell for cell in columns.values()]
+    return as_csv(chain([list[object](columns)], ([cell(row) for cell in cells] for row in stored)))
 
 
 def _amount(minor: int | None, currency: str) -> Decimal | None:

@@ -103,7 +103,7 @@ def clear_push(decision: Decision) -> None:
         Gate.STALE: _("Stripe answered too slowly. Try again."),
         Gate.SHUT: _("The order's cases or its refund say why."),
     }
-    raise Refusal(f"{_('The release gate did not pass, so do not push.')} {why[gate]}")
+    raise Refusal(f"{_('The name may not be released yet, so do not push.')} {why[gate]}")
 
 
 def may_confirm_push(about: Matter) -> None:

@@ -85,7 +85,7 @@ def _look_at(domain: Domain, report: SyncReport) -> bool:
                     expires_on=expiry, status_reason=loss or expiry_obstacle(expiry, today)
                 )
 
-            listings.update(same, judge, ACTOR, f"registries on {today}", report)
+            listings.update(same, judge, ACTOR, f"Found in the registries' records on {today}", report)
             # Staff who list a name again have seen this record, so the next one is compared with it.
             look.at, look.registration = now, asdict(registration) if registration else look.registration
             look.save()

@@ -27,7 +27,7 @@ _LABELS = {
     "export": _("Export number"),
     "first_sent_at": _("First sent"),
     "for": _("Order that Stripe names"),
-    "job": _("Job number"),
+    "job": _("Task number"),
     "kind": _("Kind of work"),
     "locked_until": _("Locked until"),
     "maybe_replaced_by": _("Seen at the same time, and perhaps made in its place: a refund of"),

@@ -309,7 +309,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     ),
     Reason.JOB_FAILED: (
         _("Background work was refused for good or kept failing, and the shop has stopped trying."),
-        _("Mend the cause. The log has the details, under the job's key."),
+        _("Mend the cause. The log has the details, under the task's key."),
         _("Then try it again, which is safe."),
         If("drop_job", _("An e-mail or an export that can never succeed may be dropped instead.")),
     ),

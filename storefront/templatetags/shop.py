@@ -37,6 +37,7 @@ def shop_details() -> dict[str, object]:
         "theme_url": shop.theme_url,
         "has_own_terms": bool(shop.terms),
         "terms": lambda: shop.terms_in(language),
+        "terms_version": lambda: shop.terms_version,
         "terms_language": lambda: shop.language_of_terms(language),
         "privacy_notice": lambda: shop.privacy_notice_in(language),
         "privacy_language": lambda: shop.language_of_privacy_notice(language),

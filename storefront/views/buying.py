@@ -24,6 +24,7 @@ from orders.timeline_kinds import Why
 from orders.ways_to_pay import hold_for, ways_to_pay
 from payments.collecting import unpaid
 from payments.collecting.attempts import is_payable
+from seller.settings import shop_settings
 from storefront.forms import BuyForm
 from storefront.listings import listing_of
 from storefront.views.catalogue import public_domain
@@ -64,6 +65,9 @@ def purchase(request: HttpRequest, domain: Domain, link: PrivateLink | None = No
     wanted = replace(wanted, **form.choices, price_seen=form.price_seen)
     if wanted.discount_code:
         spend(request, "discount")
+    if _terms_have_changed(request):
+        changed = _("Nothing was ordered, because the terms of sale have changed. Please read them again.")
+        return _page(request, domain, wanted, changed)
     # The Enter key applies a code that was just typed, and otherwise goes on.
     if "apply" in request.POST or request.POST.get("enter", wanted.discount_code) != wanted.discount_code:
         # By a redirect, so that Back from Checkout does not ask to send the form again.
@@ -79,6 +83,11 @@ def purchase(request: HttpRequest, domain: Domain, link: PrivateLink | None = No
     except Refusal as refusal:
         return _page(request, domain, wanted, str(refusal))
     return to_checkout(request, order)
+
+
+def _terms_have_changed(request: HttpRequest) -> bool:
+    """Since the page was shown. A request reads the settings once, so the order seals these very terms."""
+    return request.POST.get("terms_seen") not in (None, shop_settings().terms_version)
 
 
 def _cancel_earlier_order(request: HttpRequest, domain: Domain) -> HttpResponse:
@@ -104,7 +113,9 @@ def _page(
     """Always with today's price and a new key, so that what the buyer sees is what they would order."""
     listing = listing_of(domain).seen_by(request.user.pk)
     context: dict[str, object] = {"listing": listing, "domain": domain, "wanted": wanted, "problem": problem}
-    context["accepts_terms"] = accepts_terms or request.POST.get("terms")
+    context["accepts_terms"] = accepts_terms or (
+        request.POST.get("terms") and not _terms_have_changed(request)
+    )
     try:
         price = buy_now_price(domain, wanted.private_link)
         context |= {"price": price, "total": price, "ways": _holds_by_way(price)}

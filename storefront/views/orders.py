@@ -177,6 +177,11 @@ def problem(request: HttpRequest, order: Order) -> HttpResponse | None:
 
 
 @_own_order
+def terms(request: HttpRequest, order: Order) -> HttpResponse:
+    return render(request, "storefront/order_terms.html", {"order": order})
+
+
+@_own_order
 def receipt(request: HttpRequest, order: Order) -> HttpResponse:
     summary = summary_of(order)
     if not summary.progress.received_at:

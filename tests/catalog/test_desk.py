@@ -126,12 +126,17 @@ def test_of_two_prices_saved_at_once_one_is_saved(admin_client):
     assert domain.changes.count() == 1
 
 
-def test_staff_who_may_only_look_see_the_amounts_and_cannot_save_one(client, django_user_model):
-    domain, clerk = listed(**LIMITS), django_user_model.objects.create_user("clerk", is_staff=True)
+def test_staff_who_may_only_look_see_no_floor_or_cost_and_cannot_save_a_price(client, django_user_model):
+    domain = listed(**LIMITS, cost_minor=1377_00, cost_currency="EUR")
+    clerk = django_user_model.objects.create_user("clerk", is_staff=True)
     clerk.groups.add(Group.objects.get(name="Support"))
     client.force_login(clerk)
     assert 'form="prices"' not in client.get(DOMAINS).text
-    assert "Floor: €1,800.00" in client.get(f"{DOMAINS}{domain.pk}/change/").text
+    export = client.post(DOMAINS, {"action": "export", "_selected_action": domain.pk})
+    pages = [client.get(DOMAINS).text, client.get(f"{DOMAINS}{domain.pk}/change/").text]
+    for shown in (*pages, export.getvalue().decode()):
+        assert "500.00" in shown and "800.00" not in shown and "377.00" not in shown
+    assert client.get(DOMAINS + "?floor_minor__gt=100000").status_code == 400
     assert client.post(DOMAINS + "prices/", price_of(domain, "2000")).status_code == 403
 
 

@@ -72,7 +72,7 @@ def scenes(shop, tab):
     yield press("Show the code")
     shop.registry.transfer(NAME, shop.reveal(order), "porkbun")
     shop.drain()
-    yield from map(at, [page_of(order), page_of(order) + "receipt/"])
+    yield from map(at, [page_of(order), page_of(order) + "receipt/", page_of(order) + "terms/"])
 
     shop.list("juniper.example", registrar="dnsimple")
     pushed = shop.paid_order("juniper.example")

@@ -1,10 +1,15 @@
 """Asking to be told if a reserved name comes back."""
 
 import pytest
+from django.utils import timezone
 
+from config.housekeeping import tidy_up
+from core.outbox.models import Job
+from core.outbox.worker import drop
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
 from payments.collecting import unpaid
+from storefront.jobs import WatchName
 from storefront.models import Watch
 from storefront.watching import KEPT
 from tests.storefront.visitors import sign_in_by_code, signed_in, words
@@ -105,3 +110,18 @@ def test_an_old_page_says_what_has_become_of_the_name(shop, order, buyer):
     shop.paid_order()
     assert "has been sold" in words(late.post(WATCH, follow=True))
     assert not Watch.objects.exists()
+
+
+def test_a_request_whose_job_was_dropped_is_deleted_and_can_be_made_again(shop, order, watcher):
+    job = Job.objects.filter(kind=WatchName.kind)
+    tidy_up()
+    job.update(finished_at=timezone.now(), given_up=True)
+    tidy_up()
+    assert Watch.objects.exists()
+    drop(job.get().pk)
+    tidy_up()
+    assert "We will write" not in words(watcher.get(PAGE))
+    watcher.post(WATCH)
+    cancel(order)
+    shop.wait(minutes=2)
+    assert len(told(shop)) == 1

@@ -36,7 +36,8 @@ services:
     environment:
       SHOP_HOST: ${SITE_URL:?set it in .env}
       SHOP_UPSTREAM: shop:8000
-    ports: ["80:80", "443:443"]
+    ports: ["80:80", "443:443"]  # sale pages are served on both
+    # /data holds each name's certificate. Getting thousands again would take days.
     volumes: ["./deploy/Caddyfile:/etc/caddy/Caddyfile:ro", "caddy:/data"]
     restart: unless-stopped
 

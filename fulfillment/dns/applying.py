@@ -12,7 +12,7 @@ from core import locks
 from core.bulkhead import NotCalled
 from core.outbox import lease
 from fulfillment.custody.accounts import connect
-from fulfillment.dns.models import Hindrance, NameserverChange, revived
+from fulfillment.dns.models import DnsCheck, Hindrance, NameserverChange, revived
 from fulfillment.dns.nameservers import ours
 from fulfillment.registrars.base import (
     Busy,
@@ -30,6 +30,7 @@ State = NameserverChange.State
 # A name takes three calls. These pauses leave a good part of each registrar's limit to sales.
 USUAL_PAUSE_SECONDS, PAUSE_SECONDS = 8, {"namecheap": 45, "porkbun": 2, "spaceship": 2}
 FIRST_WAIT, MOST_TRIES = timedelta(minutes=2), 10  # The waits double, and add up to 17 hours.
+SPREADING = timedelta(hours=1)
 WHILE_BUSY = timedelta(seconds=5)
 
 
@@ -144,6 +145,7 @@ def _finish_if_shown(change: NameserverChange, found: Nameservers) -> None:
         return
     with _noting(change):
         change.state, change.problem, change.in_doubt = State.DONE, None, False
+        DnsCheck.objects.filter(pk=change.pk).update(due_at=timezone.now() + SPREADING)
         if change.puts_back or not change.order_id:
             change.before_order = None
         if change.puts_back and not change.order_id:

@@ -90,7 +90,7 @@ class DnsCheck(models.Model):
     points_here = models.BooleanField(null=True, db_index=True)
     addresses = models.JSONField(default=list)
     is_signed = models.BooleanField(null=True)  # It has a DS record.
-    takes_mail = models.BooleanField(null=True)
+    has_mx = models.BooleanField(null=True)
 
     class Meta:
         default_permissions = ()

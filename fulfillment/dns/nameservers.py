@@ -16,6 +16,7 @@ from django.utils import timezone
 from catalog.claims import sales
 from catalog.models import Domain
 from fulfillment.dns.models import NameserverChange
+from fulfillment.dns.target import names_in_use
 from fulfillment.jobs import ChangeNameservers
 from fulfillment.registrars.base import Nameservers
 from orders.models import Order
@@ -34,12 +35,13 @@ def ours(domains: QuerySet[Domain], order: Order | None = None) -> QuerySet[Doma
 
 def changeable(domains: QuerySet[Domain], order: Order | None = None) -> QuerySet[Domain]:
     """Those of ours that are in a connected account. The seller changes the rest at the registrar."""
-    return ours(domains, order).filter(account__live=settings.LIVE)
+    return ours(domains, order).filter(account__live=settings.LIVE).exclude(name__in=names_in_use())
 
 
 def restorable(domains: QuerySet[Domain], order: Order | None = None) -> QuerySet[NameserverChange]:
     """The changes that `put_back` would undo or call off."""
-    changes = NameserverChange.objects.filter(domain__in=changeable(domains, order).values("pk"))
+    connected = ours(domains, order).filter(account__live=settings.LIVE)
+    changes = NameserverChange.objects.filter(domain__in=connected.values("pk"))
     undoable = Q(before_order__isnull=False) | Q(state=State.WAITING)
     return (
         changes.filter(undoable, order=order) if order else changes.filter(undoable | Q(before__isnull=False))

@@ -30,7 +30,7 @@ class Migration(migrations.Migration):
                 ("points_here", models.BooleanField(db_index=True, null=True)),
                 ("addresses", models.JSONField(default=list)),
                 ("is_signed", models.BooleanField(null=True)),
-                ("takes_mail", models.BooleanField(null=True)),
+                ("has_mx", models.BooleanField(null=True)),
             ],
             options={
                 "default_permissions": (),

@@ -1,7 +1,5 @@
 """What deploy/Caddyfile lets through to the shop, with real Caddy before a server that takes notes."""
 
-import os
-import shutil
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -17,6 +15,7 @@ from catalog.portfolio.tables import MAX_BYTES, MEGABYTE
 from config.local.ports import LOOPBACK, require_free
 from payments.stripe.webhooks.view import MAX_BODY
 from tests.support.caddy import caddy, programs
+from tests.support.servers import needed
 
 pytestmark = pytest.mark.slow
 
@@ -66,9 +65,7 @@ def taking_notes(port=0):
 
 @pytest.fixture(params=programs())
 def program(request):
-    if not shutil.which(request.param):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{request.param} is not on the PATH")
-    return request.param
+    return needed(request.param)
 
 
 @pytest.fixture

@@ -83,9 +83,11 @@ def _on_loopback(program, env, port):
     adapted = subprocess.run([program, "adapt", "--config", CADDYFILE], env=env, capture_output=True)
     assert adapted.returncode == 0, adapted.stderr.decode()
     config = json.loads(adapted.stdout)
-    (server,) = config["apps"]["http"]["servers"].values()
+    (server,) = (
+        each for each in config["apps"]["http"]["servers"].values() if each["listen"] == [f":{port}"]
+    )
     server |= {"listen": [f"{LOOPBACK}:{port}"], "automatic_https": {"disable": True}}
-    return config | {"admin": {"disabled": True}}
+    return {"admin": {"disabled": True}, "apps": {"http": {"servers": {"shop": server}}}}
 
 
 def _listens(proxy):

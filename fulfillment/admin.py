@@ -27,6 +27,7 @@ from core.bulkhead import NotCalled
 from core.submissions.editing import CheckedAdmin
 from fulfillment.custody import found_names
 from fulfillment.custody.accounts import check_connection, close_key_case, is_of_other_mode
+from fulfillment.dns import admin as dns_admin  # noqa: F401  It adds its part to Domains.
 from fulfillment.jobs import SyncCustody
 from fulfillment.registrars import ADAPTERS
 from fulfillment.registrars.base import NotSent, RateLimited, Registrar, RegistrarError, Unknown

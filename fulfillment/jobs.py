@@ -43,6 +43,12 @@ class ChangeNameservers(JobType, kind="reconciliation.change_nameservers", queue
     account_id: int
 
 
+class CheckDns(
+    JobType, kind="reconciliation.check_dns", queue=Queue.RECONCILIATION, every=timedelta(minutes=5)
+):
+    pass
+
+
 class WarnOfExpiry(
     JobType, kind="notifications.expiry", queue=Queue.NOTIFICATIONS, every=timedelta(days=1), is_optional=True
 ):

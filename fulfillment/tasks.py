@@ -2,7 +2,7 @@ from core.outbox.worker import handle
 from fulfillment import jobs
 from fulfillment.buyer_status import order_mail
 from fulfillment.custody import expiry, sync, watch
-from fulfillment.dns import applying
+from fulfillment.dns import applying, checking
 from fulfillment.hand_over import workflow
 from fulfillment.tracking import polling, proof
 from orders.signals import milestone_reached, order_resumed
@@ -15,6 +15,7 @@ handle(jobs.SyncCustody, sync.sync_custody)
 handle(jobs.ContinueSync, sync.continue_sync)
 handle(jobs.WatchRegistries, watch.watch_registries)
 handle(jobs.ChangeNameservers, applying.change_nameservers)
+handle(jobs.CheckDns, checking.check_dns)
 handle(jobs.WarnOfExpiry, expiry.warn_of_expiry)
 handle(jobs.SendOrderMail, order_mail.send_order_mail)
 

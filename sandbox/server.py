@@ -11,6 +11,7 @@ from sandbox.http import Request, Response, Router
 from sandbox.listener import Listener
 from sandbox.mailbox import Mailbox
 from sandbox.registrars import Registry
+from sandbox.resolver import Resolver
 from sandbox.stripe.cards import ApiWithCards, StripeWithCards
 from sandbox.stripe.checkout_page import CheckoutPage
 from sandbox.stripe.control_page import ControlPage
@@ -27,13 +28,16 @@ class Sandbox:
         self.requests: list[Request] = []
         self.stripe = StripeWithCards(self.url, self.lock)
         self.registry = Registry()
+        self.resolver = Resolver(self.registry)
         self.mailbox = Mailbox(smtp_port)
         self.analytics = Analytics(self.url)
         self._services: list[Any] = [self.stripe, self.registry, self.mailbox, self.analytics]
         self._api = ApiWithCards(self.stripe)
         parts = self._api, CheckoutPage(self.stripe), ControlPage(self.stripe)
         self._router = Router(
-            route for part in (*parts, self.registry, self.mailbox, self.analytics) for route in part.routes
+            route
+            for part in (*parts, self.registry, self.resolver, self.mailbox, self.analytics)
+            for route in part.routes
         )
 
     def __enter__(self) -> Self:
@@ -53,6 +57,7 @@ class Sandbox:
         self.stripe.stop_delivering()
         with self.lock:
             self.requests.clear()
+            self.resolver.records.clear()
             for service in self._services:
                 service.reset()
 

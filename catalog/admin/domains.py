@@ -11,6 +11,7 @@ from django.urls import URLPattern, path
 
 from catalog.admin import cells, filters, imports, list_prices, visits
 from catalog.admin.actions import ACTIONS
+from catalog.admin.additions import ADDITIONS, state
 from catalog.admin.forms import DomainForm
 from catalog.admin.pages import actor_of
 from catalog.editing import add_domain, change_domain
@@ -27,12 +28,13 @@ class DomainList(ChangeList):
         super().get_results(request)
         self.result_list = list(self.result_list)
         cells.attach_orders(self.result_list, request)
+        for addition in ADDITIONS:
+            addition.attach(self.result_list)
 
 
 @admin.register(Domain)
 class DomainAdmin(BoundedAdmin[Domain]):
     form = DomainForm
-    actions = ACTIONS
     list_filter = (
         filters.StateFilter,
         filters.PriceFilter,
@@ -83,7 +85,14 @@ class DomainAdmin(BoundedAdmin[Domain]):
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         price = cells.price_field if self.has_change_permission(request) else cells.price
         renewal = [cells.expiry, *visits.COLUMNS]
-        return ["shown_name", price, cells.state, cells.order, cells.registrar, *renewal, cells.shelf]
+        return ["shown_name", price, state, cells.order, cells.registrar, *renewal, cells.shelf]
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        return [*self.list_filter, *(addition.filter for addition in ADDITIONS)]
+
+    @property
+    def actions(self) -> list[Any]:  # type: ignore[override]
+        return [*ACTIONS, *(action for addition in ADDITIONS for action in addition.actions)]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
         """Django lets an address filter by any column, which would give away what the page hides."""
@@ -99,6 +108,7 @@ class DomainAdmin(BoundedAdmin[Domain]):
             path("prices/", guarded(list_prices.save), name="catalog_domain_prices"),
             path("import/", guarded(imports.upload), name="catalog_domain_import"),
             path("import/<int:pk>/", guarded(imports.preview), name="catalog_domain_preview"),
+            *(url for addition in ADDITIONS for url in addition.urls),
             *super().get_urls(),
         ]
 
@@ -146,15 +156,15 @@ class DomainAdmin(BoundedAdmin[Domain]):
         return [
             *sections,
             *([("Sale page", {"fields": ["visit_chart"]})] if obj else []),
+            *((addition.title, {"fields": [addition.section]}) for addition in ADDITIONS if obj),
             ("Registrar", {"fields": hand_over}),
             ("Your purchase", {"fields": [*cost, "bought_on"]}),
             *([("History", {"fields": ["history"]})] if obj else []),
         ]
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Domain | None = None) -> list[str]:
-        return (
-            ["shown_name", "state", "order", "transfer", "amounts", "visit_chart", "history"] if obj else []
-        )
+    def get_readonly_fields(self, request: HttpRequest, obj: Domain | None = None) -> list[Any]:
+        own = ["shown_name", "state", "order", "transfer", "amounts", "visit_chart", "history"]
+        return [*own, *(addition.section for addition in ADDITIONS)] if obj else []
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from email.utils import formataddr
+from ipaddress import ip_address
 from pathlib import Path
 
 from config.settings import environment as env
@@ -62,6 +63,23 @@ EXPIRY_MARGIN_DAYS = env.number("DOMAINSEAL_EXPIRY_MARGIN_DAYS", 15, most=365)
 JOB_LEASE_SECONDS = env.number("DOMAINSEAL_JOB_LEASE_SECONDS", 120, least=1, most=3600)
 RECORD_YEARS = env.number("DOMAINSEAL_RECORD_YEARS", 10, least=1, most=100)
 EVENT_BODY_DAYS = env.number("DOMAINSEAL_EVENT_BODY_DAYS", 90, least=1, most=36500)
+
+# Where names point to show their sale pages. In test mode the defaults are those that the sandbox knows.
+LANDER_ADDRESSES = env.parsed(
+    "DOMAINSEAL_LANDER_ADDRESSES",
+    "" if env.LIVE else "127.0.0.1",
+    lambda value: [str(ip_address(each)) for each in value.replace(",", " ").split()],
+    "IP addresses with commas between them",
+)
+NAMESERVERS = [
+    host.lower().removesuffix(".")
+    for host in env.items("DOMAINSEAL_NAMESERVERS", "" if env.LIVE else "ns1.shop.example,ns2.shop.example")
+]
+env.require(
+    all(re.fullmatch(r"([a-z0-9-]{1,63}\.)+[a-z][a-z0-9-]+", host) for host in NAMESERVERS),
+    "DOMAINSEAL_NAMESERVERS",
+    "must be like ns1.example.com,ns2.example.com",
+)
 
 METRICS_TOKEN = env.text("DOMAINSEAL_METRICS_TOKEN")
 ANALYTICS_WEBHOOK_URL = env.address("DOMAINSEAL_ANALYTICS_WEBHOOK_URL")

@@ -37,7 +37,8 @@ class Intent:
     # Given exactly if it is paid.
     receipt: Receipt | None
     customer_id: str
-    next_action: Json
+    # As `Attempt.instructions`. Empty unless it waits for a transfer.
+    instructions: Json
 
     @classmethod
     def from_stripe(cls, data: Json) -> Self:
@@ -52,7 +53,7 @@ class Intent:
             channel=(data.get("metadata") or {}).get(CHANNEL_KEY, ""),
             receipt=receipt,
             customer_id=id_of(data.get("customer")),
-            next_action=data.get("next_action") or {},
+            instructions=_instructions(data),
         )
 
     @property
@@ -63,7 +64,34 @@ class Intent:
             self.metadata,
             self.receipt,
             evidence={"status": self.status},
+            instructions=self.instructions,
         )
+
+
+def _instructions(intent: Json) -> Json:
+    asked = (intent.get("next_action") or {}).get("display_bank_transfer_instructions")
+    if not asked:
+        return {}
+    remaining = Money.from_stripe(asked.get("amount_remaining") or intent["amount"], intent["currency"])
+    accounts = [
+        {
+            "type": each["type"],
+            "fields": {name: _text(value) for name, value in each[each["type"]].items() if value},
+        }
+        for each in asked.get("financial_addresses") or []
+    ]
+    return {
+        "remaining_minor": remaining.minor,
+        "reference": asked.get("reference") or "",
+        "accounts": accounts,
+    }
+
+
+def _text(value: str | Json) -> str:
+    if isinstance(value, str):
+        return value
+    parts = ("line1", "line2", "postal_code", "city", "state", "country")
+    return ", ".join(value[part] for part in parts if value.get(part))
 
 
 def create(params: Json, idempotency_key: str) -> Intent:

@@ -34,7 +34,7 @@ def payee_in(details: str) -> Payee | None:
         return None
     # The word that follows, such as BIC, can look like one more group.
     readings = candidates[0], candidates[0].rpartition(" ")[0]
-    number = next((each for each in readings if iban.is_valid(each)), None)
+    number = next((each for each in readings if iban.is_valid(each, check_country=False)), None)
     return Payee(holder[1], iban.compact(number)) if number else None
 
 

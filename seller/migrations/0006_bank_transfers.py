@@ -8,7 +8,7 @@ import seller.validators
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("seller", "0004_tax_and_invoices"),
+        ("seller", "0005_accept_floor"),
     ]
 
     operations = [

@@ -21,11 +21,10 @@ def ways_to_pay(price: Money | Quote) -> list[PaymentMethod]:
     shop, suits_stripe = shop_settings(), all(each.is_chargeable for each in payments)
     # Only a card can be charged every month.
     is_one_payment = len(payments) == 1
+    by_transfer = suits_stripe and shop.takes_transfer_in(total.currency)
     offered = {
         PaymentMethod.CARD: suits_stripe and shop.takes_card_for(total),
-        PaymentMethod.BANK_TRANSFER: is_one_payment
-        and suits_stripe
-        and shop.takes_transfer_in(total.currency),
+        PaymentMethod.BANK_TRANSFER: is_one_payment and by_transfer,
         PaymentMethod.WIRE: is_one_payment and bool(shop.wire_details.strip()),
     }
     return [way for way, is_offered in offered.items() if is_offered]

@@ -13,6 +13,7 @@ from django.utils import timezone
 from core.locks import lock_subject
 from core.money import Money
 from core.outbox import lease
+from fulfillment.jobs import FulfilOrder, TransferDomain
 from fulfillment.models import Transfer
 from orders.cases import open_case
 from orders.evidence_kinds import Risk
@@ -38,7 +39,7 @@ PAUSE_POLL = timedelta(minutes=1)
 
 class Gate(Enum):
     OPEN = auto()
-    # An open case or a refund stands in the way. Its end schedules the order again.
+    # An open case, a refund or a bank's time to reverse stands in the way. Its end resumes the order.
     SHUT = auto()
     PAUSED = auto()
     STALE = auto()
@@ -63,6 +64,7 @@ def at_gate(order: Order, cause: Cause) -> Iterator[tuple[Order, Gate]]:
             money_is_in_doubt(order)
             or name_has_gone(order)
             or order.cases.blocking().exists()
+            or _waits_out_reversals(order, began)
             or _awaits_approval(order)
         ):
             yield order, Gate.SHUT
@@ -112,6 +114,15 @@ def risks_of(purchases: list[Payment]) -> list[Message]:
 
 def is_paused() -> bool:
     return Shop.objects.filter(releases_paused=True).exists()
+
+
+def _waits_out_reversals(order: Order, read_at: datetime) -> bool:
+    """Only a read that began after the bank's time was up shows that the money has stayed."""
+    until = schedule.reversible_until(_purchases(order), after=read_at)
+    if until:
+        job = TransferDomain if order.cleared_at else FulfilOrder
+        job(order.pk).enqueue(f"reversible:{order.pk}:{until.timestamp()}", due_at=until)
+    return until is not None
 
 
 def _awaits_approval(order: Order) -> bool:

@@ -16,6 +16,14 @@ class Problem(MessageKind):
     )
     STILL_PROCESSING = "still_processing", _("Still processing after %(days)s days.")
     PAID_FOR_ANOTHER_ORDER = "paid_for_another_order", _("This payment is recorded for another order.")
+    NO_BANK_DETAILS = (
+        "no_bank_details",
+        _("The buyer got no account to pay into. Stripe says: %(stripe_says)s"),
+    )
+    CASH_STRANDED = (
+        "cash_stranded",
+        _("%(amount)s is left in the buyer's cash balance. Stripe says: %(stripe_says)s"),
+    )
     REFUND_UNANSWERED = "refund_unanswered", _("Stripe answered 500, and lists no such refund.")
     REFUND_REFUSED = "refund_refused", _("Stripe refused: %(stripe_says)s")
     REFUND_RULED_OUT = "refund_ruled_out", _("Staff confirmed that Stripe made no refund.")

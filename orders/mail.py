@@ -26,6 +26,7 @@ class Milestone(StrEnum):
     """Each has a template in `mail/`, whose first line is the subject."""
 
     RESERVED = "reserved"
+    PAYMENT_REMINDER = "payment_reminder"
     PROCESSING = "processing"
     PAYMENT_FAILED = "payment_failed"
     PAYMENT_CONFIRMED = "payment_confirmed"
@@ -47,6 +48,7 @@ class Milestone(StrEnum):
     WITHDRAWN = "withdrawn"
     COMPLETE = "complete"
     SALE = "sale"
+    BANK_ORDER = "bank_order"
     # Says only where things stand. It also takes the place of news of money that has been overtaken.
     UPDATE = "update"
 

@@ -20,6 +20,7 @@ class Reason(TextChoices):
     PARTIAL_REFUND = "partial_refund", _("Partly refunded before release")
     REFUND_FAILED = "refund_failed", _("Refund failed")
     REFUND_UNKNOWN = "refund_unknown", _("Refund outcome unknown")
+    BANK_TRANSFER = "bank_transfer", _("Stripe refused a bank transfer")
     REFUND_TO_SEND = "refund_to_send", _("Send a refund from your bank")
     REFUND_OVERTAKEN = "refund_overtaken", _("Refund not sent: the name arrived")
     DISPUTE = "dispute", _("Dispute")
@@ -134,6 +135,7 @@ STOPS = frozenset(
 
 NOTICES = frozenset(
     {
+        Reason.BANK_TRANSFER,
         Reason.UNEXPECTED_STATUS,
         Reason.TRANSFER_PROBLEM,
         Reason.BUYER_SILENT,

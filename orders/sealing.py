@@ -115,7 +115,9 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
     holds.admit(order, by_api=request.by_api)
     timeline.record(order, Cause.buyer(Why.ORDERED), Entry.SEALED, amount=amount)
     order_sealed.send(Order, order=order)
-    notify(order, Milestone.RESERVED, key="sealed")
+    # The mail about a transfer waits for the account that Stripe gives it.
+    if order.payment_method != PaymentMethod.BANK_TRANSFER:
+        notify(order, Milestone.RESERVED, key="sealed")
     return order
 
 

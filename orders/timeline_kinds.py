@@ -21,6 +21,7 @@ class Entry(MessageKind):
         "payment_not_accepted",
         _("Payment of %(amount)s recorded, not accepted: %(reason)s"),
     )
+    PART_RECEIVED = "part_received", _("%(amount)s of the transfer has arrived so far")
     WIRE_RECORDED = "wire_recorded", _("Wire of %(amount)s recorded")
     WIRE_ENTRY_REVERSED = "wire_entry_reversed", _("Entry of %(amount)s reversed")
     REFUND_REQUESTED = "refund_requested", _("Refund of %(amount)s requested")
@@ -60,6 +61,7 @@ class Why(MessageKind):
     SENT_AGAIN = "sent_again", _("sent again")
     STRIPE_EVENT = "stripe_event", _("%(type)s %(id)s")
     SCHEDULED_CHECK = "scheduled_check", _("scheduled check")
+    BANK_NEWS = "bank_news", _("news of a bank transfer")
     ORDER_REVIEW = "order_review", _("checking the name and the payments")
     FOLLOWING_REFUND = "following_refund", _("following a refund")
     RELEASE_GATE = "release_gate", _("checks before release")

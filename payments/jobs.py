@@ -27,6 +27,20 @@ class WatchRefund(JobType, kind="payments.watch_refund", queue=Queue.PAYMENTS):
     order_id: int | None = None
 
 
+class FollowCashEvent(JobType, kind="payments.follow_cash_event", queue=Queue.PAYMENTS):
+    order_id: int
+    delivered: bool
+
+
+class WatchCashBalance(JobType, kind="reconciliation.watch_cash_balance", queue=Queue.RECONCILIATION):
+    order_id: int
+
+
+class RemindToPay(JobType, kind="notifications.remind_to_pay", queue=Queue.NOTIFICATIONS):
+    order_id: int
+    number: int
+
+
 class AnnounceWireDetails(JobType, kind="notifications.announce_wire_details", queue=Queue.NOTIFICATIONS):
     change_id: int
     owner_id: int

@@ -1,6 +1,7 @@
 """Which of an order's instalments are paid. It follows from the purchases, and is never stored."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from orders.models import Order
 from payments.models import Payment
@@ -28,3 +29,9 @@ def next_to_pay(order: Order, *, pay_off: bool = False) -> range:
 def is_paid(order: Order, numbers: range) -> bool:
     """Whether any of these instalments has its purchase."""
     return any(purchase.overlaps(numbers) for purchase in purchases_of(order))
+
+
+def reversible_until(payments: Iterable[Payment], after: datetime) -> datetime | None:
+    """The last moment at which a bank can take a purchase back without a dispute, unless that has passed."""
+    ends = (each.reversible_until for each in payments if each.accepted)
+    return max((end for end in ends if end and end > after), default=None)

@@ -76,6 +76,13 @@ def _returns(balance: PaymentBalance) -> Iterator[Line]:
 
 
 def _refund(refund: Refund, at: datetime) -> Line:
+    if refund.to_cash_balance:
+        note = _("Stripe had no bank details of yours. The money comes back to the seller as a new payment.")
+        return Line(at, _("Refund failed"), refund.amount, note)
+    if refund.needs_bank_details:
+        return Line(
+            at, _("Refund pending"), refund.amount, _("It waits for your bank details."), pending=True
+        )
     if refund.is_pending:
         return Line(at, _("Refund pending"), refund.amount, _("It is on its way to your bank."), pending=True)
     if refund.has_failed:

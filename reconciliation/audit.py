@@ -340,6 +340,12 @@ INVARIANTS = (
         AND NOT EXISTS (SELECT FROM open_case WHERE subject = i.id::text)""",
     ),
     Invariant(
+        "reversible_money_waits",
+        "No hand-over starts while a bank can still take back the transfer that paid for it.",
+        """SELECT o.number FROM orders_order o JOIN payments_payment p ON p.order_id = o.id
+        WHERE p.accepted AND p.recorded_at <= o.cleared_at AND o.cleared_at < p.reversible_until""",
+    ),
+    Invariant(
         "pending_refund_is_watched",
         "Every pending refund is being polled.",
         """SELECT r.id FROM payments_refund r WHERE status NOT IN ('succeeded', 'failed', 'canceled')

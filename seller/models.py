@@ -12,6 +12,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone, translation
 
+from core.money import Money
 from seller import colours, countries, default_texts, validators, vat_ids
 from seller.percent import PercentField
 
@@ -21,7 +22,7 @@ SECTIONS = {
     "Who you are": ["email", "legal_details"],
     "Languages and time": ["languages", "time_zone"],
     "Offers": ["accept_floor"],
-    "Ways to pay": ["wire_details"],
+    "Ways to pay": ["bank_transfer", "transfer_currencies", "wire_details", "bank_hold_days", "card_limits"],
     "Legal texts": ["terms", "privacy_notice"],
     "Personal data": ["forget_after_days"],
 }
@@ -118,11 +119,40 @@ class ShopSettings(models.Model):
         help_text="The shop itself accepts any new offer at or above a name's floor. The name stays on sale "
         "until the buyer orders it. Check your floors first, above all imported ones.",
     )
+    bank_transfer = models.BooleanField(
+        "bank transfers through Stripe",
+        default=False,
+        help_text="Stripe gives each order an account to pay into, and confirms the money. First switch on "
+        "bank transfers under Payment methods in Stripe's dashboard.",
+    )
+    transfer_currencies = models.CharField(
+        "currencies of bank transfers",
+        max_length=30,
+        default="EUR, USD",
+        validators=[validators.transfer_currencies],
+        help_text="Those that your Stripe account takes by transfer. GBP, JPY and MXN need an "
+        "account in that country.",
+    )
+    bank_hold_days = models.PositiveSmallIntegerField(
+        "days to wait for a bank",
+        default=7,
+        validators=[MinValueValidator(2), MaxValueValidator(30)],
+        help_text="For how long an unpaid order by transfer or wire holds its name.",
+    )
+    card_limits = models.CharField(
+        "highest price by card",
+        max_length=300,
+        blank=True,
+        validators=[validators.limits],
+        help_text="Like EUR=5000, USD=5000. A dearer name can be paid only by transfer or wire. A currency "
+        "that you leave out has no limit.",
+    )
     wire_details = models.TextField(
         "bank details for wires",
         blank=True,
         validators=[MaxLengthValidator(2000)],
-        help_text="Account holder, IBAN or account number, and bank. Leave it empty to take no wires. "
+        help_text="The account holder on the first line, then the IBAN or account number and the bank. "
+        "Leave it empty to take no wires. "
         "An order keeps the details that it showed.",
     )
     terms = models.JSONField(
@@ -195,6 +225,17 @@ class ShopSettings(models.Model):
     def terms_version(self) -> str:
         """It changes with the terms in any language, and not with the reader's."""
         return sha256(repr(sorted(self.terms.items())).encode()).hexdigest()[:12]
+
+    @property
+    def takes_banks(self) -> bool:
+        return self.bank_transfer or bool(self.wire_details.strip())
+
+    def takes_transfer_in(self, currency: str) -> bool:
+        return self.bank_transfer and currency in self.transfer_currencies.upper()
+
+    def takes_card_for(self, price: Money) -> bool:
+        limit = validators.parse_limits(self.card_limits).get(price.currency)
+        return limit is None or price.decimal <= limit
 
     def terms_in(self, language: str) -> str:
         with translation.override(self.language_of_terms(language)):

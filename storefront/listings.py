@@ -16,6 +16,7 @@ from fulfillment.hand_over.plan import Plan, plan_for
 from orders.models import Order
 from orders.offers.models import Offer
 from orders.states import PaymentStatus
+from orders.ways_to_pay import how_one_pays
 from payments.collecting.attempts import is_payable
 
 # The stylesheet has a class for each of these.
@@ -79,6 +80,10 @@ class Listing:
     @cached_property
     def plan(self) -> Plan:
         return plan_for(self.domain)
+
+    @property
+    def paying(self) -> str:
+        return how_one_pays(self.domain.price)
 
     @property
     def rules(self) -> list[str]:

@@ -19,6 +19,7 @@ from core.money import Money
 from orders.errors import Refusal
 from orders.models import Order, PrivateLink
 from orders.sealing import buy_now_price
+from orders.ways_to_pay import ways_to_pay
 from storefront.listings import listing_of
 
 USUAL_DAYS, MOST_DAYS = 7, 365
@@ -52,8 +53,8 @@ def unsold_domain(name: str) -> Domain:
 
 
 def chargeable(price: Money | None) -> Money:
-    if price is None or not price.is_chargeable:
-        raise ValidationError("Stripe Checkout cannot take this amount.")
+    if price is None or not ways_to_pay(price):
+        raise ValidationError("None of the shop's ways to pay can take this amount.")
     return price
 
 

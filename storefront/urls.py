@@ -18,6 +18,7 @@ order_patterns = [
     path("", orders.order_page, name="order"),
     path("return/", orders.returned, name="return"),
     path("pay/", orders.pay, name="pay"),
+    path("pro-forma/", orders.pro_forma, name="pro_forma"),
     path("cancel/", orders.cancel, name="cancel"),
     path("destination/", orders.destination, name="destination"),
     path("code/", orders.code, name="code"),

@@ -38,7 +38,9 @@ def _anomalies() -> serializers.ListField:
 
 
 class PaymentSerializer(serializers.Serializer[Payment]):
-    payment_id = serializers.CharField(help_text="The PaymentIntent's id.")
+    payment_id = serializers.CharField(
+        help_text="The PaymentIntent's id, or a wire's reference after `wire:`."
+    )
     order = serializers.CharField(source="order_number", allow_null=True)
     amount_minor = serializers.IntegerField()
     currency = serializers.CharField()

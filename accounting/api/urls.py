@@ -3,7 +3,6 @@ from django.urls import path
 from accounting.api import views
 
 urlpatterns = [
-    path("payments/", views.Payments.as_view()),
     path("reports/counts/", views.CountsReport.as_view()),
     path("reports/money/", views.MoneyReport.as_view()),
 ]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework.generics import ListAPIView
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
@@ -40,7 +40,9 @@ def _heading(selection: Selection) -> dict[str, object]:
     return {"start": selection.start, "end": selection.end, "unmatched": selection.unmatched()}
 
 
-@extend_schema(tags=["staff"], summary="List payments", parameters=[formats.PaymentQuery])
+@extend_schema_view(
+    get=extend_schema(tags=["staff"], summary="List payments", parameters=[formats.PaymentQuery])
+)
 class Payments(ListAPIView[Payment]):
     """Every payment on record, accepted or not, newest first."""
 

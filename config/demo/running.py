@@ -21,6 +21,7 @@ from config.local.processes import end_with_parent, python_module
 from config.owners import make_owner
 from config.supervisor import Supervisor
 from payments.stripe.account import stamp_database
+from seller.changing import change_settings
 from storefront.landers.hosts import address_of
 
 OWNER = "owner@example.com"
@@ -57,6 +58,7 @@ def run(port: int) -> None:
             if not User.objects.filter(username=OWNER).exists():
                 make_owner(OWNER, password)
                 samples.fill_catalogue()
+                change_settings(samples.WAYS_TO_PAY, User.objects.get(username=OWNER))
         for name, process in process_types.load(LOOPBACK, port, web_workers=1).items():
             supervisor.start(name, partial(_logged, process))
         if supervisor.run(until=partial(process_types.answers, f"{settings.SITE_URL}/readyz")):

@@ -16,6 +16,10 @@ from sandbox.server import Sandbox
 
 REGISTRARS_WITH_AN_API = ("namecom", "godaddy", "spaceship", "dnsimple")
 DISCOUNT_CODE = "WELCOME10"
+WAYS_TO_PAY = {
+    "bank_transfer": True,
+    "wire_details": "Example Names\nIBAN DE89 3704 0044 0532 0130 00\nExample Bank",
+}
 
 
 def _rows() -> list[dict[str, str]]:

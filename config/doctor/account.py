@@ -12,6 +12,7 @@ from django.utils import timezone
 from config.doctor.findings import STRIPE_ERRORS, Finding, Level
 from payments.stripe import gateway
 from payments.stripe.account import current_shop, stamp_database
+from seller.settings import shop_settings
 
 # Seconds.
 NOTICEABLE_DRIFT = 30
@@ -42,6 +43,13 @@ PERMISSIONS: dict[str, Callable[[], object]] = {
     "read events": lambda: gateway.EVENTS.page({"limit": 1}),
     "read webhook endpoints": lambda: gateway.WEBHOOK_ENDPOINTS.page({"limit": 1}),
     "write refunds": _refund_nothing,
+}
+
+# Each is sent so that Stripe must refuse it, and nothing is made.
+FOR_TRANSFERS: dict[str, Callable[[], object]] = {
+    "write Customers": lambda: gateway.create_customer({"payment_method": "pm_none"}, f"trial_{uuid4().hex}"),
+    "write PaymentIntents": lambda: gateway.cancel_intent("pi_that_does_not_exist"),
+    "read cash balances": lambda: gateway.cash_movements("cus_that_does_not_exist"),
 }
 
 
@@ -99,9 +107,12 @@ def _clock(stripe_time: datetime | None, asked_at: datetime) -> Finding:
 def permissions() -> Iterator[Finding]:
     """A restricted key that lacks one of these would take payments, and then release or refund nothing."""
     has_all = True
-    for action, attempt in PERMISSIONS.items():
+    for action, attempt in (PERMISSIONS | (FOR_TRANSFERS if shop_settings().bank_transfer else {})).items():
         try:
             attempt()
+        except gateway.StripeRefused:
+            if action not in FOR_TRANSFERS:
+                raise
         except gateway.StripeDenied as denial:
             has_all = False
             remedy = "Give it that permission in Stripe's dashboard, or use a secret key."

@@ -46,7 +46,7 @@ def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str
     if Mail.objects.filter(message_id=message_id(cause)).exists():
         return None
     order = with_progress(Order.objects.all()).get(pk=order_id)
-    if milestone == Milestone.SALE:
+    if milestone in (Milestone.SALE, Milestone.BANK_ORDER):
         recipient, language = shop_settings().email, settings.LANGUAGE_CODE
     else:
         recipient, language = order.buyer_email, order.language
@@ -81,7 +81,7 @@ def is_true(milestone: Milestone, details: Mapping[str, Any], order: Order, now:
     disputes = [each for balance in balances for each in balance.disputes if _is_meant(each.amount, details)]
     reasons = {case.reason for case in order.cases.all()}
     match milestone:
-        case Milestone.RESERVED:
+        case Milestone.RESERVED | Milestone.PAYMENT_REMINDER | Milestone.BANK_ORDER:
             return now.turn == Turn.PAY
         case Milestone.PROCESSING:
             return now.payment == PaymentStatus.PROCESSING

@@ -15,11 +15,13 @@ from core.languages.dates import moment_in_words
 from core.money import Money
 from fulfillment.buyer_status.situations import Situation, situation_of
 from fulfillment.models import Transfer
-from orders.models import Order, ReviewCase, Shop
+from orders.models import Order, PaymentMethod, ReviewCase, Shop
 from orders.reasons import Reason
 from orders.states import PaymentStatus, TransferStatus
 from payments.balance import PaymentBalance
+from payments.bank.instructions import Instructions, instructions_for
 from payments.models import Attempt
+from payments.schedule import reversible_until
 from payments.statement import Line, statement_of
 
 
@@ -103,6 +105,13 @@ WORDS: dict[Situation, tuple[Turn, StrOrPromise]] = {
         Turn.WAIT,
         _("The seller has paused all transfers for now. Your order stands, and goes on when the pause ends."),
     ),
+    Situation.CLEARING: (
+        Turn.WAIT,
+        _(
+            "Your payment is in. A bank can take an ACH transfer back for five banking days, so the name is "
+            "kept for you and its transfer goes on after %(until)s."
+        ),
+    ),
     Situation.AT_THE_GATE: (Turn.WAIT, _("We are getting the transfer ready. You need do nothing yet.")),
     Situation.TO_CHOOSE: (
         Turn.CHOOSE_DESTINATION,
@@ -179,6 +188,8 @@ class Progress:
     lines: list[Line]
     # When money first arrived. From then on there is a receipt, whatever became of the order.
     received_at: datetime | None
+    # While the buyer is to pay by bank.
+    instructions: Instructions | None
 
 
 def with_progress(orders: QuerySet[Order]) -> QuerySet[Order]:
@@ -204,21 +215,26 @@ def progress_of(order: Order) -> Progress:
     turn, words = WORDS[situation]
     transfer: Transfer | None = getattr(order, "transfer", None)
     due = _news_due(cases) if "%(news)s" in str(words) else None
+    until = (
+        order.reserved_until if turn == Turn.PAY else reversible_until(order.payments.all(), timezone.now())
+    )
     step = str(words) % {
-        "until": moment_in_words(order.reserved_until) if turn == Turn.PAY else "",
+        "until": moment_in_words(until) if until else "",
         "there": transfer and transfer.destination_label,
         "news": _news_by(due),
     }
     notes = (note for balance in balances for note in _about_money(balance, order, cases))
+    instructions = instructions_for(order)
     return Progress(
         PaymentStatus(order.payment_status),
         _transfer_status(order),
         situation,
         turn,
-        " ".join([step, *notes]),
-        [moment for moment in (order.reserved_until if turn == Turn.PAY else None, due) if moment],
+        " ".join([step, *_about_the_bank(order, instructions), *notes]),
+        [moment for moment in (until, due) if moment],
         statement_of(order, balances),
         min((balance.payment.recorded_at for balance in balances if balance.received), default=None),
+        instructions,
     )
 
 
@@ -228,12 +244,25 @@ def _transfer_status(order: Order) -> TransferStatus:
     return TransferStatus.WITHDRAWN if is_off and status == TransferStatus.IN_PROGRESS else status
 
 
+def _about_the_bank(order: Order, instructions: Instructions | None) -> Iterator[str]:
+    if instructions and instructions.received.minor:
+        text = gettext("So far %(received)s has arrived, and %(remaining)s remains to pay.")
+        yield text % {"received": instructions.received, "remaining": instructions.amount}
+    if order.payment_method != PaymentMethod.CARD and order.closed_as and not order.payments.all():
+        yield gettext(
+            "Send no money for this order. If you already have, a person will settle that with you."
+        )
+
+
 def _about_money(balance: PaymentBalance, order: Order, cases: list[ReviewCase]) -> Iterator[str]:
     """What the situation leaves unsaid about one payment."""
     payment, subjects = balance.payment, {case.subject for case in cases}
     for dispute in balance.disputes:
         if dispute.is_open:
             yield gettext("Your bank has disputed a payment of %s, and has yet to decide.") % dispute.amount
+    for waiting in (each for each in balance.refunds if each.needs_bank_details):
+        text = gettext("Stripe has e-mailed you for your bank details, which it needs to send you %s.")
+        yield text % waiting.amount
     for refund, owed in balance.refunds_owed.items():
         if str(refund.id) in subjects and not (balance.on_its_way_back or balance.is_returned):
             yield gettext("A refund of %s did not go through. A person will get in touch about it.") % owed

@@ -3,6 +3,8 @@
 from enum import StrEnum, auto
 from typing import assert_never
 
+from django.utils import timezone
+
 from fulfillment.models import Transfer
 from orders.models import Order, ReviewCase
 from orders.reasons import Reason
@@ -10,6 +12,7 @@ from orders.states import PaymentStatus, State
 from payments.balance import PaymentBalance
 from payments.collecting.attempts import is_off_sale, is_over
 from payments.models import Attempt
+from payments.schedule import reversible_until
 
 Stage = Transfer.Stage
 
@@ -31,6 +34,7 @@ class Situation(StrEnum):
     NAME_IN_DOUBT = auto()
     BARRED = auto()
     PAUSED = auto()
+    CLEARING = auto()
     AT_THE_GATE = auto()
     TO_CHOOSE = auto()
     LOCKED = auto()
@@ -121,6 +125,8 @@ def _paid(order: Order, cases: list[ReviewCase], *, paused: bool) -> Situation:
         return Situation.LOCKED
     if waits:
         return Situation.CHECKING_ORDER
+    if not (transfer and transfer.exposed_at) and reversible_until(order.payments.all(), timezone.now()):
+        return Situation.CLEARING
     if transfer is None:
         return Situation.PAUSED if paused else Situation.AT_THE_GATE
     return _handing_over(transfer, cases, paused=paused)

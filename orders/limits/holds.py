@@ -11,8 +11,9 @@ from core.locks import lock_subject
 from orders.errors import Refusal
 from orders.limits.hits import OverLimit, note
 from orders.limits.models import Holder, Limit
-from orders.models import Order
+from orders.models import Order, PaymentMethod
 from orders.people import mailbox_of, network_of
+from orders.ways_to_pay import hold_for
 
 RESERVATIONS_A_DAY = 3
 # An office or a mobile carrier puts honest buyers behind one IP address.
@@ -34,10 +35,13 @@ def admit(order: Order, *, by_api: bool) -> None:
     )
     earlier = list(of_name.select_related("order"))
     _limit_mailbox(holder, earlier)
+    if order.payment_method != PaymentMethod.CARD:
+        _limit_bank_orders(holder)
     # A private link is the seller's word for this buyer, so nothing that others did stands in its way.
     if not order.private_link_id:
         _limit_network(holder)
-        _limit_name(holder, [each for each in earlier if not each.order.first_paid_at])
+        by_card = (each for each in earlier if each.order.payment_method == PaymentMethod.CARD)
+        _limit_name(holder, [each for each in by_card if not each.order.first_paid_at])
     holder.save(force_insert=True)
 
 
@@ -60,6 +64,23 @@ def _limit_mailbox(holder: Holder, earlier: list[Holder]) -> None:
             RESERVATIONS_A_DAY,
         ) % {"count": RESERVATIONS_A_DAY}
         raise OverLimit(text, Limit.RESERVATIONS, f"{holder.mailbox}, {holder.order.domain.display_name}")
+
+
+def _limit_bank_orders(holder: Holder) -> None:
+    """Each holds a name for days. So a mailbox has one at a time, and cannot go on renewing it."""
+    order, hold = holder.order, hold_for(PaymentMethod.WIRE)
+    own = Holder.objects.filter(mailbox=holder.mailbox, order__first_paid_at=None)
+    own = own.exclude(order__payment_method=PaymentMethod.CARD).select_related("order")
+    if own.filter(order__holds_name=True).exists():
+        text = _(
+            "You already have an unpaid order by bank, counting every address of your mailbox. You can "
+            "place another once that one is paid or cancelled."
+        )
+        raise OverLimit(text, Limit.UNPAID_ORDERS, holder.mailbox)
+    lapsed = own.filter(order__domain=order.domain_id, order__created_at__gt=order.created_at - 4 * hold)
+    if not order.private_link_id and sum((_time_held(each.order) for each in lapsed), timedelta()) > hold:
+        text = _("This name has already waited for your bank more than once. Please contact the seller.")
+        raise OverLimit(text, Limit.RESERVATIONS, f"{holder.mailbox}, {order.domain.display_name}")
 
 
 def _limit_network(holder: Holder) -> None:

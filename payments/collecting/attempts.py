@@ -14,6 +14,7 @@ from orders.models import Order
 from orders.reasons import Reason, Resolution
 from orders.states import PaymentStatus, State
 from orders.timeline import Cause
+from orders.timeline_kinds import Entry
 from payments import schedule
 from payments.models import Attempt
 from payments.providers.directory import channel_of
@@ -30,6 +31,8 @@ def follow(order: Order, attempt: Attempt, report: AttemptReport, cause: Cause) 
     if attempt.session_id is None:
         attempt.session_id = report.id
         attempt.save(update_fields=["session_id"])
+    if was_live and report.instructions not in ({}, attempt.instructions):
+        keep_instructions(order, attempt, report, cause)
     if status in (attempt.status, Status.OPEN) or not (was_live or status == Status.PAID):
         return
     if attempt.status == Status.PROCESSING:
@@ -56,6 +59,14 @@ def follow(order: Order, attempt: Attempt, report: AttemptReport, cause: Cause) 
         order.reserved_until = min(order.reserved_until, timezone.now())
     elif status == Status.UNEXPECTED:
         open_case(Reason.UNEXPECTED_STATUS, report.id, evidence=report.evidence, order=order, blocking=True)
+
+
+def keep_instructions(order: Order, attempt: Attempt, report: AttemptReport, cause: Cause) -> None:
+    before, attempt.instructions = attempt.part_received, report.instructions
+    attempt.save(update_fields=["instructions"])
+    if attempt.part_received != before:
+        timeline.record(order, cause, Entry.PART_RECEIVED, attempt.pk, amount=attempt.part_received)
+        notify(order, Milestone.UPDATE)
 
 
 def move(order: Order, attempt: Attempt, status: Attempt.Status, cause: Cause, **evidence: object) -> None:

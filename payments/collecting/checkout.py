@@ -2,8 +2,14 @@
 
 from django.utils.translation import gettext as _
 
+from orders.cases import open_case
 from orders.errors import Refusal
-from orders.models import Order
+from orders.evidence_kinds import Problem
+from orders.lifecycle import changing
+from orders.models import Order, PaymentMethod
+from orders.reasons import Reason
+from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.collecting import attempts
 from payments.collecting.starting import NotPayable as NotPayable
 from payments.collecting.starting import start
@@ -21,7 +27,7 @@ class CheckoutUnavailable(Refusal):
 
 def checkout_url(order: Order) -> str | None:
     """The address of the order's one payable session, if it has one."""
-    if not attempts.is_payable(order):
+    if order.payment_method != PaymentMethod.CARD or not attempts.is_payable(order):
         return None
     payable = (attempt for attempt in order.attempts.all() if attempt.status == Attempt.Status.OPEN)
     return next((attempt.checkout_url or None for attempt in payable), None)
@@ -32,7 +38,25 @@ def pay(order: Order, *, pay_off: bool = False) -> str:
     try:
         return start(order, pay_off=pay_off).checkout_url
     except (ProviderUnavailable, ProviderRefused) as error:
-        raise _explained(error) from error
+        by_card = order.payment_method == PaymentMethod.CARD
+        raise (_explained(error) if by_card else _without_bank_details(order, error)) from error
+
+
+def _without_bank_details(order: Order, error: ProviderUnavailable | ProviderRefused) -> Refusal:
+    if not isinstance(error, gateway.StripeRefused | gateway.StripeDenied):
+        return CheckoutUnavailable(
+            _("We could not get the bank details. Your order stands. Please try again.")
+        )
+    with changing(order, Cause.buyer(Why.PAYING)) as locked:
+        # Stripe's words about an address would quote it.
+        words = "email_invalid" if getattr(error, "param", "") == "email" else str(error)
+        evidence = {"problem": Problem.NO_BANK_DETAILS(stripe_says=words)}
+        open_case(Reason.BANK_TRANSFER, order.number, evidence=evidence, order=locked)
+    text = _(
+        "Stripe gives us no account for this transfer, and the seller is being told. You can cancel the "
+        "order and pay in another way, or write to them at %s."
+    )
+    return CheckoutUnavailable(text % shop_settings().email)
 
 
 def _explained(error: ProviderUnavailable | ProviderRefused) -> Refusal:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from orders import timeline
 from orders.errors import Refusal
 from orders.lifecycle import changing
+from orders.mail import Milestone, notify
 from orders.models import Order, Shop
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
@@ -105,6 +106,10 @@ def _finish(attempt: Attempt, report: AttemptReport | None, error: str = "") -> 
         if report and attempt.session_id in (None, report.id) and not attempt.started:
             attempt.session_id, attempt.checkout_url = report.id, report.url or order.url
             attempt.save(update_fields=["session_id", "checkout_url"])
+            if report.instructions:
+                if not attempt.instructions:
+                    attempts.keep_instructions(order, attempt, report, _PAYING)
+                notify(order, Milestone.RESERVED, key=attempt.pk)
         elif not attempt.started:
             # Nobody was told where to pay, so whatever the provider made of the call cannot be paid.
             attempts.move(order, attempt, Status.ABANDONED, _PAYING, error=error)

@@ -43,6 +43,8 @@ class Attempt(ForInstalments):
     session_id = models.TextField(null=True, unique=True)  # noqa: DJ001
     # Where the buyer pays: the provider's page, or the order's own.
     checkout_url = models.TextField(default="")
+    # For a bank transfer: the `accounts`, the `reference` and the `remaining_minor`, as last reported.
+    instructions = models.JSONField(default=dict, db_default={})
     status = models.TextField(choices=Status.choices, default=Status.OPEN)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -77,6 +79,12 @@ class Attempt(ForInstalments):
     @property
     def amount(self) -> Money:
         return self.order.price_of(self.covers)
+
+    @property
+    def part_received(self) -> Money:
+        """Of a transfer that is still short."""
+        price = self.amount
+        return Money(price.minor - self.instructions.get("remaining_minor", price.minor), price.currency)
 
     @property
     def started(self) -> bool:

@@ -65,6 +65,8 @@ class Payment(ForInstalments):
     metadata_order = models.TextField(default="")
     charge_id = models.TextField(default="")
     charged_at = models.DateTimeField(null=True)
+    # Until then the payer's bank can take it back without a dispute, so the gate waits.
+    reversible_until = models.DateTimeField(null=True)
     method = models.TextField(default="")
     three_d_secure = models.TextField(default="")
     # In the account's own currency, which need not be the payment's.
@@ -218,10 +220,16 @@ class Refund(Reversal):
     # On our own clock. Only a refund that was requested after another had failed can take its place.
     requested_at = models.DateTimeField(default=timezone.now, db_default=Now())
     failed_at = models.DateTimeField(null=True)
+    # It has left the payment, but only for the buyer's cash balance at Stripe.
+    to_cash_balance = models.BooleanField(default=False, db_default=False)
 
     @property
     def has_failed(self) -> bool:
         return self.status in ("failed", "canceled")
+
+    @property
+    def needs_bank_details(self) -> bool:
+        return self.status == "requires_action"
 
     @property
     def is_pending(self) -> bool:

@@ -3,13 +3,18 @@
 from orders.models import Order, PaymentMethod
 from payments.models import Attempt, Payment
 from payments.providers.base import Channel, Provider
+from payments.stripe.bank_transfer import BankTransfer
 from payments.stripe.checkout import Checkout
 from payments.stripe.provider import Stripe
 from payments.wire.provider import AwaitedWire, Wire
 
 PROVIDERS: dict[str, Provider] = {each.name: each for each in [Stripe(), Wire()]}
-CHANNELS: dict[str, Channel] = {each.name: each for each in [Checkout(), AwaitedWire()]}
-_FOR_METHOD: dict[str, str] = {PaymentMethod.CARD: Checkout.name, PaymentMethod.WIRE: AwaitedWire.name}
+CHANNELS: dict[str, Channel] = {each.name: each for each in [Checkout(), BankTransfer(), AwaitedWire()]}
+_FOR_METHOD: dict[str, str] = {
+    PaymentMethod.CARD: Checkout.name,
+    PaymentMethod.BANK_TRANSFER: BankTransfer.name,
+    PaymentMethod.WIRE: AwaitedWire.name,
+}
 
 
 def provider_of(payment: Payment) -> Provider:

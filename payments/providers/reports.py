@@ -52,6 +52,8 @@ class AttemptReport:
     url: str = ""
     # The provider's own words, for staff to read if the status is unexpected.
     evidence: Mapping[str, str] = field(default_factory=dict)
+    # As `Attempt.instructions`, while a transfer is awaited.
+    instructions: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class PaymentReport:
     # The provider's own summary of what its lists of refunds and disputes should hold.
     refunded_minor: int = 0
     disputed: bool = False
+    customer_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,7 @@ class RefundReport:
     # Empty if it was made without the shop.
     intent_id: str
     created: datetime | None
+    to_cash_balance: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,3 +111,4 @@ class FetchedPayment:
     refunds: tuple[RefundReport, ...] = ()
     disputes: tuple[DisputeReport, ...] = ()
     fraud_warnings: tuple[str, ...] = ()
+    reversible_until: datetime | None = None

@@ -43,7 +43,7 @@ def apply(payment: Payment, fetched: FetchedPayment, order: Order | None, cause:
         _copy_intent(payment, fetched.intent)
     else:
         payment.stripe_status, payment.received_minor = UNKNOWN_TO_STRIPE, 0
-    payment.has_unlisted_reversal = False
+    payment.has_unlisted_reversal, payment.reversible_until = False, fetched.reversible_until
     payment.save()
     for refund in fetched.refunds:
         _store_refund(payment, refund, order, cause)
@@ -88,6 +88,7 @@ def _store_refund(payment: Payment, record: RefundReport, order: Order | None, c
         amount_minor=record.amount.minor,
         currency=record.amount.currency,
         status=record.status,
+        to_cash_balance=record.to_cash_balance,
         created_at=record.created or timezone.now(),
     )
     now = payment.read_at or timezone.now()  # One moment for the whole refresh.
@@ -104,9 +105,12 @@ def _store_refund(payment: Payment, record: RefundReport, order: Order | None, c
     if order is None:
         return
     timeline.record(order, cause, Entry.REFUND_CHANGED, refund.id, amount=refund.amount, status=refund.status)
-    if not refund.is_pending:
+    if refund.needs_bank_details:
+        notify(order, Milestone.UPDATE)
+    elif not (refund.is_pending or refund.to_cash_balance):
         milestone = Milestone.REFUND_FAILED if refund.has_failed else Milestone.REFUNDED
-        notify(order, milestone, key=refund.id, amount=refund.amount)
+        # One that has bounced can succeed a second time.
+        notify(order, milestone, key=f"{refund.id}:{now}" if known else refund.id, amount=refund.amount)
     resume(order, key=change)
 
 

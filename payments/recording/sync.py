@@ -6,8 +6,10 @@ from dataclasses import replace
 import structlog
 
 from core import sql
-from orders.models import Order
+from core.outbox.lease import fenced
+from orders.models import Order, PaymentMethod
 from orders.timeline import Cause
+from payments.jobs import FollowCashEvent
 from payments.models import Attempt, Event, Payment
 from payments.providers.directory import channel_of
 from payments.providers.reports import AttemptReport
@@ -15,7 +17,7 @@ from payments.recording import refresh
 from payments.recording.recorder import Origin, is_ours, locked_money, mark_processed, record
 from payments.stripe import gateway, intents
 from payments.stripe.objects import STRIPE, Session, id_of
-from payments.stripe.webhooks.events import INTENT_EVENTS, SESSION_EVENTS
+from payments.stripe.webhooks.events import CASH_EVENT, INTENT_EVENTS, SESSION_EVENTS
 
 
 def process_event(event_id: str, delivered: bool) -> None:
@@ -37,10 +39,21 @@ def process_event(event_id: str, delivered: bool) -> None:
         elif event.type in INTENT_EVENTS:
             # An intent can go back and forth until it is paid, so this is only a hint to read it.
             record(intents.read(event.payment_id).report, origin)
+        elif event.type == CASH_EVENT:
+            _follow_cash(event, origin, delivered=delivered)
         elif not (
             (payment_id := event.payment_id or _through_charge(event)) and sync_payment(payment_id, origin)
         ):
             mark_processed(origin, Event.Outcome.NOT_OURS)
+
+
+def _follow_cash(event: Event, origin: Origin, *, delivered: bool) -> None:
+    customer = id_of(json.loads(event.body)["data"]["object"].get("customer"))
+    order = Order.objects.filter(customer=customer, payment_method=PaymentMethod.BANK_TRANSFER).first()
+    with fenced():
+        if order:
+            FollowCashEvent(order.pk, delivered).enqueue(event.id)
+        mark_processed(origin, Event.Outcome.APPLIED if order else Event.Outcome.NOT_OURS)
 
 
 def _through_charge(event: Event) -> str:

@@ -261,6 +261,16 @@ def read_payment(payment_id: str, began_at: datetime, known_review: str = "") ->
     )
 
 
+def cash_movements(customer_id: str) -> list[Json]:
+    """Oldest first."""
+    movements: list[Json] = []
+    params: sdk.CustomerCashBalanceTransactionListParams = {"limit": PAGE_SIZE}
+    with _stripe() as api:
+        for movement in api.customers.cash_balance_transactions.list(customer_id, params).auto_paging_iter():
+            movements.insert(0, _plain(movement))
+    return movements
+
+
 def create_refund(payment_id: str, stripe_amount: int, intent_id: str) -> None:
     params: sdk.RefundCreateParams = {
         "payment_intent": payment_id,

@@ -155,6 +155,7 @@ class PaymentIntent(PaymentReport):
             else "",
             refunded_minor=Money.from_stripe(charge.get("amount_refunded") or 0, data["currency"]).minor,
             disputed=bool(charge.get("disputed")),
+            customer_id=id_of(data.get("customer")),
         )
 
 

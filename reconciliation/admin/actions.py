@@ -15,6 +15,7 @@ from orders import resolution
 from orders.errors import Refusal
 from orders.resolution import Decision, Matter, Precondition, Unfit, order_of, require
 from payments import decisions, refunds
+from payments.bank import waiting
 from payments.wire import entries
 from payments.wire.second_person import require_second_person
 from reconciliation.admin import forms, routine_actions, wire_forms
@@ -327,6 +328,15 @@ DECISIONS = (
         lambda sent: decisions.call_off(sent.decision),
         _("Cancels the order, and frees the name once it is safe. Repay the buyer yourself first."),
         _("The sale is called off."),
+    ),
+    Action(
+        "end_order",
+        _("End the unpaid order"),
+        DECIDE,
+        waiting.may_end,
+        lambda sent: waiting.end(sent.decision),
+        _("Frees the name and tells the buyer. Money can still come, and would then get a case."),
+        _("The order ends as soon as it is certain that it was not paid."),
     ),
     Action(
         "dismiss",

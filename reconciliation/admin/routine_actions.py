@@ -14,10 +14,11 @@ from orders.errors import Stale
 from orders.evidence_kinds import Remark
 from orders.locks import lock_case
 from orders.mail import Milestone, notify
-from orders.models import CaseNote, Mail, ReviewCase
+from orders.models import CaseNote, Mail, PaymentMethod, ReviewCase
 from orders.resolution import Decision, Matter, order_of, require
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry, Why
+from payments.bank import left_over
 from payments.models import Payment
 from payments.recording.recorder import Origin
 from payments.recording.sync import sync_order, sync_payment
@@ -32,6 +33,8 @@ def check_with_stripe(asked: Decision) -> None:
     origin = Origin(Payment.Source.STAFF, Cause.staff(asked.staff, Why.STAFF_CHECK))
     if order := asked.about.order:
         sync_order(order, origin)
+        if order.payment_method == PaymentMethod.BANK_TRANSFER:
+            left_over.collect(order, origin)
         timeline.record(order, origin.cause, Entry.CHECKED_WITH_STRIPE)
     else:
         sync_payment(asked.about.payment_id, origin)

@@ -163,6 +163,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
     ),
     Reason.REFUND_FAILED: (
         _("A refund was not made, or came back, so the buyer has not had this money."),
+        _("Stripe cannot refund a transfer that came by SWIFT, or more than 180 days ago."),
         _("Ask the buyer whether their card or account is still open."),
         _("Refund again, or pay them back in another way and say so in your note."),
         If("call_off", _("If the sale is off and you have paid them back yourself, call the sale off.")),
@@ -173,6 +174,12 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("The name reached the buyer before the hand-over could be taken back, so the refund was not sent."),
         _("The buyer has the name, and you have the money. Refund only if you mean to give them both."),
         _NO_NAME_WAITS,
+    ),
+    Reason.BANK_TRANSFER: (
+        _("If the buyer got no account, switch on bank transfers at Stripe and tell them to try again."),
+        _("If Stripe offers you none in this currency, take it out of the settings and end the order."),
+        _("Money left in a cash balance is the buyer's. Return it in Stripe's dashboard."),
+        _("Then dismiss the case."),
     ),
     Reason.REFUND_TO_SEND: (
         _("The shop cannot send this refund. Any hand-over that it ends has been taken back."),

@@ -9,6 +9,7 @@ from django.db.models.functions import Collate
 from orders.models import Order
 from payments.collecting.unpaid import watch_order
 from payments.models import Dispute, Payment, Refund
+from payments.stripe.cash_balance import TRANSFER_REVERSED
 from payments.stripe.objects import STRIPE
 from reconciliation.models import Run
 from reconciliation.sweep.differences import Difference
@@ -52,7 +53,7 @@ def unlisted_refunds(run: Run) -> QuerySet[Refund]:
 
 
 def unlisted_disputes(run: Run) -> QuerySet[Dispute]:
-    return _unsighted(run, Dispute.objects.filter(_listable(run)), "id")
+    return _unsighted(run, Dispute.objects.filter(_listable(run)).exclude(reason=TRANSFER_REVERSED), "id")
 
 
 def _listable(run: Run) -> Q:

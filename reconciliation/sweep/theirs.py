@@ -41,7 +41,7 @@ def payments(run: Run, listed: Sequence[Json]) -> None:
             _record(run, intent)
         elif (
             intent.metadata.shop == shop_uuid
-            and intent.status == "processing"
+            and intent.status in ("processing", "requires_action")
             and run.kind == Run.Kind.RESTORE
         ):
             restore.withhold_if_forgotten(run, intent)
@@ -95,7 +95,7 @@ def refunds(run: Run, listed: Sequence[Json]) -> None:
     _sight(run, listed)
     for record in records:
         refund = ours.get(record.id)
-        if refund is None or refund.status != record.status:
+        if refund is None or (refund.status != record.status and not refund.to_cash_balance):
             repair(
                 run, record.payment_id, Difference.REFUND_MISSED(amount=record.amount, status=record.status)
             )

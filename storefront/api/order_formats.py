@@ -16,9 +16,11 @@ from orders.models import Order, PaymentMethod
 from orders.offers.negotiating import agreed_price_of
 from orders.sealing import OrderRequest
 from orders.states import PaymentStatus, State, TransferStatus
+from payments.bank.instructions import instructions_for
 from payments.collecting.checkout import checkout_url
 from seller.settings import shop_settings
 from storefront.api.parsing import Text, WholeNumber
+from storefront.api.payment_formats import InstalmentSerializer, PaymentInstructionsSerializer
 
 # Something, a dot in any of IDNA's four spellings, and something. `parse_name` decides the rest.
 NAME_SHAPE = r"^ *[^\x00-\x20/:@.。．｡]+[.。．｡][^\x00-\x20/:@]+ *$"
@@ -112,6 +114,10 @@ class OrderSerializer(serializers.Serializer[Order]):
     currency = serializers.CharField()
     payment_method = serializers.ChoiceField(PaymentMethod.choices)
     checkout_url = serializers.SerializerMethodField(help_text="Null while there is no payable session.")
+    payment_instructions = serializers.SerializerMethodField(
+        help_text="Null unless money is to be sent by bank now."
+    )
+    instalments = InstalmentSerializer(many=True, help_text="An ordinary sale has one.")
     next_step = serializers.SerializerMethodField(help_text="In plain words, for the buyer.")
     payment_status = serializers.SerializerMethodField()
     payment_detail = serializers.ChoiceField(
@@ -133,6 +139,11 @@ class OrderSerializer(serializers.Serializer[Order]):
     )
     def get_payment_status(self, order: Order) -> str:
         return BROADLY.get(order.payment_status, order.payment_status)
+
+    @extend_schema_field(PaymentInstructionsSerializer(allow_null=True))
+    def get_payment_instructions(self, order: Order) -> object:
+        instructions = instructions_for(order)
+        return PaymentInstructionsSerializer(instructions).data if instructions else None
 
     def get_next_step(self, order: Order) -> str:
         return progress_of(order).next_step

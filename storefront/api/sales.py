@@ -44,7 +44,7 @@ class Sales(ReadOnlyModelViewSet[Order]):
     lookup_field, lookup_value_regex = "number", "[A-Za-z0-9-]+"
 
     def get_queryset(self) -> QuerySet[Order]:
-        return with_progress(super().get_queryset())
+        return with_progress(super().get_queryset()).prefetch_related("instalments")
 
     def filter_queryset(self, queryset: Any) -> Any:
         return queryset.filter(**query_of(self.request, SaleQuery)) if self.action == "list" else queryset

@@ -12,6 +12,7 @@ from storefront.api.private_links import PrivateLinks
 from storefront.api.sales import Sales
 from storefront.api.settings import Settings
 from storefront.api.tokens import Tokens
+from storefront.api.wires import Payments
 
 router = SimpleRouter()
 router.register("orders", Orders, basename="api-order")
@@ -25,6 +26,7 @@ docs = SpectacularSwaggerSplitView.as_view(url_name="api-schema", template_name=
 urlpatterns = [
     path("v1/domains/", Domains.as_view()),
     path("v1/domains/<name>/", OneDomain.as_view(), name="api-domain"),
+    path("v1/payments/", Payments.as_view()),
     path("v1/portfolio/", Portfolio.as_view()),
     path("v1/settings/", Settings.as_view()),
     path("v1/", include(router.urls)),

@@ -29,13 +29,23 @@ class Brand(NamedTuple):
     has_own_terms: bool
     logo_digest: str
     logo: Picture
+    takes_banks: bool
 
 
 def read_brand() -> Brand:
     shop = shop_settings()
     languages = tuple(code for code, _ in settings.LANGUAGES if code in shop.languages)
     logo = _small_logo(shop.logo) if shop.logo else _seal()
-    return Brand(shop.name, shop.accent, shop.lander_look, languages, bool(shop.terms), shop.logo, logo)
+    return Brand(
+        shop.name,
+        shop.accent,
+        shop.lander_look,
+        languages,
+        bool(shop.terms),
+        shop.logo,
+        logo,
+        shop.takes_banks,
+    )
 
 
 @lru_cache(maxsize=1)

@@ -35,6 +35,7 @@ def shop_details() -> dict[str, object]:
         "legal_details": shop.legal_details,
         "logo_url": shop.logo_url,
         "theme_url": shop.theme_url,
+        "paying": "either" if shop.takes_banks else "card",
         "has_own_terms": bool(shop.terms),
         "terms": lambda: shop.terms_in(language),
         "terms_version": lambda: shop.terms_version,

@@ -182,6 +182,15 @@ def terms(request: HttpRequest, order: Order) -> HttpResponse:
 
 
 @_own_order
+def pro_forma(request: HttpRequest, order: Order) -> HttpResponse:
+    summary = summary_of(order)
+    if not summary.progress.instructions:
+        messages.info(request, _("There is a pro-forma invoice only while a payment by bank is awaited."))
+        return redirect("order", order.number)
+    return render(request, "storefront/pro_forma.html", {"order": order, "summary": summary})
+
+
+@_own_order
 def receipt(request: HttpRequest, order: Order) -> HttpResponse:
     summary = summary_of(order)
     if not summary.progress.received_at:

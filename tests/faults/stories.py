@@ -18,9 +18,13 @@ from orders.people import user_for
 from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
+from payments import decisions
 from payments.collecting import checkout, unpaid
+from payments.wire import entries
 from tests.faults.judge import judge
-from tests.support.shop import NAME
+from tests.payments import wires
+from tests.seller.choices import choose
+from tests.support.shop import NAME, PRICE
 
 MAX_WAITS = 40
 
@@ -144,6 +148,48 @@ def refund(shop):
     shop.refund(payment, key=UUID(int=1))
 
 
+def take_banks(shop):
+    choose(bank_transfer=True)
+    shop.drain()
+
+
+@request
+def buy_by_transfer(shop):
+    wanted = OrderRequest(NAME, payment_method="bank_transfer")
+    checkout.pay(place_order(user_for("buyer@example.com"), wanted, "the-form's-key"))
+
+
+def transfer_too_much(shop):
+    shop.stripe.fund(shop.session(order()), PRICE + 7000)
+
+
+@request
+def return_the_excess(shop):
+    shop.refund(order().payments.get(accepted=False), key=UUID(int=2))
+
+
+def refund_arrives(shop):
+    (refund,) = shop.stripe.refunds
+    shop.stripe.give_bank_details(refund)
+    shop.stripe.set_refund_status(refund, "succeeded")
+
+
+def order_by_wire(shop):
+    wires.wire_order(shop)
+    shop.drain()
+
+
+@request
+def record_the_wire(shop):
+    entries.record_wire(order(), wires.line(PRICE), shop.staff())
+
+
+@request
+def approve(shop):
+    if shop.reasons():
+        decisions.approve_release(shop.decision(order(), "release_approval", "second@example.com"))
+
+
 def hold_exports(shop):
     """Sell the name and refund it, and leave both exports waiting."""
     with override_settings(ANALYTICS_ENABLED=False):
@@ -173,6 +219,26 @@ STORIES = {
         [offer_a_price, counter, accept, work, buy_as_agreed],
         "fulfilled",
         epilogue=SOLD[1:],
+    ),
+    "a transfer above the price": Story(
+        [
+            *[buy_by_transfer, work, transfer_too_much],
+            work_until(lambda shop: order().cleared_at and shop.reasons()),
+        ],
+        "fulfilled",
+        prologue=[take_banks],
+        epilogue=[
+            *[return_the_excess, work_until(lambda shop: shop.stripe.refunds), refund_arrives],
+            *[work_until(lambda shop: not shop.reasons()), *SOLD[len(PAID) :]],
+        ],
+        may_review=frozenset({"second_payment"}),
+    ),
+    "a wire": Story(
+        [record_the_wire, work_until(lambda shop: shop.reasons()), approve, state_is("awaiting_fulfillment")],
+        "fulfilled",
+        prologue=[order_by_wire],
+        epilogue=SOLD[len(PAID) :],
+        may_review=frozenset({"release_approval"}),
     ),
     "a cancellation": Story([cancel, state_is("cancelled")], "cancelled", prologue=[buy, work]),
     "a refund": Story([refund, MONEY_RETURNED], "fulfilled", prologue=SOLD),

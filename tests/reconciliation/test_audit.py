@@ -130,6 +130,7 @@ PLANTED = [
     ("wire_matches_statement", wired, "UPDATE payments_wireentry SET amount_minor = 1"),
     ("wire_matches_statement", wired, "DELETE FROM payments_wireentry"),
     ("bank_reference_counts_once", wired, "UPDATE payments_wireentry SET reference = 'TX'"),
+    ("reversible_money_waits", released, "UPDATE payments_payment SET reversible_until = '2999-01-01'"),
     ("wire_was_approved", released, "UPDATE payments_payment SET provider = 'wire'"),
     ("refunds_fit_payment", partly_refunded, "UPDATE payments_refund SET amount_minor = 150001"),
     (

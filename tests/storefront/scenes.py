@@ -8,6 +8,8 @@ from catalog.models import DiscountCode
 from config.owners import make_owner
 from orders.models import PrivateLink
 from tests.orders.offers.steps import offer, seller
+from tests.payments.transfers import send, transfer_order
+from tests.seller.choices import choose
 from tests.storefront.visitors import BUY, page_of
 from tests.support.shop import NAME
 
@@ -78,6 +80,11 @@ def scenes(shop, tab):
     pushed = shop.paid_order("juniper.example")
     shop.send_to(pushed, "dnsimple", "buyer-account")
     yield from map(at, [page_of(pushed), "/orders/"])
+
+    choose(wire_details="Harbor Names\nDE89 3704 0044 0532 0130 00")
+    by_bank = transfer_order(shop, "willow.example")
+    send(shop, by_bank, 50_000)
+    yield from map(at, ["/names/harbor.test/buy/", page_of(by_bank), page_of(by_bank) + "pro-forma/"])
 
     press("Sign out")
     yield at("/accounts/login/")

@@ -6,7 +6,7 @@ import re
 _PERSONAL = re.compile(
     r"(^|_)(email|name|address|phone|description)$|^(shipping|receipt|ip_address)"
     r"|^(billing|customer|destination|payment_method)_details$"
-    r"|^(collected_information|custom_fields|evidence|next_action|session|source)$"
+    r"|^(collected_information|custom_fields|evidence|next_action|session|source|funded)$"
 )
 
 

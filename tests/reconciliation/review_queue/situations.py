@@ -17,6 +17,7 @@ from orders.models import Order
 from payments import decisions
 from reconciliation.audit_cases import audit_into_cases
 from tests.payments.leases import lease, purchase
+from tests.payments.transfers import send, transfer_order
 from tests.payments.wires import record, wire_order
 from tests.support.shop import NAME, PRICE
 
@@ -358,6 +359,11 @@ def an_instalment_is_refunded(shop):
 @case("amount_mismatch", "Record a wire", "Reverse an entry", ends_as="payment_confirmed")
 def the_wrong_wire_is_recorded(shop):
     record(shop, wire_order(shop), PRICE // 2)
+
+
+@case("bank_transfer", "Dismiss", ends_as="awaiting_fulfillment")
+def ten_cents_too_many_are_transferred(shop):
+    send(shop, transfer_order(shop), PRICE + 10)
 
 
 @case("refund_to_send", "Record a refund that you sent", ends_as="refunded")

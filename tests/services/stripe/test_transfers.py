@@ -5,6 +5,10 @@ from uuid import uuid4
 import pytest
 import stripe
 
+from core.money import Money
+from payments.bank.instructions import Account
+from payments.stripe import bank_transfer, gateway, intents
+from payments.stripe.cash_balance import CashBalance
 from tests.sandbox.samples import TRANSFERS, transfer_params
 from tests.services.waiting import eventually
 
@@ -119,3 +123,26 @@ def test_a_refund_waits_for_bank_details_and_then_fails_into_the_cash_balance(ac
     assert refund.next_action.display_details.expires_at > refund.created
     assert account.sdk.test_helpers.refunds.expire(refund.id).status == "failed"
     transfer.wait_for_cash(AMOUNT)
+
+
+def test_the_shops_own_requests_take_a_transfer_and_collect_what_is_left_over(account, transfer):
+    def ask_for(minor):
+        params = bank_transfer.transfer_params(Money(minor, transfer.currency.upper()), account.metadata)
+        made = intents.create(params | {"customer": transfer.customer}, str(uuid4()))
+        account.undo(intents.cancel, made.id)
+        return made
+
+    def cash():
+        return CashBalance(gateway.cash_movements(transfer.customer))
+
+    assert intents.cancel(transfer.id).status == "canceled"
+    asked = ask_for(AMOUNT)
+    assert asked.instructions["remaining_minor"] == AMOUNT
+    assert all(Account(**each).rows for each in asked.instructions["accounts"])
+    transfer.fund(AMOUNT + 7000)
+    eventually(lambda: intents.read(asked.id), until=lambda intent: intent.receipt)
+    assert [each.minor for each in cash().left_over] == [7000]
+    assert ask_for(7000).receipt.amount.minor == 7000
+    assert cash().left_over == []
+    paid = account.read(asked.id, until=lambda fetched: fetched.intent.charge_id).intent
+    assert (paid.method, paid.customer_id) == ("customer_balance", transfer.customer)

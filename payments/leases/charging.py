@@ -58,7 +58,7 @@ def call_back(order: Order) -> None:
 def pay_by_link(order: Order, instalment: int | None = None, *, pay_off: bool = False) -> str:
     """Give the address at which the buyer pays the instalment that they saw as next, or all from it on."""
     instalment = instalment or schedule.next_to_pay(order)[0]
-    with checkout.explaining():
+    with checkout.explaining(order):
         _learn_what_was_paid(order, Origin(Payment.Source.RETURN, Cause.buyer(Why.PAYING)))
         position = position_of(order)
         if not position.takes_money:

@@ -45,7 +45,7 @@ def change_card(order: Order) -> str:
     """Give the address at which the buyer saves another card. Nothing is charged there."""
     require(may_change_card(position_of(order)), _("This order has no card to change."))
     params = checkout.setup_params(order)
-    with explaining():
+    with explaining(order):
         session = gateway.create_session(params, str(uuid4()))
     with changing(order, _SAVING) as order:
         Mandate.objects.create(session_id=session.id, order=order, text=saved_card.consent_in(params))

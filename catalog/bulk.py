@@ -75,6 +75,11 @@ def set_offer_limits(selection: QuerySet[Domain], limits: Mapping[str, Limit]) -
 
 
 @transaction.atomic
+def set_longest_lease(selection: QuerySet[Domain], months: int | None) -> int:
+    return lock(selection).update(max_lease_months=months)
+
+
+@transaction.atomic
 def set_featured(selection: QuerySet[Domain], featured: bool) -> int:
     return lock(selection).update(featured=featured)
 

@@ -22,7 +22,7 @@ Status = Domain.Status
 
 EDITABLE = frozenset(
     {"status", "status_note", "description", "featured", "categories", "bought_on", *amounts.FIELDS, *NO_SALE}
-    | {"account", "registrar", "expires_on", "transfer_locked_until"}
+    | {"account", "registrar", "expires_on", "transfer_locked_until", "max_lease_months"}
 ) - {"offer_currency"}
 CONFIRMATIONS = frozenset({"still_mine", "stop_sale"})
 """The seller's word that a sold or withheld name is theirs to sell, or that a paid sale is to stop."""

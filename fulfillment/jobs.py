@@ -13,6 +13,10 @@ class TransferDomain(JobType, kind="fulfillment.transfer_domain", queue=Queue.FU
     order_id: int
 
 
+class RunLease(JobType, kind="fulfillment.run_lease", queue=Queue.FULFILLMENT):
+    order_id: int
+
+
 class EraseCode(JobType, kind="fulfillment.erase_code", queue=Queue.FULFILLMENT):
     order_id: int
 

@@ -65,7 +65,7 @@ def _follow_facts(order: Order, cause: Cause) -> None:
         move = order.move_to(state)
         timeline.record(order, cause, Entry.STATE_CHANGED, previous=previous, state=state)
         log.info("order changed state", order=order.number, move=move, previous=previous, state=state.value)
-    if state in CLOSED and order.holds_name and not order.in_hand_over:
+    if state in CLOSED and order.holds_name and not (order.in_hand_over or order.is_lent):
         order.holds_name, order.closed_as = False, state
         timeline.record(order, cause, Entry.NAME_FREED)
         if state in _CLOSING_MAIL:

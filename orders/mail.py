@@ -49,6 +49,13 @@ class Milestone(StrEnum):
     COMPLETE = "complete"
     SALE = "sale"
     BANK_ORDER = "bank_order"
+    INSTALMENT_PAID = "instalment_paid"
+    INSTALMENT_OVERDUE = "instalment_overdue"
+    CARD_SAVED = "card_saved"
+    NAMESERVERS = "nameservers"
+    LEASE_ENDED = "lease_ended"
+    # For the seller: a lease has begun, or has ended early.
+    LEASE_NEWS = "lease_news"
     # Says only where things stand. It also takes the place of news of money that has been overtaken.
     UPDATE = "update"
 

@@ -40,6 +40,12 @@ class Reason(TextChoices):
     REGISTRAR_ACCOUNT = "registrar_account", _("Registrar refuses our key")
     NAMES_WITHHELD = "names_withheld", _("Names taken off sale")
 
+    LEASE_OVERDUE = "lease_overdue", "An instalment is overdue"
+    LEASED_NAME = "leased_name", "A leased name needs attention"
+    NAMESERVERS_ASKED = "nameservers_asked", "A lease's buyer asks for nameservers"
+    NAMESERVERS_TO_SET = "nameservers_to_set", "Set a leased name's nameservers"
+    NAMESERVERS_TO_RESTORE = "nameservers_to_restore", "Restore a leased name's nameservers"
+
     JOB_FAILED = "job_failed", _("Background work failed")
     MAIL_REFUSED = "mail_refused", _("The mail server refuses our mail")
     SECRETS_UNREADABLE = "secrets_unreadable", _("Stored secrets cannot be decrypted")
@@ -70,6 +76,8 @@ class Resolution(TextChoices):
     DESTINATION_CORRECTED = "destination_corrected", _("destination corrected")
     BY_HAND = "by_hand", _("manual")
     NOT_HANDED_OVER = "not_handed_over", _("nothing was handed over")
+    DECLINED = "declined", "declined"
+    DONE = "done", "done"
     # By the shop, once the cause has gone.
     MONEY_RETURNED = "money_returned", _("money returned")
     PAYMENT_KEPT = "payment_kept", _("payment kept")
@@ -97,6 +105,8 @@ class Resolution(TextChoices):
     MAIL_ACCEPTED = "mail_accepted", _("the mail server took the next message")
     SECRETS_READABLE = "secrets_readable", _("the keys read every secret again")
     RULE_HOLDS = "rule_holds", _("the rule holds again")
+    NOT_OVERDUE = "not_overdue", "it was paid, or the lease has stopped"
+    NO_LONGER_NEEDED = "no_longer_needed", "no longer needed"
     # Only on cases that 0.1.0 closed.
     REFUND_FAILED_OR_GONE = "refund_failed_or_gone", _("the refund failed, or the name has gone")
 
@@ -139,6 +149,8 @@ NOTICES = frozenset(
         Reason.UNEXPECTED_STATUS,
         Reason.TRANSFER_PROBLEM,
         Reason.BUYER_SILENT,
+        Reason.LEASE_OVERDUE,
+        Reason.LEASED_NAME,
         Reason.REGISTRAR_ACCOUNT,
         Reason.NAMES_WITHHELD,
         Reason.MAIL_REFUSED,

@@ -21,12 +21,14 @@ from orders.locks import lock_buyer, lock_discount, lock_domain
 from orders.mail import Milestone, notify
 from orders.models import Instalment, Order, PaymentMethod, PrivateLink, Terms
 from orders.offers.models import Offer
+from orders.pricing.lease import LeaseTerms
 from orders.pricing.quote import Quote
 from orders.signals import order_sealed
 from orders.states import PaymentStatus
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry, Why
 from orders.ways_to_pay import hold_for, ways_to_pay
+from seller import default_texts
 from seller.settings import shop_settings
 
 _CHOICES = ("payment_method", "months")
@@ -75,12 +77,16 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
     _refuse_if_held(domain, buyer)
     quoted, discount = _quote(domain, request, now)
     amount = quoted.total
-    if request.price_seen not in (None, quoted.list_price, amount):
+    # A lease's page showed its total, which equals the list price for as long as there is no markup.
+    list_price = quoted.list_price if request.by_api or request.months == 1 else amount
+    if request.price_seen not in (None, list_price, amount):
         raise PriceChanged(_("The price is now %s. Nothing was ordered.") % amount, amount)
     if request.payment_method not in ways_to_pay(quoted):
         raise NotForSale(_("This name cannot be paid for in that way. Ask the seller about it."))
 
     text = shop_settings().terms_in(request.language)
+    if request.months > 1:
+        text += "\n\n" + default_texts.lease_terms_in(request.language)
     terms = Terms(digest=_sha256(text), text=text)
     Terms.objects.bulk_create([terms], ignore_conflicts=True)
     order = Order.objects.create(
@@ -131,7 +137,10 @@ def _quote(domain: Domain, request: OrderRequest, now: datetime) -> tuple[Quote,
     """Each rule of `orders.pricing` takes its turn here: the discount, then the term, and tax last."""
     price = buy_now_price(domain, request.private_link)
     discount, reduction = _redeem(request, price, now)
-    quoted = Quote(price, reduction.minor).over(request.months)
+    lease = LeaseTerms.of(domain, shop_settings())
+    if not lease.allow(request.months):
+        raise NotForSale(_("This name cannot be leased for that long. Ask the seller about it."))
+    quoted = lease.applied(Quote(price, reduction.minor), request.months)
     if not ways_to_pay(quoted):
         raise NotForSale(_("This name cannot be paid for in that way. Ask the seller about it."))
     return quoted, discount

@@ -16,6 +16,11 @@ class Entry(MessageKind):
     ATTEMPT_CHANGED = "attempt_changed", _("Checkout is %(status)s")
     PAYMENT_AWAITED = "payment_awaited", _("Payment awaited")
     AWAITED_PAYMENT_CHANGED = "awaited_payment_changed", _("Awaited payment is now: %(status)s")
+    CHARGE_STARTED = "charge_started", _("Charge to the saved card begun")
+    CHARGE_CHANGED = "charge_changed", _("Charge to the saved card is %(status)s")
+    CARD_SAVED = "card_saved", _("Card saved, with this consent: %(consent)s")
+    CARD_GONE = "card_gone", _("Stripe no longer has the saved card")
+    LEASE_ENDED = "lease_ended", _("Lease ended early")
     PAYMENT_ACCEPTED = "payment_accepted", _("Payment of %(amount)s accepted")
     PAYMENT_NOT_ACCEPTED = (
         "payment_not_accepted",
@@ -56,6 +61,11 @@ class Why(MessageKind):
     ASKED_FOR_CODE = "asked_for_code", _("asked to see the code")
     SAYS_IT_ARRIVED = "says_it_arrived", _("says that the name has arrived")
     REPORTED_PROBLEM = "reported_problem", _("reported a problem")
+    GAVE_CARD = "gave_card", _("gave a card for the lease")
+    GAVE_NAMESERVERS = "gave_nameservers", _("asked for nameservers")
+    ENDED_LEASE = "ended_lease", _("ended the lease")
+    INSTALMENT_DUE = "instalment_due", _("an instalment fell due")
+    LEASE_CHECK = "lease_check", _("following the lease")
     STAFF_NOTE = "staff_note", _("%(note)s")
     STAFF_CHECK = "staff_check", _("Check with Stripe")
     SENT_AGAIN = "sent_again", _("sent again")

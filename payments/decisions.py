@@ -118,6 +118,7 @@ def may_accept(about: Matter) -> None:
     order, balance = order_of(about), balance_of(about)
     has_purchase = any(not other.is_returned for other in _rivals(about, balance.payment))
     require(not has_purchase, _("This order already has its payment."))
+    require(not (order.lease_ended_at and order.closed_as), "The lease has ended. Refund or keep it.")
     erased = _("This buyer's personal data was erased, so nobody could receive the name. Refund the payment.")
     require(order.buyer_email, erased)
     require_no_refund(about)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from orders.models import Order
 from orders.privacy.declaring import Need, PersonalData, Purpose, blank, by_order
 from payments.balance import PaymentBalance
-from payments.models import Dispute, Payment, Refund, RefundIntent
+from payments.models import Dispute, Mandate, Payment, Refund, RefundIntent
 
 # Card networks usually allow 120 days for a dispute, and some other methods 180.
 DISPUTABLE = timedelta(days=180)
@@ -41,6 +41,13 @@ PERSONAL_DATA = (
         by_order(),
         erase=None,
         download=("order__number", "payment_id", "recorded_at", "amount_minor", "currency", "method"),
+    ),
+    PersonalData(
+        "saved cards",
+        Mandate,
+        by_order(),
+        blank("last4"),
+        download=("order__number", "given_at", "last4", "text", "status"),
     ),
     PersonalData("refunds", Refund, _OF_PAYMENT, erase=None, download=_REVERSAL),
     PersonalData("disputes", Dispute, _OF_PAYMENT, erase=None, download=_REVERSAL),

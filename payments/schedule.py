@@ -35,3 +35,14 @@ def reversible_until(payments: Iterable[Payment], after: datetime) -> datetime |
     """The last moment at which a bank can take a purchase back without a dispute, unless that has passed."""
     ends = (each.reversible_until for each in payments if each.accepted)
     return max((end for end in ends if end and end > after), default=None)
+
+
+def label_of(numbers: range) -> str:
+    return f"{numbers[0]}-{numbers[-1]}"
+
+
+def labelled(order: Order, label: str) -> range | None:
+    """The instalments with this label, if the order has them."""
+    count = order.instalment_count
+    spans = (range(first, last + 1) for first in range(1, count + 1) for last in range(first, count + 1))
+    return next((span for span in spans if label_of(span) == label), None)

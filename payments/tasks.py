@@ -4,7 +4,9 @@ from orders.signals import order_resumed, order_sealed
 from payments import jobs, refunds
 from payments.bank import left_over, waiting
 from payments.collecting import name_changes, unpaid
+from payments.leases import mandates
 from payments.recording import sync
+from payments.signals import payment_accepted
 from payments.stripe.webhooks import endpoint
 from payments.wire import details
 from seller.signals import settings_changed
@@ -25,3 +27,4 @@ order_sealed.connect(unpaid.watch_for_expiry)
 order_sealed.connect(waiting.begin)
 order_resumed.connect(unpaid.watch_if_unpaid)
 settings_changed.connect(details.queue_announcements)
+payment_accepted.connect(mandates.expect_card)

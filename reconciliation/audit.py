@@ -84,9 +84,9 @@ INVARIANTS = (
     ),
     Invariant(
         "order_is_attended",
-        "Every unfinished order, or closed one with a name, has work, a case or an instalment to come.",
+        "Every unfinished order, or closed one with a name, has work to come or a case.",
         """SELECT number FROM orders_order o
-        WHERE state NOT IN ('fulfilled', 'leasing') AND (holds_name OR state = 'needs_review')
+        WHERE state <> 'fulfilled' AND (holds_name OR state = 'needs_review')
         AND NOT EXISTS (SELECT FROM job WHERE order_id = o.id AND queue IN ('payments', 'fulfillment'))
         AND NOT EXISTS (SELECT FROM open_case WHERE order_id = o.id)""",
     ),
@@ -132,6 +132,27 @@ INVARIANTS = (
         UNION ALL
         SELECT payment_id COLLATE "default" FROM payments_payment p JOIN orders_order o ON o.id = p.order_id
         WHERE last_instalment > instalment_count""",
+    ),
+    Invariant(
+        "instalment_is_charged_once",
+        "The shop charges a saved card only for an instalment for which no money has come.",
+        """SELECT a.id FROM payments_attempt a JOIN payments_payment p ON p.order_id = a.order_id
+        WHERE a.channel = 'saved_card' AND a.instalment BETWEEN p.instalment AND p.last_instalment
+        AND p.attempt_id IS DISTINCT FROM a.id AND a.status = 'paid' AND p.recorded_at < a.created_at""",
+    ),
+    Invariant(
+        "charge_has_consent",
+        "A saved card is charged only with its buyer's consent on record, and not after the lease has ended.",
+        """SELECT a.id FROM payments_attempt a JOIN orders_order o ON o.id = a.order_id
+        WHERE a.channel = 'saved_card' AND (a.created_at > o.lease_ended_at OR NOT EXISTS (
+            SELECT FROM payments_mandate m WHERE m.order_id = o.id AND m.text <> ''
+            AND m.card_id = a.params ->> 'payment_method' AND m.given_at IS NOT NULL
+        ))""",
+    ),
+    Invariant(
+        "lent_name_is_held",
+        "A name that may have a buyer's nameservers is not on sale.",
+        "SELECT number FROM orders_order WHERE is_lent AND NOT holds_name",
     ),
     Invariant(
         "returned_instalment_stops_its_order",

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from fulfillment.leases.custody import Trouble
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars.failures import Failure
 from orders.evidence_kinds import Problem, PushReceipt, RecallTask, Remark, Risk, SecretOwner
@@ -17,7 +18,19 @@ from payments.stripe.objects import UNKNOWN_TO_STRIPE
 from reconciliation.sweep.differences import Difference
 
 # Naming them here makes sure that each is declared in any process that shows one.
-FAMILIES = (Entry, Why, Problem, Risk, RecallTask, PushReceipt, SecretOwner, Failure, Difference, Remark)
+FAMILIES = (
+    Entry,
+    Why,
+    Problem,
+    Risk,
+    RecallTask,
+    PushReceipt,
+    SecretOwner,
+    Failure,
+    Difference,
+    Remark,
+    Trouble,
+)
 
 
 def say(value: object) -> str:

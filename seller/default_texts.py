@@ -1,5 +1,6 @@
 """The legal texts of a shop whose seller has written none, in the language that is active."""
 
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 
@@ -9,6 +10,7 @@ def terms() -> str:
             "You buy the registration of the named domain for the price shown, paid once. "
             "Later renewals are yours to pay."
         ),
+        _("Where we offer a lease and you choose it, you pay monthly instead, on the terms shown with it."),
         _(
             "We start the hand-over after your payment is confirmed. You need an account at a registrar to "
             "receive the name, and that registrar may charge for the transfer."
@@ -16,6 +18,27 @@ def terms() -> str:
         _("If we cannot hand the name over, we refund you in full. A completed transfer cannot be undone."),
         _("You are responsible for making sure that your use of the name respects the rights of others."),
     ]
+    return "\n\n".join(paragraphs)
+
+
+def lease_terms_in(language: str) -> str:
+    """They say what the shop does with a lease, so they go with the seller's own terms too."""
+    with translation.override(language):
+        paragraphs = [
+            _(
+                "You pay the first instalment now. Your card is saved, and charged for each later one on its "
+                "date. You can pay the rest off at any time."
+            ),
+            _(
+                "The name stays the seller's, who renews it, and is transferred after your last instalment. "
+                "Until then you can use it, with nameservers that the seller approves."
+            ),
+            _(
+                "You can end the lease at any time. The seller can end it if an instalment is still unpaid "
+                "ten days after we tell you so, or if you misuse the name. You then owe nothing more and do "
+                "not get the name, and what you have paid is not refunded."
+            ),
+        ]
     return "\n\n".join(paragraphs)
 
 

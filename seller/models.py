@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone, translation
 
 from core.money import Money
-from seller import colours, countries, default_texts, validators, vat_ids
+from seller import colours, countries, default_texts, lease_terms, validators, vat_ids
 from seller.percent import PercentField
 
 # The settings that the page and the API offer. A new one needs a field below, and its name here.
@@ -23,6 +23,13 @@ SECTIONS = {
     "Languages and time": ["languages", "time_zone"],
     "Offers": ["accept_floor"],
     "Ways to pay": ["bank_transfer", "transfer_currencies", "wire_details", "bank_hold_days", "card_limits"],
+    "Lease to own": [
+        "max_lease_months",
+        "lease_markup_12",
+        "lease_markup_24",
+        "lease_markup_36",
+        "lease_markup_60",
+    ],
     "Legal texts": ["terms", "privacy_notice"],
     "Personal data": ["forget_after_days"],
 }
@@ -155,6 +162,17 @@ class ShopSettings(models.Model):
         "Leave it empty to take no wires. "
         "An order keeps the details that it showed.",
     )
+    max_lease_months = models.PositiveSmallIntegerField(
+        "longest lease, in months",
+        default=0,
+        validators=[lease_terms.longest_term],
+        help_text="Buyers may pay monthly by card, and get the name after the last instalment. Up to 60, or "
+        "0 for no leases. A name can have its own figure, which goes before this one.",
+    )
+    lease_markup_12 = lease_terms.markup_field("2 to 12", 0)
+    lease_markup_24 = lease_terms.markup_field("13 to 24", 10)
+    lease_markup_36 = lease_terms.markup_field("25 to 36", 20)
+    lease_markup_60 = lease_terms.markup_field("37 to 60", 30)
     terms = models.JSONField(
         "terms of sale",
         default=dict,

@@ -9,6 +9,7 @@ from core.submissions.editing import CheckedForm
 from fulfillment.models import Transfer
 from fulfillment.registrars.directory import KNOWN
 from orders.models import PaymentMethod
+from seller.lease_terms import LONGEST_LEASE
 from storefront.models import BillingDetails
 
 OTHER = "other"
@@ -20,6 +21,7 @@ class BuyForm(forms.Form):
     currency = forms.ChoiceField(choices=[(code, code) for code in CURRENCIES])
     discount_code = forms.CharField(required=False, max_length=40)
     payment_method = forms.ChoiceField(choices=PaymentMethod.choices, required=False)
+    months = forms.IntegerField(min_value=1, max_value=LONGEST_LEASE, required=False)
     terms = forms.BooleanField(required=False)
 
     @property
@@ -28,6 +30,7 @@ class BuyForm(forms.Form):
         chosen = self.cleaned_data
         return {
             "discount_code": chosen["discount_code"],
+            "months": chosen["months"] or 1,
             "payment_method": PaymentMethod(chosen["payment_method"] or PaymentMethod.CARD),
         }
 

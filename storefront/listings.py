@@ -65,7 +65,7 @@ class Listing:
     @property
     def reserved_until(self) -> datetime | None:
         """None while a bank, Stripe or staff have yet to say how the order ends."""
-        if self.order and not is_payable(self.order):
+        if self.order and (self.order.first_paid_at or not is_payable(self.order)):
             return None
         ends = [
             self.order.reserved_until if self.order else None,

@@ -6,6 +6,7 @@ from storefront.views import (
     buying,
     catalogue,
     crawlers,
+    leases,
     offers,
     orders,
     personal_data,
@@ -26,6 +27,11 @@ order_patterns = [
     path("problem/", orders.problem, name="problem"),
     path("terms/", orders.terms, name="order_terms"),
     path("receipt/", orders.receipt, name="receipt"),
+    path("lease/pay/", leases.pay, name="lease_pay"),
+    path("lease/card/", leases.change_card, name="lease_card"),
+    path("lease/card/return/", leases.card_returned),
+    path("lease/nameservers/", leases.nameservers, name="lease_nameservers"),
+    path("lease/end/", leases.end, name="lease_end"),
 ]
 
 # Only these of allauth's pages exist: nobody signs up, changes an address or resets a password by e-mail.

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from catalog.admin.fields import (
     COMMISSION_HELP,
+    LEASE_HELP,
     amount_field,
     commission_in,
     currency_field,
@@ -18,6 +19,7 @@ from catalog.admin.fields import (
 from catalog.categories import CategoryError, parse_categories
 from catalog.models import MAX_REGISTRAR
 from core.money import Money
+from seller.lease_terms import longest_term
 
 
 class RepriceForm(forms.Form):
@@ -61,6 +63,12 @@ class LimitsForm(forms.Form):
         if not limits and not self.errors:
             raise ValidationError("Set or remove at least one of the two.")
         return limits
+
+
+class LeaseForm(forms.Form):
+    months = forms.IntegerField(
+        label="Longest lease, in months", required=False, validators=[longest_term], help_text=LEASE_HELP
+    )
 
 
 class CategoryForm(forms.Form):

@@ -17,7 +17,7 @@ from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from catalog import bulk
-from catalog.admin.action_forms import CategoryForm, LimitsForm, RepriceForm, SaleForm
+from catalog.admin.action_forms import CategoryForm, LeaseForm, LimitsForm, RepriceForm, SaleForm
 from catalog.admin.fields import show_errors
 from catalog.admin.pages import actor_of, download, page, record
 from catalog.amounts import LIMITS
@@ -151,6 +151,13 @@ ACTIONS: list[Any] = [
         ),
         lambda domains, answers, _actor: bulk.set_offer_limits(domains, answers),
         LimitsForm,
+    ),
+    Confirmed(
+        "lease",
+        _("Set the longest lease"),
+        _("Leases that are already ordered keep their schedule."),
+        lambda domains, answers, _actor: bulk.set_longest_lease(domains, answers["months"]),
+        LeaseForm,
     ),
     Confirmed(
         "feature",

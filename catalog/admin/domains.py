@@ -146,7 +146,7 @@ class DomainAdmin(BoundedAdmin[Domain]):
         cost = ["cost", "cost_currency"] if may_edit else []
         sections: list[tuple[str | None, dict[str, Any]]] = [
             (None, {"fields": ["shown_name" if obj else "name", *asking]}),
-            ("In the shop", {"fields": ["description", "categories", "featured"]}),
+            ("In the shop", {"fields": ["description", "categories", "featured", "max_lease_months"]}),
             ("Availability", {"fields": ["state", "order", *status] if obj else status}),
         ]
         if obj and may_edit and obj.status_reason not in (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST):

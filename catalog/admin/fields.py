@@ -11,6 +11,7 @@ from catalog.prices import PriceError, parse_price
 from core.money import CURRENCIES, Money
 
 CURRENCY_CHOICES = [("", "—"), *((code, code) for code in CURRENCIES)]
+LEASE_HELP = "Up to 60, or 0 for no lease. Leave it empty to follow the shop's settings."
 COMMISSION_HELP = "What the venue kept: an amount, or a percentage such as 15%."
 
 

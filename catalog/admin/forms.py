@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from catalog.admin.fields import (
     COMMISSION_HELP,
+    LEASE_HELP,
     amount_field,
     as_typed,
     commission_in,
@@ -54,6 +55,7 @@ class DomainForm(forms.ModelForm[Domain]):
         widgets = {"status_note": forms.Textarea({"rows": 2}), "description": forms.Textarea({"rows": 4})}
         help_texts = {
             "featured": "Shown first in the shop.",
+            "max_lease_months": LEASE_HELP,
             "venue": "Such as Afternic or Sedo.",
             "sold_on": "If you leave it empty, the day on which you mark it as sold.",
         }

@@ -21,6 +21,7 @@ from catalog.names import MAX_LENGTH, InvalidName, moves_at_once, parse_name
 from catalog.search_indexes import SEARCH_INDEXES
 from core import locks
 from core.money import Money
+from seller.lease_terms import longest_term
 
 MAX_DESCRIPTION = 5000
 MAX_REGISTRAR = 200
@@ -161,6 +162,10 @@ class Domain(models.Model):
     floor_minor = _minor_units(_("floor"))
     # Of those two. It is the price's, if there is a price.
     offer_currency = _code(_("currency of offers"))
+    # None follows the shop's setting.
+    max_lease_months = models.PositiveSmallIntegerField(
+        "longest lease, in months", null=True, blank=True, validators=[longest_term]
+    )
     cost_minor = _minor_units(_("cost"))
     cost_currency = _code(_("currency of the cost"))
     bought_on = models.DateField(_("bought on"), null=True, blank=True)

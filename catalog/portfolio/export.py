@@ -42,6 +42,7 @@ _COLUMNS: dict[str, str | Callable[[Any], object]] = {
     "venue": "venue",
     "sale_date": "sold_on",
     "hold": "hold",
+    "max_lease_months": "max_lease_months",
 }
 _READ = {*amounts.FIELDS, "hidden", "featured", "categories"} | {
     field for field in _COLUMNS.values() if isinstance(field, str)

@@ -18,6 +18,7 @@ from catalog.portfolio.formulas import unguard
 from catalog.portfolio.headings import EXTRA_HEADINGS, SALE_DATES, currency_in, spelling
 from catalog.portfolio.tables import Cell
 from catalog.portfolio.words import BLANKS, NO, YES, plain
+from seller.lease_terms import LONGEST_LEASE
 
 # A column's amount and currency, as Domain names them. The limits share the price's currency.
 _AMOUNTS = {
@@ -73,6 +74,8 @@ class ExtrasReader:
                 return lambda cell, row: _categories(row.get("categories", ""), str(cell))
             case "featured":
                 return lambda cell, _row: {"featured": _yes_or_no(str(cell))}
+            case "max_lease_months":
+                return lambda cell, _row: {"max_lease_months": _months(str(cell))}
             case "venue":
                 return lambda cell, _row: {"venue": _venue(str(cell))}
             case "bought_on":
@@ -104,6 +107,13 @@ def _yes_or_no(written: str) -> bool:
     if plain(written) not in YES | NO:
         raise ValueError(f"“{written[:50]}” is neither yes nor no.")
     return plain(written) in YES
+
+
+def _months(written: str) -> int:
+    allowed = {str(months): months for months in (0, *range(2, LONGEST_LEASE + 1))}
+    if (digits := written.strip().removesuffix(".0")) not in allowed:
+        raise ValueError(f"“{written[:50]}” is neither 0 nor 2 to {LONGEST_LEASE} months.")
+    return allowed[digits]
 
 
 def _venue(written: str) -> str:

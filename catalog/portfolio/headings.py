@@ -25,6 +25,7 @@ FIELDS = {
     "featured": _("Featured: yes or no"),
     "min_offer": _("Minimum offer"),
     "floor": _("Floor price"),
+    "max_lease_months": _("Longest lease, in months"),
     "cost": _("Cost"),
     "cost_currency": _("Currency of the cost"),
     "bought_on": _("Purchase date"),
@@ -69,6 +70,8 @@ EXTRA_HEADINGS = {
         """floor, floor price, reserve price, precio de reserva, Preisuntergrenze, prix plancher,
         prix de réserve, prezzo di riserva, bodemprijs, резервна ціна, резервная цена"""
     ),
+    # Not a marketplace's column, which allows leases there and not here.
+    "max_lease_months": spellings("max lease months, longest lease"),
     "featured": spellings(
         "featured, destacado, hervorgehoben, en vedette, in evidenza, destaque, uitgelicht, wyróżniona"
     ),

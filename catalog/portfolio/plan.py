@@ -68,6 +68,7 @@ class DomainValues(NamedTuple):
     sale_currency: str = ""
     venue: str = ""
     sold_on: str | None = None
+    max_lease_months: int | None = None
 
     @property
     def price(self) -> Money | None:

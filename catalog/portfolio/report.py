@@ -24,6 +24,7 @@ _FIELDS = [
     "bought_on",
     "venue",
     "sold_on",
+    "max_lease_months",
 ]
 _AMOUNTS = {
     "min_offer_minor": "offer_currency",

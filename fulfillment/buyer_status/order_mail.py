@@ -17,6 +17,7 @@ from orders.models import Mail, Order
 from orders.reasons import Reason
 from orders.states import PaymentStatus, TransferStatus
 from payments.balance import PaymentBalance
+from payments.leases.position import Position
 from seller.settings import shop_settings
 
 PAUSE_POLL = timedelta(minutes=5)
@@ -24,6 +25,7 @@ PAUSE_POLL = timedelta(minutes=5)
 _ABOUT_MONEY = {
     Milestone.PAYMENT_FAILED,
     Milestone.PAYMENT_CONFIRMED,
+    Milestone.INSTALMENT_PAID,
     Milestone.UNDER_REVIEW,
     Milestone.EXTRA_PAYMENT,
     Milestone.DISPUTED,
@@ -46,7 +48,7 @@ def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str
     if Mail.objects.filter(message_id=message_id(cause)).exists():
         return None
     order = with_progress(Order.objects.all()).get(pk=order_id)
-    if milestone in (Milestone.SALE, Milestone.BANK_ORDER):
+    if milestone in (Milestone.SALE, Milestone.BANK_ORDER, Milestone.LEASE_NEWS):
         recipient, language = shop_settings().email, settings.LANGUAGE_CODE
     else:
         recipient, language = order.buyer_email, order.language
@@ -100,14 +102,15 @@ def is_true(milestone: Milestone, details: Mapping[str, Any], order: Order, now:
         case Milestone.CHARGED_BACK:
             return any(dispute.is_charged_back for dispute in disputes)
         case Milestone.KEPT:
-            kept = (balance.held if balance.payment.kept else balance.excess for balance in balances)
+            settled = (balance for balance in balances if not balance.payment.is_forfeited)
+            kept = (balance.held if balance.payment.kept else balance.excess for balance in settled)
             return any(_is_meant(amount, details) for amount in kept)
         case Milestone.REFUNDED:
             return any(not (refund.is_pending or refund.has_failed) for refund in refunds)
         case Milestone.REFUND_FAILED:
             return not reasons.isdisjoint([Reason.REFUND_FAILED, Reason.EXCESS_PAYMENT])
         case Milestone.CANCELLED | Milestone.EXPIRED:
-            return bool(order.state == milestone)
+            return bool(order.state == milestone and not order.lease_ended_at)
         case Milestone.CHOOSE_DESTINATION:
             return now.situation == Situation.TO_CHOOSE
         case Milestone.CODE_READY:
@@ -115,7 +118,7 @@ def is_true(milestone: Milestone, details: Mapping[str, Any], order: Order, now:
         case Milestone.PUSH_SENT:
             return now.turn == Turn.ACCEPT_PUSH
         case Milestone.REMINDER:
-            return now.turn not in (Turn.PAY, Turn.WAIT, Turn.NOTHING)
+            return now.turn not in (Turn.PAY, Turn.LEASE, Turn.WAIT, Turn.NOTHING)
         case Milestone.WITHDRAWN:
             return now.transfer == TransferStatus.WITHDRAWN
         case Milestone.DESTINATION_CHANGED:
@@ -123,7 +126,17 @@ def is_true(milestone: Milestone, details: Mapping[str, Any], order: Order, now:
                 "destination": order.transfer.destination,
                 "recipient": order.transfer.recipient,
             }
-        case Milestone.COMPLETE | Milestone.UPDATE:
+        case Milestone.INSTALMENT_PAID:
+            counted = [each for each in balances if each.payment.accepted or each.payment.is_forfeited]
+            return any(each.is_borne_out and _is_meant(each.held, details) for each in counted)
+        case Milestone.INSTALMENT_OVERDUE:
+            is_overdue = now.situation == Situation.LEASE_OVERDUE
+            return is_overdue and Position(order).owed[0].number == details["instalment"]
+        case Milestone.CARD_SAVED | Milestone.NAMESERVERS:
+            return Position(order).has_begun
+        case Milestone.LEASE_ENDED:
+            return now.situation == Situation.LEASE_ENDED
+        case Milestone.COMPLETE | Milestone.UPDATE | Milestone.LEASE_NEWS:
             return True
     assert_never(milestone)
 

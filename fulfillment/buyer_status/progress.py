@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from core.languages.dates import moment_in_words
+from core.languages.dates import day_in_words, moment_in_words
 from core.money import Money
 from fulfillment.buyer_status.situations import Situation, situation_of
 from fulfillment.models import Transfer
@@ -20,6 +20,7 @@ from orders.reasons import Reason
 from orders.states import PaymentStatus, TransferStatus
 from payments.balance import PaymentBalance
 from payments.bank.instructions import Instructions, instructions_for
+from payments.leases.position import Position
 from payments.models import Attempt
 from payments.schedule import reversible_until
 from payments.statement import Line, statement_of
@@ -29,6 +30,7 @@ class Turn(StrEnum):
     """What the buyer can do now."""
 
     PAY = auto()
+    LEASE = auto()
     CHOOSE_DESTINATION = auto()
     GET_CODE = auto()
     USE_CODE = auto()
@@ -79,8 +81,37 @@ WORDS: dict[Situation, tuple[Turn, StrOrPromise]] = {
     Situation.DISPUTED: (Turn.WAIT, _("The order is on hold until your bank decides.")),
     Situation.REFUNDING: (Turn.WAIT, _("A refund is under way. We will e-mail you when it has been made.")),
     Situation.LEASING: (
-        Turn.PAY,
-        _("The name is kept for you. Its transfer starts after your last instalment."),
+        Turn.LEASE,
+        _(
+            "We will charge your next instalment, %(instalment)s, to your card ending in %(card)s on "
+            "%(day)s. The transfer starts after your last instalment."
+        ),
+    ),
+    Situation.LEASE_BY_LINK: (
+        Turn.LEASE,
+        _("Your next instalment, %(instalment)s, is due on %(day)s. The transfer starts after the last."),
+    ),
+    Situation.LEASE_OVERDUE: (
+        Turn.LEASE,
+        _(
+            "Your instalment of %(instalment)s was due on %(day)s, and we could not charge it to your card. "
+            "Please pay it on the order page."
+        ),
+    ),
+    Situation.LEASE_ON_HOLD: (
+        Turn.WAIT,
+        _("Your lease is on hold while a person checks it. Nothing is charged meanwhile."),
+    ),
+    Situation.LEASE_ENDING: (
+        Turn.WAIT,
+        _("Your lease is ending, and no new charge is made. We will e-mail you when it is settled."),
+    ),
+    Situation.LEASE_ENDED: (
+        Turn.NOTHING,
+        _(
+            "The lease has ended early, and the name will not be transferred. You owe nothing more, and what "
+            "you paid stays with the seller."
+        ),
     ),
     Situation.CHECKING_ORDER: (
         Turn.WAIT,
@@ -222,6 +253,7 @@ def progress_of(order: Order) -> Progress:
         "until": moment_in_words(until) if until else "",
         "there": transfer and transfer.destination_label,
         "news": _news_by(due),
+        **(_about_instalment(Position(order)) if turn == Turn.LEASE else {}),
     }
     notes = (note for balance in balances for note in _about_money(balance, order, cases))
     instructions = instructions_for(order)
@@ -236,6 +268,12 @@ def progress_of(order: Order) -> Progress:
         min((balance.payment.recorded_at for balance in balances if balance.received), default=None),
         instructions,
     )
+
+
+def _about_instalment(position: Position) -> dict[str, object]:
+    due, mandate = position.owed[0], position.mandate
+    day = max(position.charge_at, timezone.now()) if position.charge_at else due.due_at
+    return {"instalment": due.amount, "day": day_in_words(day), "card": mandate and mandate.last4}
 
 
 def _transfer_status(order: Order) -> TransferStatus:
@@ -272,7 +310,7 @@ def _about_money(balance: PaymentBalance, order: Order, cases: list[ReviewCase])
         yield (
             gettext("You paid %s more than the price, which a person will settle with you.") % balance.excess
         )
-    if payment.kept and balance.held.minor:
+    if payment.kept and balance.held.minor and not payment.is_forfeited:
         text = gettext(
             "The seller says that your %s was settled with you in another way. If not, get in touch."
         )

@@ -11,6 +11,7 @@ from orders.reasons import Reason
 from orders.states import PaymentStatus, State
 from payments.balance import PaymentBalance
 from payments.collecting.attempts import is_off_sale, is_over
+from payments.leases.position import Position
 from payments.models import Attempt
 from payments.schedule import reversible_until
 
@@ -28,7 +29,13 @@ class Situation(StrEnum):
     PAID_OFF_SALE = auto()
     DISPUTED = auto()
     REFUNDING = auto()
+
     LEASING = auto()
+    LEASE_BY_LINK = auto()
+    LEASE_OVERDUE = auto()
+    LEASE_ON_HOLD = auto()
+    LEASE_ENDING = auto()
+    LEASE_ENDED = auto()
 
     CHECKING_ORDER = auto()
     NAME_IN_DOUBT = auto()
@@ -82,7 +89,7 @@ def situation_of(
         case PaymentStatus.UNPAID | PaymentStatus.KEPT:
             return _closed(order, balances) if order.closed_as else _unpaid(order, balances)
         case PaymentStatus.PARTLY_PAID:
-            return Situation.CHECKING_PAYMENT if order.state == State.NEEDS_REVIEW else Situation.LEASING
+            return _leasing(Position(order))
         case PaymentStatus.CONFIRMED:
             return _paid(order, cases, paused=paused)
     assert_never(status)
@@ -94,7 +101,19 @@ def _undoes_the_sale(balance: PaymentBalance, order: Order) -> bool:
     return balance.on_its_way_back > 0 and (order.first_paid_at is None or order.money_returned)
 
 
+def _leasing(position: Position) -> Situation:
+    if position.order.lease_ended_at:
+        return Situation.LEASE_ENDING
+    if not position.takes_money:
+        return Situation.LEASE_ON_HOLD
+    if position.charge_at:
+        return Situation.LEASING
+    return Situation.LEASE_OVERDUE if position.awaits_buyer(timezone.now()) else Situation.LEASE_BY_LINK
+
+
 def _closed(order: Order, balances: list[PaymentBalance]) -> Situation:
+    if any(balance.payment.is_forfeited for balance in balances):
+        return Situation.LEASE_ENDED
     if order.closed_as == State.CANCELLED:
         return Situation.CANCELLED if order.cancel_requested_at or balances else Situation.OFF_SALE
     return Situation.CLOSED if balances else Situation.EXPIRED

@@ -40,7 +40,7 @@ def one_round(report: SyncReport) -> SyncReport:
     while left and (domains := next(filter(None, _due(silent, left)), None)):
         for domain in domains:
             left -= 1
-            if not _look_at(domain, report):
+            if not look_at(domain, report):
                 silent.add(domain.ending)
                 break
     return report
@@ -63,7 +63,7 @@ def looked_at(since: datetime | None = None) -> Exists:
     return Exists(looks.filter(at__gt=since) if since else looks)
 
 
-def _look_at(domain: Domain, report: SyncReport) -> bool:
+def look_at(domain: Domain, report: SyncReport) -> bool:
     """False if the registry failed to answer."""
     try:
         (registration, expires_on), has_answered = rdap.ask_with_expiry(domain.name) or (None, None), True

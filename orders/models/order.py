@@ -140,6 +140,7 @@ class Order(OrderStateMachine):
         indexes = (
             models.Index(fields=["state", "id"], name="order_by_state"),
             models.Index(fields=["buyer_email"], name="order_by_email"),
+            models.Index(fields=["id"], name="leases", condition=Q(instalment_count__gt=1)),
             models.Index(fields=["created_at"], name="order_by_time"),
             models.Index(
                 fields=["domain"], condition=Q(holds_name=True, fulfilled_at=None), name="order_under_way"
@@ -176,6 +177,14 @@ class Order(OrderStateMachine):
     @property
     def reduction(self) -> Money:
         return Money(self.discount_minor, self.currency)
+
+    @property
+    def markup(self) -> Money:
+        return Money(self.markup_minor, self.currency)
+
+    @property
+    def is_lease(self) -> bool:
+        return self.instalment_count > 1
 
     @property
     def instalment_numbers(self) -> range:

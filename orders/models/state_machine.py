@@ -63,6 +63,10 @@ class OrderStateMachine(FSMModelMixin, models.Model):
     cleared_at = models.DateTimeField(null=True)
     # From the first unlock until the name is known to be safe again. It keeps a closed order's hold.
     in_hand_over = models.BooleanField(default=False)
+    # A lease's buyer or staff have ended it early, so it takes no more money.
+    lease_ended_at = models.DateTimeField(null=True)
+    # The name may point at a lease's nameservers. This too keeps a closed order's hold.
+    is_lent = models.BooleanField(default=False, db_default=False)
     fulfilled_at = models.DateTimeField(null=True)
 
     state = FSMField(choices=State.choices, default=State.AWAITING_PAYMENT, protected=True)

@@ -48,6 +48,10 @@ class Quote:
         return self._money(self.discount_minor)
 
     @property
+    def markup(self) -> Money:
+        return self._money(self.markup_minor)
+
+    @property
     def subtotal(self) -> Money:
         """In the seller's own terms, net or gross: what tax is worked out from."""
         return self._money(self.list_price.minor - self.discount_minor + self.markup_minor)
@@ -59,6 +63,11 @@ class Quote:
     @property
     def total(self) -> Money:
         return self._money(self.subtotal.minor + (0 if self.tax_included else self.tax_minor))
+
+    @property
+    def first_instalment(self) -> Money:
+        """No later one is higher."""
+        return self._share(self.total.minor, 1)
 
     @property
     def schedule(self) -> list[Share]:

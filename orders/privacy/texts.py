@@ -3,7 +3,17 @@
 from typing import Any
 
 PERSONAL_KEYS = frozenset(
-    {"buyer_says", "destination", "error", "note", "recipient", "registrar_says", "staff_note", "stripe_says"}
+    {
+        "buyer_says",
+        "destination",
+        "error",
+        "nameservers",
+        "note",
+        "recipient",
+        "registrar_says",
+        "staff_note",
+        "stripe_says",
+    }
 )
 
 

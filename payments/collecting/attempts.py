@@ -53,7 +53,8 @@ def follow(order: Order, attempt: Attempt, report: AttemptReport, cause: Cause) 
                 True,
                 max(order.reserved_until, timezone.now() + GRACE),
             )
-        notify(order, Milestone.PAYMENT_FAILED, key=attempt.pk)
+        if not order.first_paid_at:  # A lease's buyer hears of it as arrears.
+            notify(order, Milestone.PAYMENT_FAILED, key=attempt.pk)
         resume(order, key=f"failed:{attempt.pk}")
     elif status == Status.EXPIRED and not (order.had_grace_day or order.first_paid_at):
         order.reserved_until = min(order.reserved_until, timezone.now())
@@ -81,7 +82,7 @@ def is_over(order: Order) -> bool:
     if order.paid_at or order.closed_as or order.money_returned:
         return True
     if order.first_paid_at:
-        return is_off_sale(order)
+        return order.lease_ended_at is not None or is_off_sale(order)
     return order.reserved_until <= timezone.now() or _is_called_off(order)
 
 

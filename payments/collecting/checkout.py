@@ -1,5 +1,8 @@
 """Sending the buyer to pay, and what they are told if that fails."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.utils.translation import gettext as _
 
 from orders.cases import open_case
@@ -35,8 +38,14 @@ def checkout_url(order: Order) -> str | None:
 
 def pay(order: Order, *, pay_off: bool = False) -> str:
     """Give the address at which the buyer pays the next instalment, or all the rest."""
-    try:
+    with explaining(order):
         return start(order, pay_off=pay_off).checkout_url
+
+
+@contextmanager
+def explaining(order: Order) -> Iterator[None]:
+    try:
+        yield
     except (ProviderUnavailable, ProviderRefused) as error:
         by_card = order.payment_method == PaymentMethod.CARD
         raise (_explained(error) if by_card else _without_bank_details(order, error)) from error

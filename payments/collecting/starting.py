@@ -68,7 +68,8 @@ def start(order: Order, *, pay_off: bool = False) -> Attempt:
 def new_attempt(order: Order, shop: Shop, channel: Channel, covers: range, cause: Cause) -> Attempt:
     """Write the intent to collect, and have it watched. Call under the order's lock, with no attempt live."""
     attempt = Attempt(order=order, channel=channel.name, instalment=covers[0], last_instalment=covers[-1])
-    metadata = Metadata(str(shop.uuid), order.number, attempt.pk, order.domain_name)
+    instalments = schedule.label_of(covers) if order.is_lease else ""
+    metadata = Metadata(str(shop.uuid), order.number, attempt.pk, order.domain_name, instalments)
     attempt.params = channel.prepare(attempt, metadata)
     attempt.save(force_insert=True)
     timeline.record(order, cause, channel.started_entry, attempt.pk)

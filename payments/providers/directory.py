@@ -6,10 +6,13 @@ from payments.providers.base import Channel, Provider
 from payments.stripe.bank_transfer import BankTransfer
 from payments.stripe.checkout import Checkout
 from payments.stripe.provider import Stripe
+from payments.stripe.saved_card import SavedCard
 from payments.wire.provider import AwaitedWire, Wire
 
 PROVIDERS: dict[str, Provider] = {each.name: each for each in [Stripe(), Wire()]}
-CHANNELS: dict[str, Channel] = {each.name: each for each in [Checkout(), BankTransfer(), AwaitedWire()]}
+CHANNELS: dict[str, Channel] = {
+    each.name: each for each in [Checkout(), SavedCard(), BankTransfer(), AwaitedWire()]
+}
 _FOR_METHOD: dict[str, str] = {
     PaymentMethod.CARD: Checkout.name,
     PaymentMethod.BANK_TRANSFER: BankTransfer.name,

@@ -1,7 +1,7 @@
 """What a provider says, in the one shape that the recorder takes. Statuses are spelled as Stripe's are."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, Self
 
@@ -17,16 +17,16 @@ class Metadata:
     order: str
     attempt: str
     domain: str
+    # Of a lease, such as "3-12". It places a payment whose attempt a restored backup lacks.
+    instalments: str = ""
 
     @classmethod
     def on(cls, record: Mapping[str, Any]) -> Self:
         metadata = record.get("metadata") or {}
-        return cls(
-            *(str(metadata.get(f"domainseal_{key}", "")) for key in ("shop", "order", "attempt", "domain"))
-        )
+        return cls(*(str(metadata.get(f"domainseal_{each.name}", "")) for each in fields(cls)))
 
     def as_metadata(self) -> dict[str, str]:
-        return {f"domainseal_{key}": value for key, value in vars(self).items()}
+        return {f"domainseal_{key}": value for key, value in vars(self).items() if value}
 
 
 @dataclass(frozen=True)

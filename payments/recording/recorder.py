@@ -112,7 +112,8 @@ def accept(order: Order, payment: Payment, cause: Cause) -> None:
     """Announce that the payment has become a purchase. Call under the order's lock."""
     timeline.record(order, cause, Entry.PAYMENT_ACCEPTED, payment.payment_id, amount=payment.amount)
     if schedule.unpaid(order, [*schedule.purchases_of(order), payment]):
-        notify(order, Milestone.UPDATE, key=payment.payment_id)
+        notify(order, Milestone.INSTALMENT_PAID, key=payment.payment_id, amount=payment.amount)
+        notify(order, Milestone.LEASE_NEWS, key="begun")
     else:
         notify(order, Milestone.PAYMENT_CONFIRMED, key=payment.payment_id)
         notify(order, Milestone.SALE, key=payment.payment_id)
@@ -187,9 +188,10 @@ def _new_payment(
 
 
 def _meant_for(order: Order, report: AttemptReport) -> range:
-    """Money that no attempt brought is for the instalment of the attempt that it names, or for the next."""
+    """Money that no attempt brought is for the instalments that it or its attempt names, or the next."""
     named = order.attempts.filter(pk=report.metadata.attempt).first()
-    return named.covers if named else schedule.next_to_pay(order)
+    covers = named.covers if named else schedule.labelled(order, report.metadata.instalments)
+    return covers or schedule.next_to_pay(order)
 
 
 def _seal(order: Order, attempt: Attempt | None, covers: range) -> Seal:

@@ -8,11 +8,14 @@ from django.conf import settings
 from django.utils import timezone
 
 from core.money import Money
+from orders.models import Order
 from orders.timeline_kinds import Entry
 from payments.models import Attempt
 from payments.providers.base import Channel
 from payments.providers.reports import AttemptReport, Metadata
 from payments.stripe import gateway, refusals
+from payments.stripe.customers import customer_for
+from payments.stripe.saved_card import consent_for
 
 # Of the shop's languages, Checkout lacks Ukrainian. There it follows the browser.
 STRIPES_LANGUAGES = {"de", "en", "es", "ru"}
@@ -27,11 +30,21 @@ class Checkout(Channel):
         order = attempt.order
         name = order.domain.display_name
         title = name if name == order.domain_name else f"{name} ({order.domain_name})"
+        if order.is_lease:
+            which = metadata.instalments if len(attempt.covers) > 1 else attempt.instalment
+            title += f" ({which}/{order.instalment_count})"
         params = session_params(metadata, title, attempt.amount, order.url)
-        return {**params, "locale": order.language if order.language in STRIPES_LANGUAGES else "auto"}
+        if order.is_lease:
+            params["allowed_payment_method_types"] = ["card"]
+        if attempt.last_instalment < order.instalment_count:
+            params["payment_intent_data"]["setup_future_usage"] = "off_session"
+            params["custom_text"] = {"submit": {"message": consent_for(order)}}
+        return {**params, "locale": _locale_of(order)}
 
     def start(self, attempt: Attempt) -> AttemptReport:
-        params = attempt.params | {"customer_email": attempt.order.buyer_email}
+        order = attempt.order
+        who = {"customer": customer_for(attempt)} if order.is_lease else {"customer_email": order.buyer_email}
+        params = attempt.params | who
         session = gateway.create_session(params, attempt.pk)
         refusals.clear()
         return session.report
@@ -65,7 +78,7 @@ def session_params(metadata: Metadata, title: str, price: Money, page: str) -> "
         },
         "success_url": f"{page}return/",
         "cancel_url": page,
-        "expires_at": int((timezone.now() + timedelta(minutes=settings.CHECKOUT_MINUTES)).timestamp()),
+        "expires_at": _expiry(),
         "allowed_payment_method_types": settings.PAYMENT_METHODS,
         "payment_method_options": {"card": {"request_three_d_secure": "any"}},
         # An account's defaults for these three could change the total.
@@ -73,3 +86,26 @@ def session_params(metadata: Metadata, title: str, price: Money, page: str) -> "
         "adaptive_pricing": {"enabled": False},
         "managed_payments": {"enabled": False},
     }
+
+
+def setup_params(order: Order) -> "gateway.SessionCreateParams":
+    """Of a session that saves another card for a lease, and charges nothing."""
+    return {
+        "mode": "setup",
+        "customer": order.customer.id,
+        "allowed_payment_method_types": ["card"],
+        "client_reference_id": order.number,
+        "custom_text": {"submit": {"message": consent_for(order)}},
+        "success_url": f"{order.url}lease/card/return/",
+        "cancel_url": order.url,
+        "expires_at": _expiry(),
+        "locale": _locale_of(order),
+    }
+
+
+def _expiry() -> int:
+    return int((timezone.now() + timedelta(minutes=settings.CHECKOUT_MINUTES)).timestamp())
+
+
+def _locale_of(order: Order) -> Any:
+    return order.language if order.language in STRIPES_LANGUAGES else "auto"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
@@ -192,6 +192,36 @@ def read_bare_intent(payment_id: str) -> Json | None:
             return _plain(api.payment_intents.retrieve(payment_id))
     except StripeMissing:
         return None
+
+
+def confirm_intent(payment_id: str) -> Json:
+    """A declined card raises `StripeRefused`."""
+    with _stripe() as api:
+        return _plain(api.payment_intents.confirm(payment_id, {"off_session": True}))
+
+
+def read_session_with_card(session_id: str) -> Json:
+    """Empty if Stripe does not know it."""
+    cards = ["payment_intent.payment_method", "setup_intent.payment_method"]
+    with suppress(StripeMissing), _stripe() as api:
+        return _plain(api.checkout.sessions.retrieve(session_id, {"expand": cards}))
+    return {}
+
+
+def read_card(card_id: str) -> Json:
+    with suppress(StripeMissing), _stripe() as api:
+        return _plain(api.payment_methods.retrieve(card_id))
+    return {}
+
+
+def detach_card(card_id: str) -> None:
+    """Nobody can charge it afterwards. Stripe refuses to detach a card twice."""
+    try:
+        with _stripe() as api:
+            api.payment_methods.detach(card_id)
+    except StripeRefused:
+        if read_card(card_id).get("customer"):
+            raise
 
 
 def read_session(session_id: str) -> Session:

@@ -16,6 +16,7 @@ from orders.models import Order, ReviewCase, TimelineEntry
 from orders.resolution import Matter
 from payments.balance import PaymentBalance
 from payments.decisions import balance_among, balances_of
+from payments.leases.position import Position
 from payments.models import Dispute, Event, Payment, Refund, RefundIntent
 
 LONGEST_TIMELINE = 500
@@ -73,6 +74,10 @@ class Dossier(Matter):
     @cached_property
     def progress(self) -> Progress | None:
         return progress_of(self.order) if self.order else None
+
+    @cached_property
+    def position(self) -> Position | None:
+        return Position(self.order) if self.order and self.order.is_lease else None
 
     @cached_property
     def other_cases(self) -> list[ReviewCase]:

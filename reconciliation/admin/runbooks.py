@@ -12,6 +12,7 @@ from orders.models import ReviewCase
 from orders.reasons import Reason
 from payments.wire.provider import WIRE
 from reconciliation.admin.dossier import Dossier
+from reconciliation.admin.lease_runbooks import LEASE_RUNBOOKS
 from reconciliation.admin.wire_runbooks import WIRE_RUNBOOKS
 
 
@@ -346,7 +347,9 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         ),
         _("If it is unlocked and the timeline shows no code, one may be out. Change it and lock the name."),
         _("If nothing happened beyond what the timeline shows, say so, and the sale goes on."),
+        If("end_lease", "If your mail shows that this lease has ended since the backup, end it again first."),
     ),
+    **LEASE_RUNBOOKS,
     Reason.AUDIT: (
         _("Records break one of the shop's rules, or differ from Stripe's in a way that it cannot repair."),
         _("If a name could be lost, pause releases on the home page."),

@@ -35,6 +35,7 @@ MAIN_MENU = {
     "Report": _("Reports"),
 }
 FURTHER_MENU = (
+    "Lease",
     "ShopSettings",
     "Rehearsal",
     "PrivateLink",

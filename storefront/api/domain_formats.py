@@ -7,7 +7,9 @@ from rest_framework import serializers
 from catalog.models import Domain, StatusReason
 from catalog.names import MAX_LENGTH, is_look_alike, rules_for
 from orders.errors import Refusal
+from orders.pricing.lease import LeaseTerms
 from orders.sealing import buy_now_price
+from seller.settings import shop_settings
 from storefront.api.managing import Strict
 from storefront.api.order_formats import LARGEST_EXACT_NUMBER
 from storefront.api.parsing import WholeNumber
@@ -48,6 +50,7 @@ class DomainSerializer(serializers.Serializer[Domain]):
         source="price_minor", allow_null=True, help_text="Null if the price is on request."
     )
     min_offer_minor = serializers.IntegerField(allow_null=True)
+    max_lease_months = serializers.SerializerMethodField(help_text="0 if the name cannot be leased.")
     currency = serializers.SerializerMethodField(help_text="Of the price and the minimum offer.")
     orderable = serializers.SerializerMethodField(
         help_text="False if the buyer must ask the seller, or an order holds the name."
@@ -58,6 +61,9 @@ class DomainSerializer(serializers.Serializer[Domain]):
     def get_currency(self, domain: Domain) -> str | None:
         """With no price or minimum, a currency would tell that there is a floor."""
         return domain.currency or (domain.offer_currency if domain.min_offer_minor else None)
+
+    def get_max_lease_months(self, domain: Domain) -> int | None:
+        return LeaseTerms.of(domain, shop_settings()).longest
 
     def get_orderable(self, domain: Domain) -> bool:
         try:
@@ -129,11 +135,18 @@ class OwnDomainSerializer(DomainSerializer, SellersFields):
     def get_currency(self, domain: Domain) -> str | None:
         return domain.currency or domain.offer_currency or None
 
+    def get_max_lease_months(self, domain: Domain) -> int | None:
+        """The name's own figure, so that it can be sent back as it was read."""
+        return domain.max_lease_months
+
 
 class _Offering(Strict[Domain], SellersFields):
     amount_minor = _amount(source="price_minor", help_text="Null for a price on request.")
     currency = Currency(help_text="Of the price, the minimum offer and the floor.")
     min_offer_minor = _amount()
+    max_lease_months = WholeNumber(
+        required=False, allow_null=True, help_text="2 to 60, or 0 for no lease. Null follows the settings."
+    )
     status = serializers.ChoiceField(Domain.Status.choices, required=False)
     description = _text()
     featured = serializers.BooleanField(required=False)

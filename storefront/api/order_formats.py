@@ -18,6 +18,7 @@ from orders.sealing import OrderRequest
 from orders.states import PaymentStatus, State, TransferStatus
 from payments.bank.instructions import instructions_for
 from payments.collecting.checkout import checkout_url
+from seller.lease_terms import LONGEST_LEASE
 from seller.settings import shop_settings
 from storefront.api.parsing import Text, WholeNumber
 from storefront.api.payment_formats import InstalmentSerializer, PaymentInstructionsSerializer
@@ -70,6 +71,13 @@ class NewOrderSerializer(serializers.Serializer[None]):
         allow_null=True,
         help_text="`card` by default. A way that the shop does not offer at this price is refused.",
     )
+    months = WholeNumber(
+        min_value=1,
+        max_value=LONGEST_LEASE,
+        required=False,
+        allow_null=True,
+        help_text="More than 1 makes it a lease, paid by card. At most the name's `max_lease_months`.",
+    )
 
     def validate_language(self, language: str | None) -> str | None:
         if language and language not in (offered := shop_settings().languages):
@@ -91,6 +99,7 @@ class NewOrderSerializer(serializers.Serializer[None]):
             attrs.get("language") or get_language() or settings.LANGUAGE_CODE,
         )
         choices: dict[str, Any] = {
+            "months": attrs.get("months", 1),
             "payment_method": PaymentMethod(attrs.get("payment_method", PaymentMethod.CARD)),
             "private_link": agreed_price_of(attrs["offer"], name.ascii) if "offer" in attrs else None,
         }

@@ -27,6 +27,7 @@ from orders.states import State
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
 from payments.collecting import checkout, unpaid
+from payments.leases import charging
 from storefront.api.order_formats import KEY_SHAPE, NewOrderSerializer, OrderSerializer
 from storefront.api.throttling import client_address
 
@@ -81,7 +82,8 @@ class Orders(ReadOnlyModelViewSet[Order]):
         wanted.is_valid(raise_exception=True)
         order = place_order(cast(User, request.user), wanted.validated_data, key, client_address(request))
         with suppress(Refusal):
-            checkout.pay(order)
+            if not order.first_paid_at:  # A repeat asks for no further instalment.
+                checkout.pay(order)
         response = self._show(order, 201)
         response["Location"] = self.reverse_action("detail", args=[order.number])
         return response
@@ -102,7 +104,7 @@ class Orders(ReadOnlyModelViewSet[Order]):
     def pay(self, request: Request, number: str) -> Response:
         """Gives the order with its one payable session, making that if there is none."""
         order = get_object_or_404(self._own(), number=number)
-        checkout.pay(order)
+        (charging.pay_by_link if order.state == State.LEASING else checkout.pay)(order)
         return self._show(order, 200)
 
     @extend_schema(

@@ -19,7 +19,7 @@ from storefront.landers.signs import Shape, Sign
 LOOKS = [look for look, _ in ShopSettings._meta.get_field("lander_look").choices or ()]
 LOGO_PATH = "/logo"
 _GAP = "\0"  # No stored text and no setting can hold it.
-_GAPS = ("name", "display_name", "label", "ending", "size", "price", "description")
+_GAPS = ("name", "display_name", "label", "ending", "size", "price", "description", "monthly", "months")
 _POLICY = "default-src 'none'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _SIZES = ((10, "short"), (16, "medium"), (26, "long"))
 
@@ -53,6 +53,8 @@ def _words(sign: Sign, language: str) -> dict[bytes, bytes]:
     if sign.price:
         with translation.override(language):
             words[b"price"] = sign.price.short
+            if sign.lease:
+                words |= {b"monthly": sign.lease.first_instalment.short, b"months": str(sign.lease.months)}
     return {gap: escape(text).encode() for gap, text in words.items()}
 
 

@@ -12,21 +12,33 @@ from catalog.names import is_look_alike
 from core import sql
 from core.money import Money
 from orders.errors import Refusal
+from orders.pricing.quote import Quote
 from orders.sealing import buy_now_price
+from storefront.leases import cheapest_lease
 from storefront.listings import Listing, listing_of
 
 MAX_DESCRIPTION = 300
 
-_COLUMNS = ("id", "name", "display_name", "status", "hidden", "price_minor", "currency", "expires_on")
+_COLUMNS = (
+    "id",
+    "name",
+    "display_name",
+    "status",
+    "hidden",
+    "price_minor",
+    "currency",
+    "expires_on",
+    "max_lease_months",
+)
 # A sign follows from its row, so it is made again only when that differs. The margin before expiry needs
-# the date, and `xmin` changes with every change to the order or offer that holds the name.
+# the date, and `xmin` changes with the settings, and the order or offer that holds the name.
 _ROWS = f"""
     SELECT {", ".join(_COLUMNS)}, left(description, {2 * MAX_DESCRIPTION}),
         (SELECT live FROM catalog_registraraccount WHERE id = account_id),
         coalesce(
             (SELECT xmin FROM orders_order WHERE domain_id = catalog_domain.id AND holds_name),
             (SELECT xmin FROM offers_offer WHERE domain_id = catalog_domain.id AND holds_name)
-        ), current_date
+        ), current_date, (SELECT xmin FROM seller_shopsettings)
     FROM catalog_domain WHERE name = """  # noqa: S608
 
 
@@ -43,6 +55,7 @@ class Shape(NamedTuple):
 
     state: State
     has_price: bool
+    has_lease: bool
     has_description: bool
     is_international: bool
     is_look_alike: bool
@@ -57,6 +70,7 @@ class Sign:
     state: State
     price: Money | None
     description: str
+    lease: Quote | None
     drawn: dict[str, Any] = field(default_factory=dict, compare=False)  # kept for `pages`, by language
 
     @property
@@ -67,7 +81,14 @@ class Sign:
     def shape(self) -> Shape:
         is_international = self.display_name != self.name
         looks_alike = is_international and is_look_alike(self.display_name)
-        return Shape(self.state, bool(self.price), bool(self.description), is_international, looks_alike)
+        return Shape(
+            self.state,
+            bool(self.price),
+            bool(self.lease),
+            bool(self.description),
+            is_international,
+            looks_alike,
+        )
 
 
 def read_signs(names: Collection[str], earlier: Mapping[str, Sign]) -> dict[str, Sign]:
@@ -81,7 +102,7 @@ def read_signs(names: Collection[str], earlier: Mapping[str, Sign]) -> dict[str,
 
 
 def _sign(row: tuple[Any, ...]) -> Sign:
-    *columns, description, account_is_live, hold, _today = row
+    *columns, description, account_is_live, hold, _today, _settings = row
     domain = Domain(**dict(zip(_COLUMNS, columns, strict=True)))
     if account_is_live is not None:
         domain.account = RegistrarAccount(live=account_is_live)
@@ -90,7 +111,8 @@ def _sign(row: tuple[Any, ...]) -> Sign:
     description = "" if state in (State.SOLD, State.OFF_SALE) else " ".join(description.split())
     if len(description) > MAX_DESCRIPTION:
         description = Truncator(description).chars(MAX_DESCRIPTION, "…")
-    return Sign(row, domain.pk, domain.name, domain.display_name, state, price, description)
+    lease = cheapest_lease(domain, price) if price and state is State.BUY else None
+    return Sign(row, domain.pk, domain.name, domain.display_name, state, price, description, lease)
 
 
 def _state_of(listing: Listing) -> State:

@@ -17,6 +17,7 @@ from core.languages.active import active_language
 from core.money import Money
 from orders.errors import BadDiscount, Refusal
 from orders.models import PaymentMethod, PrivateLink
+from orders.pricing.lease import LeaseTerms
 from orders.pricing.quote import Quote
 from orders.sealing import OrderRequest, buy_now_price, place_order, quote
 from orders.timeline import Cause
@@ -24,7 +25,9 @@ from orders.timeline_kinds import Why
 from orders.ways_to_pay import hold_for, ways_to_pay
 from payments.collecting import unpaid
 from payments.collecting.attempts import is_payable
+from seller.lease_terms import LONGEST_LEASE
 from seller.settings import shop_settings
+from storefront import leases
 from storefront.forms import BuyForm
 from storefront.listings import listing_of
 from storefront.views.catalogue import public_domain
@@ -32,6 +35,7 @@ from storefront.views.limits import spend
 from storefront.views.orders import buyer_of, to_checkout
 
 _APPLIED = "discount applied to "
+_TERMS = {str(months): months for months in range(2, LONGEST_LEASE + 1)}
 
 
 @never_cache
@@ -54,7 +58,9 @@ def purchase(request: HttpRequest, domain: Domain, link: PrivateLink | None = No
     if request.method != "POST":
         applied = BuyForm(request.session.pop(_APPLIED + domain.name, None))
         if not applied.is_valid():
-            return _page(request, domain, wanted)
+            return _page(
+                request, domain, replace(wanted, months=_TERMS.get(request.GET.get("months", ""), 1))
+            )
         wanted = replace(wanted, **applied.choices)
         return _page(request, domain, wanted, accepts_terms=applied.cleaned_data["terms"])
     if "cancel" in request.POST:
@@ -69,10 +75,12 @@ def purchase(request: HttpRequest, domain: Domain, link: PrivateLink | None = No
         changed = _("Nothing was ordered, because the terms of sale have changed. Please read them again.")
         return _page(request, domain, wanted, changed)
     # The Enter key applies a code that was just typed, and otherwise goes on.
-    if "apply" in request.POST or request.POST.get("enter", wanted.discount_code) != wanted.discount_code:
+    is_other_code = request.POST.get("enter", wanted.discount_code) != wanted.discount_code
+    is_other_term = request.POST.get("months_shown", "1") != str(wanted.months)
+    if "apply" in request.POST or is_other_code or is_other_term:
         # By a redirect, so that Back from Checkout does not ask to send the form again.
         request.session[_APPLIED + domain.name] = {name: request.POST.get(name, "") for name in form.fields}
-        return redirect(request.path)
+        return redirect(f"{request.path}?months={wanted.months}" if wanted.months > 1 else request.path)
     if not form.cleaned_data["terms"]:
         return _page(request, domain, wanted, _("Please accept the terms to order."))
 
@@ -111,6 +119,8 @@ def _page(
     accepts_terms: bool = False,
 ) -> HttpResponse:
     """Always with today's price and a new key, so that what the buyer sees is what they would order."""
+    if not LeaseTerms.of(domain, shop_settings()).allow(wanted.months):
+        wanted = replace(wanted, months=1)
     listing = listing_of(domain).seen_by(request.user.pk)
     context: dict[str, object] = {"listing": listing, "domain": domain, "wanted": wanted, "problem": problem}
     context["accepts_terms"] = accepts_terms or (
@@ -121,12 +131,19 @@ def _page(
         context |= {"price": price, "total": price, "ways": _holds_by_way(price)}
         quoted = quote(domain, wanted)
         context |= {"total": quoted.total, "reduction": quoted.discount, "ways": _holds_by_way(quoted)}
+        context |= leases.on_buy_page(domain, wanted)
     except BadDiscount as refusal:
         context |= {"bad_discount": str(refusal), "problem": ""}
+        context |= leases.on_buy_page(domain, replace(wanted, discount_code=""))
     except Refusal as refusal:
         context["refusal"] = str(refusal)
     if (own := listing.order) and own.buyer_id == request.user.pk:
-        if not is_payable(own) or context.get("total", own.amount) in (own.amount, own.list_price):
+        is_same = context.get("total", own.amount) in (own.amount, own.list_price)
+        if (
+            own.first_paid_at
+            or not is_payable(own)
+            or (is_same and wanted.months in (1, own.instalment_count))
+        ):
             messages.info(request, _("You already have an order for this name, at %s.") % own.amount)
             return redirect("order", own.number)
         context["earlier_order"] = own

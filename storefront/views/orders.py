@@ -23,10 +23,13 @@ from fulfillment.hand_over.plan import plan_for
 from fulfillment.registrars.directory import KNOWN
 from orders.errors import Refusal
 from orders.models import Order
+from orders.states import State
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
 from payments.collecting import checkout, unpaid
+from storefront import leases
 from storefront.forms import BillingForm, DestinationForm, ProblemForm
+from storefront.lease_forms import NameserversForm
 from storefront.models import BillingDetails
 from storefront.order_summary import orders_of, summary_of, version_of
 from storefront.views.limits import spend
@@ -51,7 +54,7 @@ def _signed_in(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]
     return checked
 
 
-def _own_order(view: OrderView) -> Callable[..., HttpResponse]:
+def own_order(view: OrderView) -> Callable[..., HttpResponse]:
     @_signed_in
     @wraps(view)
     def found(request: HttpRequest, number: str) -> HttpResponse:
@@ -60,10 +63,10 @@ def _own_order(view: OrderView) -> Callable[..., HttpResponse]:
     return found
 
 
-def _action(act: Callable[[HttpRequest, Order], HttpResponse | None]) -> Callable[..., HttpResponse]:
+def action(act: Callable[[HttpRequest, Order], HttpResponse | None]) -> Callable[..., HttpResponse]:
     """Acts on POST only. Unless it has an answer of its own, the order page follows, with any refusal."""
 
-    @_own_order
+    @own_order
     @wraps(act)
     def acting(request: HttpRequest, order: Order) -> HttpResponse:
         try:
@@ -89,7 +92,7 @@ def order_list(request: HttpRequest) -> HttpResponse:
     return render(request, "storefront/orders.html", context)
 
 
-def _order_page(request: HttpRequest, order: Order, **extra: object) -> HttpResponse:
+def show_order(request: HttpRequest, order: Order, **extra: object) -> HttpResponse:
     summary = summary_of(order)
     transfer, version = summary.transfer, version_of([summary])
     if request.method == "GET" and request.GET.get("seen") == version:
@@ -103,6 +106,8 @@ def _order_page(request: HttpRequest, order: Order, **extra: object) -> HttpResp
         "version": version,
         "problem_form": ProblemForm(),
     }
+    if order.is_lease:
+        context |= {"lease": leases.running(order), "nameservers_form": NameserversForm()}
     if transfer:
         context["registrar"] = KNOWN.get(transfer.destination)
     if transfer and summary.progress.turn == Turn.CHOOSE_DESTINATION:
@@ -110,16 +115,18 @@ def _order_page(request: HttpRequest, order: Order, **extra: object) -> HttpResp
     return render(request, "storefront/order.html", context | extra)
 
 
-order_page = _own_order(_order_page)
+order_page = own_order(show_order)
 
 
-@_own_order
+@own_order
 def returned(request: HttpRequest, order: Order) -> HttpResponse:
     unpaid.buyer_returned(order)
     return redirect("order", order.number)
 
 
 def to_checkout(request: HttpRequest, order: Order) -> HttpResponse:
+    if order.state == State.LEASING:  # From a page that still asked for the first instalment.
+        return redirect("order", order.number)
     try:
         return redirect(checkout.pay(order))
     except Refusal as refusal:
@@ -127,19 +134,19 @@ def to_checkout(request: HttpRequest, order: Order) -> HttpResponse:
         return redirect("order", order.number)
 
 
-@_action
+@action
 def pay(request: HttpRequest, order: Order) -> HttpResponse:
     spend(request, "order")
     return to_checkout(request, order)
 
 
-@_action
+@action
 def cancel(request: HttpRequest, order: Order) -> None:
     spend(request, "order")
     unpaid.cancel(order, Cause.buyer(Why.CANCELLED))
 
 
-@_action
+@action
 def destination(request: HttpRequest, order: Order) -> HttpResponse | None:
     form = DestinationForm(buyer.awaiting_destination(order), request.POST)
     if form.is_valid():
@@ -148,40 +155,40 @@ def destination(request: HttpRequest, order: Order) -> HttpResponse | None:
             return None
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-    return _order_page(request, order, destination_form=form)
+    return show_order(request, order, destination_form=form)
 
 
-@_action
+@action
 def code(request: HttpRequest, order: Order) -> HttpResponse:
     """The code is in this one answer and nowhere else: a redirect would need somewhere to keep it."""
     spend(request, "show_code")
     shown = buyer.reveal_code(order)
-    return _order_page(request, orders_of(buyer_of(request)).get(pk=order.pk), code=shown)
+    return show_order(request, orders_of(buyer_of(request)).get(pk=order.pk), code=shown)
 
 
-@_action
+@action
 def received(request: HttpRequest, order: Order) -> None:
     spend(request, "hand_over")
     buyer.confirm_received(order)
 
 
-@_action
+@action
 def problem(request: HttpRequest, order: Order) -> HttpResponse | None:
     form = ProblemForm(request.POST)
     if not form.is_valid():
-        return _order_page(request, order, problem_form=form)
+        return show_order(request, order, problem_form=form)
     spend(request, "hand_over")
     buyer.report_problem(order, form.cleaned_data["problem"])
     messages.success(request, _("Thank you. The seller has your report and will e-mail you."))
     return None
 
 
-@_own_order
+@own_order
 def terms(request: HttpRequest, order: Order) -> HttpResponse:
     return render(request, "storefront/order_terms.html", {"order": order})
 
 
-@_own_order
+@own_order
 def pro_forma(request: HttpRequest, order: Order) -> HttpResponse:
     summary = summary_of(order)
     if not summary.progress.instructions:
@@ -190,7 +197,7 @@ def pro_forma(request: HttpRequest, order: Order) -> HttpResponse:
     return render(request, "storefront/pro_forma.html", {"order": order, "summary": summary})
 
 
-@_own_order
+@own_order
 def receipt(request: HttpRequest, order: Order) -> HttpResponse:
     summary = summary_of(order)
     if not summary.progress.received_at:

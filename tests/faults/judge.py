@@ -14,6 +14,7 @@ from orders.models import Mail, Order, ReviewCase
 from orders.offers.models import Offer
 from orders.reasons import Resolution
 from payments.models import Dispute, Event, Payment, Refund, RefundIntent
+from payments.stripe.webhooks.events import CHANNEL_KEY
 from reconciliation.audit import violations
 from tests.faults.outside import Outside
 from tests.faults.truths import is_true
@@ -100,6 +101,7 @@ def _repeated(things):
 
 def _harm(outside, orders):
     yield from _harm_to_payments(outside, orders)
+    yield from _harm_to_leases(outside)
     yield from _harm_to_names(outside, orders)
     yield from _harm_to_refunds(outside)
     yield from _harm_to_offers(orders)
@@ -114,10 +116,25 @@ def _harm_to_payments(outside, orders):
     told = Counter(Mail.objects.filter(milestone="payment_confirmed").values_list("order_id", flat=True))
     for order in orders:
         purchases = [payment for payment in order.payments.all() if payment.accepted]
-        if len(purchases) > 1 or told[order.pk] > len(order.payments.all()):
+        if _repeated(number for each in purchases for number in each.covers) or told[order.pk] > len(
+            order.payments.all()
+        ):
             yield Problem("payment counted twice", order.number)
         if order.payment_status == "confirmed" and not any(_is_real(each, outside) for each in purchases):
             yield Problem("confirmed unpaid", order.number)
+
+
+def _harm_to_leases(outside):
+    """By Stripe's books alone: no charge of the shop's own is for an instalment that was paid before it."""
+    paid = set()
+    for intent in outside.stripe.payment_intents.values():
+        marks = intent["metadata"]
+        if intent["id"] in outside.paid and (label := marks.get("domainseal_instalments")):
+            first, last = map(int, label.split("-"))
+            these = {(marks["domainseal_order"], number) for number in range(first, last + 1)}
+            if these & paid and marks.get(CHANNEL_KEY) == "saved_card":
+                yield Problem("instalment charged twice", intent["id"])
+            paid |= these
 
 
 def _is_real(payment, outside):

@@ -25,7 +25,7 @@ def test_the_name_is_released_only_after_the_last_of_three_instalments(shop):
     order = lease(shop)
     for _ in range(2):
         pay_next(shop, order)
-        shop.wait(days=30)
+        shop.wait(days=20)
         assert shop.facts(order) == LEASING
         assert not {"sale", "payment_confirmed", "expired"} & set(shop.milestones(order))
     pay_next(shop, order)
@@ -168,6 +168,7 @@ def test_a_leased_name_that_is_sold_elsewhere_opens_one_case_and_takes_no_more_m
 
 def test_showing_the_code_reads_only_the_instalments_that_can_still_be_disputed(shop):
     order = lease(shop, paid=1)
+    shop.stripe.decline_card(order.customer.id)
     shop.wait(days=200)
     pay_next(shop, order, pay_off=True)
     before = [purchase(order, number).read_at for number in (1, 2)]
@@ -176,7 +177,7 @@ def test_showing_the_code_reads_only_the_instalments_that_can_still_be_disputed(
 
 
 def test_a_key_is_not_reused_for_another_term_and_no_instalment_is_too_small_to_charge(shop):
-    shop.list(price=120)
+    shop.list(price=120, max_lease_months=3)
     buyer = user_for("buyer@example.com")
     with pytest.raises(NotForSale):
         place_order(buyer, OrderRequest(NAME, months=3), "key")

@@ -11,7 +11,7 @@ from payments import decisions
 from reconciliation.audit import INVARIANTS, violations
 from reconciliation.audit_cases import audit_into_cases
 from tests.orders.offers.steps import accepted, ordered_as_agreed
-from tests.payments.leases import lease, purchase
+from tests.payments.leases import lease, purchase, wait_for
 from tests.payments.wires import record, wire_order
 from tests.support.threads import at_once
 
@@ -94,6 +94,10 @@ def wired(shop):
     record(shop, order, reference="TX-1002")
 
 
+def charged(shop):
+    wait_for(shop, lease(shop, paid=1), 2)
+
+
 def gap(shop):
     shop.refund(purchase(leasing(shop), 1))
     shop.catch_up()
@@ -113,6 +117,14 @@ PLANTED = [
     ("facts_follow_purchase", leasing, "UPDATE orders_order SET paid_at = created_at"),
     ("schedule_adds_up", leasing, "UPDATE orders_instalment SET tax_minor = 1 WHERE number = 2"),
     ("schedule_adds_up", unpaid, "DELETE FROM orders_instalment"),
+    ("order_is_attended", leasing, NO_JOBS),
+    ("instalment_is_charged_once", charged, "UPDATE payments_attempt SET instalment = 1"),
+    ("charge_has_consent", charged, "DELETE FROM payments_mandate"),
+    (
+        "lent_name_is_held",
+        unpaid,
+        "UPDATE orders_order SET is_lent = true, holds_name = false, state = 'expired'",
+    ),
     ("money_is_for_an_instalment", paid, "UPDATE payments_payment SET last_instalment = 2"),
     ("returned_instalment_stops_its_order", gap, "UPDATE orders_order SET state = 'leasing'"),
     ("payment_status_agrees", leasing, "UPDATE orders_order SET payment_status = 'confirmed'"),

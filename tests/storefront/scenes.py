@@ -8,6 +8,7 @@ from catalog.models import DiscountCode
 from config.owners import make_owner
 from orders.models import PrivateLink
 from tests.orders.offers.steps import offer, seller
+from tests.payments.leases import allow, lease, pay_next
 from tests.payments.transfers import send, transfer_order
 from tests.seller.choices import choose
 from tests.storefront.visitors import BUY, page_of
@@ -85,6 +86,11 @@ def scenes(shop, tab):
     by_bank = transfer_order(shop, "willow.example")
     send(shop, by_bank, 50_000)
     yield from map(at, ["/names/harbor.test/buy/", page_of(by_bank), page_of(by_bank) + "pro-forma/"])
+    leased = lease(shop, name="alder.example", months=24)
+    allow(shop, name="birch.example")
+    yield from map(at, ["/names/birch.example/", "/names/birch.example/buy/?months=24", page_of(leased)])
+    pay_next(shop, leased)
+    yield at(page_of(leased))
 
     press("Sign out")
     yield at("/accounts/login/")

@@ -15,10 +15,11 @@ NEEDS = {
     "work_cases": "check assign note resend retry_job drop_job resend_export dismiss",
     "approve_release": "approve",
     "decide_payments": "accept reinstate ask_again keep keep_excess call_off settled"
-    " record_wire reverse_entry end_order",
+    " record_wire reverse_entry end_order end_lease",
     "refund_payments": "refund refund_not_made record_refund",
     "hand_over": "supply_code clear_push confirm_push no_push confirm_recall new_code retry_hand_over by_hand"
-    " correct_destination not_handed_over confirm_complete without_key",
+    " correct_destination not_handed_over confirm_complete without_key"
+    " approve_nameservers decline_nameservers nameservers_set nameservers_restored",
 }
 VIEWS = ["view_reviewcase", "view_order", "view_payment"]
 

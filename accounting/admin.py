@@ -1,4 +1,5 @@
 from datetime import timedelta
+from itertools import islice
 from typing import Any
 
 from django import forms
@@ -12,14 +13,20 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from accounting.models import Report
-from accounting.reports import charts, counts, spreadsheets, takings
+from accounting.reports import charts, counts, earnings, spreadsheets, takings
 from accounting.reports.selection import MAX_REFERENCES_LENGTH, REFERENCES_SHAPE, Selection
 from accounting.reports.snapshot import one_moment
 from catalog.admin.pages import download
 from core.money import Money
 
 DEFAULT_DAYS = 30
-DOWNLOADS = {"money": spreadsheets.money_csv, "counts": spreadsheets.counts_csv}
+MOST_NAMES = 25
+DOWNLOADS = {
+    "money": spreadsheets.money_csv,
+    "counts": spreadsheets.counts_csv,
+    "tax": spreadsheets.tax_csv,
+    "profit": spreadsheets.profit_csv,
+}
 
 
 class SelectionForm(forms.Form):
@@ -59,7 +66,17 @@ class ReportAdmin(admin.ModelAdmin[Report]):
             query = urlencode({field: value or "" for field, value in form.cleaned_data.items()})
             money = [_currency_section(ledger, selection) for ledger in takings.ledgers(selection)]
             context |= {"selection": selection, "query": query, "money": money, **_count_section(selection)}
+            context |= _earnings_section(selection)
         return TemplateResponse(request, "admin/reports/report.html", context)
+
+
+def _earnings_section(selection: Selection) -> dict[str, Any]:
+    return {
+        "tax_lines": list(earnings.tax_lines(selection)),
+        "profits": list(islice(earnings.profits(selection), 1 + MOST_NAMES)),
+        "most_names": MOST_NAMES,
+        "zone": timezone.get_current_timezone_name(),
+    }
 
 
 def _count_section(selection: Selection) -> dict[str, Any]:

@@ -16,3 +16,13 @@ class ExportRefund(
 
 class SendExport(JobType, kind="reconciliation.send_export", queue=Queue.RECONCILIATION, is_optional=True):
     export_id: int
+
+
+class ReadPayout(JobType, kind="reconciliation.read_payout", queue=Queue.RECONCILIATION, is_optional=True):
+    payout_id: str
+
+
+class MirrorBalance(
+    JobType, kind="reconciliation.mirror_balance", queue=Queue.RECONCILIATION, is_optional=True
+):
+    until: str

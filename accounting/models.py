@@ -3,6 +3,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounting.invoices import models as invoices  # noqa: F401
+from accounting.ledger import models as ledger  # noqa: F401
+from accounting.payouts import models as payouts  # noqa: F401
 from payments.models import Payment
 
 

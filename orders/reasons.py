@@ -50,6 +50,7 @@ class Reason(TextChoices):
     MAIL_REFUSED = "mail_refused", _("The mail server refuses our mail")
     SECRETS_UNREADABLE = "secrets_unreadable", _("Stored secrets cannot be decrypted")
     EXPORT_UNKNOWN = "export_unknown", _("Analytics outcome unknown")
+    PAYOUT_UNEXPLAINED = "payout_unexplained", _("A payout does not add up")
     RESTORED = "restored", _("Restored from a backup")
     AUDIT = "audit", _("Audit found a broken rule")
 
@@ -104,6 +105,7 @@ class Resolution(TextChoices):
     ACCOUNT_DELETED = "account_deleted", _("the account was deleted")
     MAIL_ACCEPTED = "mail_accepted", _("the mail server took the next message")
     SECRETS_READABLE = "secrets_readable", _("the keys read every secret again")
+    PAYOUT_EXPLAINED = "payout_explained", _("the payout adds up")
     RULE_HOLDS = "rule_holds", _("the rule holds again")
     NOT_OVERDUE = "not_overdue", "it was paid, or the lease has stopped"
     NO_LONGER_NEEDED = "no_longer_needed", "no longer needed"
@@ -156,6 +158,7 @@ NOTICES = frozenset(
         Reason.MAIL_REFUSED,
         Reason.SECRETS_UNREADABLE,
         Reason.EXPORT_UNKNOWN,
+        Reason.PAYOUT_UNEXPLAINED,
         Reason.AUDIT,
     }
 )

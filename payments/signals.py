@@ -11,6 +11,9 @@ payment_accepted = Signal()
 refund_changed = Signal()
 """With a `refund` that is new or has a new status."""
 
+payout_changed = Signal()
+"""With the `payout_id` that the event `event_id` is about."""
+
 sessions_refused = Signal()
 """With the moment `since` which Stripe has refused to make any Checkout Session."""
 

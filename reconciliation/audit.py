@@ -9,6 +9,7 @@ from django.db import connection, transaction
 
 from orders.offers.jobs import SettleOffers, WatchOffer
 from payments.jobs import ReviewOrder, WatchOrder
+from reconciliation import audit_books
 
 
 @dataclass(frozen=True)
@@ -426,6 +427,7 @@ INVARIANTS = (
         UNION ALL
         SELECT payment_id FROM payments_payment p, orders_shop s WHERE p.account <> s.stripe_account""",
     ),
+    *(Invariant(*rule) for rule in audit_books.RULES),
 )
 
 # One statement sees one snapshot, so a change that commits meanwhile is never seen by halves.

@@ -8,6 +8,7 @@ from django.db.models import Exists, Min, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounting.payouts.models import MirrorStatus
 from core.outbox.models import Job
 from core.outbox.queues import Queue
 from orders.limits.models import Hit, Limit
@@ -153,6 +154,12 @@ def _about_reconciliation() -> Iterator[Alert]:
             "no_recent_sweep",
             _("The shop has not been compared with Stripe for over 12 hours"),
             _("Run “domainseal reconcile”, which says what stands in the way."),
+        )
+    if denial := MirrorStatus.current().denial:
+        yield Alert(
+            "payouts_denied",
+            _("Payouts are not being checked: the Stripe key may not read them"),
+            _("Sales go on. Let the key read payouts and balance transactions. Stripe says: “%s”") % denial,
         )
     if Shop.objects.filter(releases_paused=True).exists():
         yield Alert(

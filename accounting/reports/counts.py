@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import chain, islice
 from typing import Any
 
@@ -25,6 +25,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounting.models import Export
 from accounting.reports.selection import Selection
+from core.money import Money
 from payments.models import Delivery, Dispute, Event, Payment, Refund
 from payments.models.payment import CHARGED_BACK
 from payments.stripe.objects import STRIPE
@@ -60,6 +61,10 @@ class Line(Counts):
     payment_id: str
     order: str | None
     anomalies: list[Anomaly]
+    # Of a payment that is recorded. The day is in UTC, as the selection's are.
+    day: date | None = None
+    domain: str = ""
+    amount: Money | None = None
 
 
 def totals(selection: Selection) -> Counts:
@@ -79,6 +84,7 @@ def with_counts(payments: QuerySet[Payment]) -> QuerySet[Payment]:
     same_payment = OuterRef("payment_id")
     return payments.order_by("-id").annotate(
         order_number=F("order__number"),
+        order_domain=F("order__domain_name"),
         deliveries=_count(Delivery.objects.filter(event__payment_id=same_payment)),
         events=_count(Event.objects.filter(payment_id=same_payment)),
         records=_count(Payment.objects.filter(payment_id=same_payment)),
@@ -97,12 +103,16 @@ def line_of(payment: Any) -> Line:
         payment_id=payment.payment_id,
         order=payment.order_number,
         anomalies=[anomaly for anomaly in Anomaly if getattr(payment, f"is_{anomaly}", False)],
+        day=(payment.charged_at or payment.recorded_at).date(),
+        domain=payment.order_domain or payment.domain_name,
+        amount=payment.amount,
     )
 
 
 def lines(selection: Selection) -> Iterator[Line]:
     """Every payment, in flat memory."""
-    recorded = with_counts(selection.payments()).only("payment_id", "accepted")
+    shown = ("payment_id", "accepted", "charged_at", "recorded_at", "domain_name", "amount_minor", "currency")
+    recorded = with_counts(selection.payments()).only(*shown)
     return chain(_unrecorded(selection), map(line_of, recorded.iterator()))
 
 

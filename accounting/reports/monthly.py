@@ -1,18 +1,55 @@
-"""What was sold in each of the last twelve months, here and elsewhere, for each currency by itself."""
+"""The money taken in each of the last twelve months, here and elsewhere, for each currency by itself."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, tzinfo
-from typing import Any
+from typing import NamedTuple
 
-from django.db.models import Count, F, Func, IntegerField, QuerySet, Sum, Value
+from django.db import connection
 
 from accounting.reports.takings import Ledger, Takings
-from catalog.models import Domain, StatusReason
-from orders.models import Order
 
 MONTHS = 12
+
+# Each month is one range of an index. That is far quicker than sorting every payment into its month.
+_FIGURES = """
+    SELECT place, taken.*, false
+    FROM generate_series(1, %(months)s) place, LATERAL (
+        SELECT currency, count(*), sum(amount_minor) FROM payments_payment
+        WHERE accepted AND coalesce(charged_at, recorded_at) >= (%(starts)s)[place]
+        AND coalesce(charged_at, recorded_at) < (%(starts)s)[place + 1] GROUP BY currency
+    ) taken
+    UNION ALL
+    SELECT width_bucket(p.paid_at, %(starts)s), p.currency, 0, -least(back.minor, p.amount_minor), false
+    FROM (
+        SELECT payment_id, sum(amount_minor) AS minor FROM (
+            SELECT payment_id, amount_minor FROM payments_refund
+            WHERE status = 'succeeded' AND created_at >= (%(starts)s)[1]
+            UNION ALL
+            SELECT payment_id, amount_minor FROM payments_dispute
+            WHERE (status = 'lost' OR funds_withdrawn) AND created_at >= (%(starts)s)[1]
+        ) reversal GROUP BY payment_id
+    ) back, LATERAL (
+        SELECT coalesce(charged_at, recorded_at) AS paid_at, currency, amount_minor FROM payments_payment
+        WHERE id = back.payment_id AND accepted LIMIT 1
+    ) p
+    UNION ALL
+    SELECT width_bucket(sold_on, %(days)s), sale_currency, 1, sale_price_minor, true FROM catalog_domain
+    WHERE status_reason = 'sold_elsewhere' AND sale_currency <> '' AND sold_on >= (%(days)s)[1]
+"""
+_BY_MONTH = f"""
+    SELECT place, currency, sum(number)::int, sum(minor)::bigint, is_elsewhere
+    FROM ({_FIGURES}) figure (place, currency, number, minor, is_elsewhere)
+    WHERE place BETWEEN 1 AND %(months)s GROUP BY place, currency, is_elsewhere
+"""  # noqa: S608 (the fragment is a constant)
+
+
+class _Figure(NamedTuple):
+    place: int
+    currency: str
+    number: int
+    minor: int
+    is_elsewhere: bool
 
 
 @dataclass(frozen=True)
@@ -23,44 +60,29 @@ class Sales:
 
 
 def sales_by_month(now: datetime, zone: tzinfo) -> list[Sales]:
-    """The currency with the most sales comes first. A sale that was undone has let its name go."""
+    """The currency with the most payments comes first. Each instalment counts in its own month."""
     today = now.astimezone(zone).date()
-    this_month = today.year * 12 + today.month - 1
-    months = [date(n // 12, n % 12 + 1, 1) for n in range(this_month - MONTHS + 1, this_month + 1)]
-    starts = [datetime.combine(month, time.min, zone) for month in months]
-    here = Order.objects.filter(holds_name=True, paid_at__gte=starts[0])
-    elsewhere = Domain.objects.filter(status_reason=StatusReason.SOLD_ELSEWHERE, sold_on__gte=months[0])
-    rows = [
-        *_by_month(here, "paid_at", starts, "amount_minor", "currency"),
-        *_by_month(
-            elsewhere.exclude(sale_currency=""), "sold_on", months, "sale_price_minor", "sale_currency"
-        ),
-    ]
+    next_month = today.year * 12 + today.month
+    days = [date(n // 12, n % 12 + 1, 1) for n in range(next_month - MONTHS, next_month + 1)]
+    starts = [datetime.combine(day, time.min, zone) for day in days]
     by_currency = defaultdict(list)
-    for row in rows:
-        by_currency[row["code"]].append(row)
+    with connection.cursor() as cursor:
+        cursor.execute(_BY_MONTH, {"months": MONTHS, "days": days, "starts": starts})
+        for figure in map(_Figure._make, cursor):
+            by_currency[figure.currency].append(figure)
     found = [
         Sales(
             Ledger(
                 _added(code, own),
-                {month: _added(code, own, place) for place, month in enumerate(months, start=1)},
+                {month: _added(code, own, place) for place, month in enumerate(days[:MONTHS], start=1)},
             ),
-            sum(int(row["minor"]) for row in own if row["model"] is Domain),
+            sum(figure.minor for figure in own if figure.is_elsewhere),
         )
         for code, own in sorted(by_currency.items())
     ]
     return sorted(found, key=lambda sales: -sales.ledger.total.purchases)
 
 
-def _by_month(
-    sales: QuerySet[Any], when: str, starts: list[Any], amount: str, currency: str
-) -> Iterator[dict[str, Any]]:
-    # Far quicker than turning each time into the shop's zone.
-    place = Func(when, Value(starts), function="width_bucket", output_field=IntegerField())
-    for row in sales.values(place=place, code=F(currency)).annotate(number=Count("*"), minor=Sum(amount)):
-        yield row | {"model": sales.model}
-
-
-def _added(currency: str, rows: list[dict[str, Any]], place: int | None = None) -> Takings:
-    chosen = [row for row in rows if place in (None, row["place"])]
-    return Takings(currency, sum(row["number"] for row in chosen), sum(int(row["minor"]) for row in chosen))
+def _added(currency: str, figures: list[_Figure], place: int | None = None) -> Takings:
+    chosen = [figure for figure in figures if place in (None, figure.place)]
+    return Takings(currency, sum(each.number for each in chosen), sum(each.minor for each in chosen))

@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, time
 from typing import Self
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Coalesce
 
 from payments.models import Event, Payment
+from payments.models.payment import PAID_AT
 
 REFERENCES_SHAPE = r"^[A-Za-z0-9_, \t\r\n-]*$"
 MAX_REFERENCES_LENGTH = 4000
@@ -44,7 +44,7 @@ class Selection:
 
     def payments(self) -> QuerySet[Payment]:
         """A payment belongs to the day of its charge, even if the shop heard of it later."""
-        dated = Payment.objects.alias(paid_at=Coalesce("charged_at", "recorded_at"))
+        dated = Payment.objects.alias(paid_at=PAID_AT)
         return dated.filter(self.during("paid_at"), self.about("pk"))
 
     def unrecorded_events(self) -> QuerySet[Event]:

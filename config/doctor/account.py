@@ -117,5 +117,10 @@ def permissions() -> Iterator[Finding]:
             has_all = False
             remedy = "Give it that permission in Stripe's dashboard, or use a secret key."
             yield Finding(Level.FAILED, f"The key may not {action}. {denial}", remedy)
+    try:
+        gateway.PAYOUTS.page({"limit": 1})
+    except gateway.StripeDenied as denial:
+        has_all, remedy = False, "Sales do not need it. To have payouts checked, let the key read Payouts."
+        yield Finding(Level.WARNING, f"The key may not read payouts. {denial}", remedy)
     if has_all:
         yield Finding(Level.OK, "The key may read all that the shop reads, and may refund.")

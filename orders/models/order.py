@@ -145,12 +145,6 @@ class Order(OrderStateMachine):
             models.Index(
                 fields=["domain"], condition=Q(holds_name=True, fulfilled_at=None), name="order_under_way"
             ),
-            models.Index(
-                fields=["paid_at"],
-                include=["currency", "amount_minor"],
-                condition=Q(holds_name=True, paid_at__isnull=False),
-                name="order_sales_by_time",
-            ),
         )
         triggers = (
             pgtrigger.ReadOnly(name="seal_is_final", fields=SEAL),

@@ -6,7 +6,7 @@ from django.contrib.postgres.constraints import ExclusionConstraint
 from django.contrib.postgres.fields import BigIntegerRangeField
 from django.db import models
 from django.db.models import Func, Q, Value
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
 
 from core.money import Money
@@ -15,6 +15,8 @@ from orders.messages import Message
 from orders.models import Order
 from payments.models.attempt import Attempt
 from payments.models.covering import COVERS_SOMETHING, ForInstalments
+
+PAID_AT = Coalesce("charged_at", "recorded_at")
 
 CHARGED_BACK = Q(status="lost") | Q(status="prevented", funds_withdrawn=True)
 """Disputes that took the money for good. Any other status, known or not, leaves the question open or won."""
@@ -100,6 +102,12 @@ class Payment(ForInstalments):
             models.Index(fields=["session_id"], name="payment_by_session"),
             models.Index(fields=["charge_id"], condition=~Q(charge_id=""), name="payment_by_charge"),
             models.Index(fields=["review_id"], condition=~Q(review_id=""), name="payment_by_review"),
+            models.Index(
+                PAID_AT,
+                include=["charged_at", "recorded_at", "currency", "amount_minor"],
+                condition=Q(accepted=True),
+                name="purchases_by_time",
+            ),
         )
         triggers = (
             pgtrigger.ReadOnly(

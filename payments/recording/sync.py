@@ -15,9 +15,10 @@ from payments.providers.directory import channel_of
 from payments.providers.reports import AttemptReport
 from payments.recording import refresh
 from payments.recording.recorder import Origin, is_ours, locked_money, mark_processed, record
+from payments.signals import payout_changed
 from payments.stripe import gateway, intents
 from payments.stripe.objects import STRIPE, Session, id_of
-from payments.stripe.webhooks.events import CASH_EVENT, INTENT_EVENTS, SESSION_EVENTS
+from payments.stripe.webhooks.events import CASH_EVENT, INTENT_EVENTS, PAYOUT_EVENTS, SESSION_EVENTS
 
 
 def process_event(event_id: str, delivered: bool) -> None:
@@ -36,6 +37,11 @@ def process_event(event_id: str, delivered: bool) -> None:
             failed = event.type == "checkout.session.async_payment_failed"
             session = replace(session, intent_status="requires_payment_method") if failed else session
             record(session.report, origin)
+        elif event.type in PAYOUT_EVENTS:
+            with fenced():
+                payout_id = json.loads(event.body)["data"]["object"]["id"]
+                payout_changed.send(Event, payout_id=payout_id, event_id=event.id)
+                mark_processed(origin, Event.Outcome.APPLIED)
         elif event.type in INTENT_EVENTS:
             # An intent can go back and forth until it is paid, so this is only a hint to read it.
             record(intents.read(event.payment_id).report, origin)

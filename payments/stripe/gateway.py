@@ -10,7 +10,7 @@ from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 from email.utils import parsedate_to_datetime
-from functools import cache
+from functools import cache, partial
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, Generic, NotRequired, Protocol, TypedDict, TypeVar, cast
 
@@ -40,6 +40,7 @@ if TYPE_CHECKING:  # The SDK loads a module only when it is first used, and thes
     from stripe.params.checkout import SessionListParams
     from stripe.params.radar import EarlyFraudWarningListParams
 
+    BalanceFilters = sdk.BalanceTransactionListParams
     CustomerParams = sdk.CustomerCreateParams
     EndpointChanges = sdk.WebhookEndpointUpdateParams
 
@@ -52,6 +53,7 @@ INTENT_PARTS = ["latest_charge.balance_transaction", "review"]
 BUSY_PAUSE = 0.2
 LONGEST_MESSAGE = 600
 _SECRET = re.compile(r"\b([prs]k_(?:test|live)_|whsec_)[\w*+/=-]+")
+Answer = TypeVar("Answer")
 
 
 class StripeUnavailable(ProviderUnavailable):
@@ -258,10 +260,29 @@ def payment_id_of(charge_id: str) -> str:
         return ""
 
 
+def _with_fees_if_allowed(read: Callable[[list[str]], Answer]) -> Answer:
+    """A restricted key may not be allowed to read balance transactions. No sale needs its fee."""
+    try:
+        return read(INTENT_PARTS)
+    except StripeDenied:
+        return read([part.removesuffix(".balance_transaction") for part in INTENT_PARTS])
+
+
+def intents_made(created: Window, after: str) -> Page:
+    def read(parts: list[str]) -> Page:
+        return PAYMENT_INTENTS.page({"created": created, "expand": [f"data.{part}" for part in parts]}, after)
+
+    return _with_fees_if_allowed(read)
+
+
+def _expanded_intent(payment_id: str, parts: list[str]) -> Json:
+    with _stripe() as api:
+        return _plain(api.payment_intents.retrieve(payment_id, {"expand": parts}))
+
+
 def read_intent(payment_id: str, known_review: str = "") -> PaymentIntent | None:
     try:
-        with _stripe() as api:
-            intent = dict(_plain(api.payment_intents.retrieve(payment_id, {"expand": INTENT_PARTS})))
+        intent = dict(_with_fees_if_allowed(partial(_expanded_intent, payment_id)))
     except StripeMissing:
         return None
     charge = intent.get("latest_charge")
@@ -309,6 +330,14 @@ def create_refund(payment_id: str, stripe_amount: int, intent_id: str) -> None:
     }
     with _stripe() as api:
         api.refunds.create(params, {"idempotency_key": intent_id})
+
+
+def read_payout(payout_id: str) -> Json | None:
+    try:
+        with _stripe() as api:
+            return _plain(api.payouts.retrieve(payout_id))
+    except StripeMissing:
+        return None
 
 
 def webhook_endpoints() -> list[Json]:
@@ -390,6 +419,7 @@ CHARGES: ListEndpoint[sdk.ChargeListParams] = ListEndpoint(lambda api: api.charg
 BALANCE_TRANSACTIONS: ListEndpoint[sdk.BalanceTransactionListParams] = ListEndpoint(
     lambda api: api.balance_transactions
 )
+PAYOUTS: ListEndpoint[sdk.PayoutListParams] = ListEndpoint(lambda api: api.payouts)
 REFUNDS: ListEndpoint[sdk.RefundListParams] = ListEndpoint(lambda api: api.refunds)
 DISPUTES: ListEndpoint[sdk.DisputeListParams] = ListEndpoint(lambda api: api.disputes)
 FRAUD_WARNINGS: ListEndpoint[EarlyFraudWarningListParams] = ListEndpoint(

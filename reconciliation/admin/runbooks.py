@@ -350,6 +350,12 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         If("end_lease", "If your mail shows that this lease has ended since the backup, end it again first."),
     ),
     **LEASE_RUNBOOKS,
+    Reason.PAYOUT_UNEXPLAINED: (
+        _("A payout is not the sum of its lines at Stripe, or a line differs from the shop's records."),
+        _("Find it under Payouts, and compare its page with the payout in Stripe's dashboard."),
+        _("If a line differs, check its payment with Stripe. The case closes once everything agrees."),
+        _("If the sum is off, ask Stripe. Once you can account for the difference, dismiss the case."),
+    ),
     Reason.AUDIT: (
         _("Records break one of the shop's rules, or differ from Stripe's in a way that it cannot repair."),
         _("If a name could be lost, pause releases on the home page."),

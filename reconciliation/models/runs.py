@@ -35,6 +35,8 @@ class Run(models.Model):
         DISPUTES = "disputes", _("disputes")
         FRAUD_WARNINGS = "fraud_warnings", _("fraud warnings")
         REVIEWS = "reviews", _("reviews")
+        PAYOUTS = "payouts", _("payouts")
+        BALANCE = "balance", _("balance transactions")
         UNLISTED_PAYMENTS = "unlisted_payments", _("payments that Stripe did not list")
         UNLISTED_REFUNDS = "unlisted_refunds", _("refunds that Stripe did not list")
         UNLISTED_DISPUTES = "unlisted_disputes", _("disputes that Stripe did not list")

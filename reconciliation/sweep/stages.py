@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from accounting.payouts import mirror
 from core.outbox import lease
 from payments.stripe import gateway
 from payments.stripe.objects import Json
@@ -66,7 +67,17 @@ class OwnRecords:
         return Step(cursor=str(batch[-1].pk) if len(batch) == BATCH else "")
 
 
-Stage = StripeList | OwnRecords
+@dataclass(frozen=True)
+class Mirroring:
+    name: Run.Stage
+    # Gives the next cursor. Its calls do not count as pages: a full sweep costs it no more than any other.
+    copy: Callable[[Run], str]
+
+    def step(self, run: Run) -> Step:
+        return Step(cursor=self.copy(run))
+
+
+Stage = StripeList | OwnRecords | Mirroring
 
 _EVENTS = StripeList(
     Run.Stage.EVENTS,
@@ -74,13 +85,7 @@ _EVENTS = StripeList(
     theirs.events,
 )
 _OBJECTS = (
-    StripeList(
-        Run.Stage.PAYMENTS,
-        lambda created, after: gateway.PAYMENT_INTENTS.page(
-            {"created": created, "expand": [f"data.{part}" for part in gateway.INTENT_PARTS]}, after
-        ),
-        theirs.payments,
-    ),
+    StripeList(Run.Stage.PAYMENTS, gateway.intents_made, theirs.payments),
     StripeList(
         Run.Stage.REFUNDS,
         lambda created, after: gateway.REFUNDS.page({"created": created}, after),
@@ -102,6 +107,10 @@ _OBJECTS = (
         theirs.reviews,
     ),
 )
+_BALANCE = (
+    Mirroring(Run.Stage.PAYOUTS, lambda run: mirror.list_payouts(run.objects_since, run.cursor)),
+    Mirroring(Run.Stage.BALANCE, lambda run: "more" if mirror.advance(run.started_at) else ""),
+)
 _EVERYTHING = (
     *_OBJECTS,
     OwnRecords(Run.Stage.UNLISTED_PAYMENTS, ours.unlisted_payments, ours.look_for_payment),
@@ -113,8 +122,8 @@ _EVERYTHING = (
 # Events come last: by then a repair is whole, with its refunds and disputes, and they change nothing.
 STAGES: dict[str, tuple[Stage, ...]] = {
     Run.Kind.EVENTS: (_EVENTS,),
-    Run.Kind.RECENT: (*_OBJECTS, _EVENTS),
-    Run.Kind.FULL: (*_EVERYTHING, _EVENTS),
+    Run.Kind.RECENT: (*_OBJECTS, *_BALANCE, _EVENTS),
+    Run.Kind.FULL: (*_EVERYTHING, *_BALANCE, _EVENTS),
     Run.Kind.RESTORE: (
         OwnRecords(Run.Stage.STOP_OPEN_ORDERS, restore.open_orders, restore.stop),
         StripeList(

@@ -36,6 +36,8 @@ MAIN_MENU = {
 }
 FURTHER_MENU = (
     "Lease",
+    "Payout",
+    "ClosedMonth",
     "ShopSettings",
     "Rehearsal",
     "PrivateLink",

@@ -8,12 +8,11 @@ from django.contrib.auth.models import Permission
 from django.utils import timezone
 
 from accounting.reports.monthly import sales_by_month
-from orders.models import Order
 from tests.catalog.files import listed
 
 CARDS = {
     "view_reviewcase": "Open the queue",
-    "view_report": "Sales in the last 12 months",
+    "view_report": "Money taken in the last 12 months",
     "view_enquiry": "Leads that wait",
     "view_domain": "Names withheld",
 }
@@ -29,7 +28,7 @@ def test_sales_fall_in_the_months_of_the_shops_zone_and_currencies_stay_apart(sh
     shop.list(price=2400_00), shop.list("unpaid.example")
     order = shop.paid_order()
     shop.order("unpaid.example")
-    Order.objects.filter(pk=order.pk).update(paid_at=datetime(2026, 1, 31, 23, tzinfo=UTC))
+    order.payments.update(charged_at=datetime(2026, 1, 31, 23, tzinfo=UTC))
     sold_elsewhere("sedo.example", 100_00, order.currency, date(2025, 4, 1))
     sold_elsewhere("too-old.example", 100_00, order.currency, date(2025, 3, 31))
     sold_elsewhere("yen.example", 5000, "JPY", date(2026, 3, 2))

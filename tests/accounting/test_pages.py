@@ -63,7 +63,8 @@ def test_the_counts_csv_has_every_payment_and_keeps_text_as_text(shop, admin_cli
     Payment.objects.create(payment_id="=1+1", amount_minor=1, currency="EUR")
     odd, normal = downloaded(admin_client, "counts")
     assert (odd["payment_id"], odd["order"], odd["anomalies"]) == ("'=1+1", "", "not_accepted")
-    assert list(normal.values())[1:] == [order.number, "1", "1", "1", "1", "0", ""]
+    paid = [str(order.paid_at.date()), "harbor.example", "1500.00", "EUR"]
+    assert list(normal.values())[1:] == [order.number, "1", "1", "1", "1", "0", "", *paid]
 
 
 def test_the_number_of_queries_does_not_grow_with_the_payments(shop, admin_client):

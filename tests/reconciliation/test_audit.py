@@ -10,6 +10,7 @@ from orders.resolution import dismiss
 from payments import decisions
 from reconciliation.audit import INVARIANTS, violations
 from reconciliation.audit_cases import audit_into_cases
+from tests.accounting import books
 from tests.orders.offers.steps import accepted, ordered_as_agreed
 from tests.payments.leases import lease, purchase, wait_for
 from tests.payments.wires import record, wire_order
@@ -50,6 +51,16 @@ def disputed(shop):
 
 def announced(shop):
     shop.stripe.deliver(shop.pay(shop.order()))
+
+
+def paid_out(shop):
+    paid(shop)
+    books.pay_out(shop, "eur")
+
+
+def exported(shop):
+    partly_refunded(shop)
+    books.ledger(books.next_month(shop))
 
 
 def refund_asked(shop):
@@ -176,6 +187,10 @@ PLANTED = [
     ("live_offer_is_watched", accepted, "UPDATE catalog_domain SET status = 'sold'"),
     ("one_mode_and_account", unpaid, "UPDATE orders_order SET livemode = true"),
     ("one_mode_and_account", paid, "UPDATE payments_payment SET account = 'acct_other'"),
+    ("payout_adds_up", paid_out, "UPDATE accounting_balancetransaction SET payout_id = NULL"),
+    ("ledger_counts_once", exported, "UPDATE accounting_ledgerentry SET key = '', date = date - id::int"),
+    ("ledger_matches_records", exported, "UPDATE accounting_ledgerentry SET gross_minor = 1"),
+    ("ledger_matches_records", exported, "DELETE FROM accounting_closedmonth"),
 ]
 
 

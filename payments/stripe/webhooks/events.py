@@ -39,10 +39,17 @@ INTENT_EVENTS: Final = (
 """They count only for the shop's own intents, which have this key in their metadata. Checkout's have not."""
 CHANNEL_KEY = "domainseal_channel"
 CASH_EVENT: Final = "customer_cash_balance_transaction.created"
+PAYOUT_EVENTS: Final = (
+    "payout.created",
+    "payout.reconciliation_completed",
+    "payout.paid",
+    "payout.failed",
+    "payout.canceled",
+)
 
-EVENT_TYPES: Final = (*SESSION_EVENTS, *HINT_EVENTS, *INTENT_EVENTS, CASH_EVENT)
+EVENT_TYPES: Final = (*SESSION_EVENTS, *HINT_EVENTS, *INTENT_EVENTS, CASH_EVENT, *PAYOUT_EVENTS)
 SWEPT_TYPES: Final = (*SESSION_EVENTS, *HINT_EVENTS, CASH_EVENT)
-"""Stripe's list of events takes 20 types at most. Intents are polled, and have a list of their own."""
+"""Stripe's list of events takes 20 types at most. Intents and payouts have lists of their own."""
 
 _IDENTIFIER = re.compile(r"[!-~]{1,255}")
 

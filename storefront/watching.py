@@ -57,9 +57,8 @@ def stop(user: User, domain: Domain) -> None:
 def forget_dropped() -> None:
     """Nobody looks after a watch whose job staff have dropped, so its page must not promise a mail."""
     key = Concat(Value(WatchName.key_for("")), Cast(OuterRef("pk"), TextField()), output_field=TextField())
-    Watch.objects.filter(
-        Exists(Job.objects.filter(key=key, finished_at__isnull=False, given_up=False))
-    ).delete()
+    ended = Job.objects.filter(key=key, finished_at__isnull=False, given_up=False)
+    Watch.objects.filter(Exists(ended)).delete()
 
 
 def tell_if_back(watch_id: int) -> datetime | None:

@@ -95,3 +95,7 @@ def test_a_currency_alone_cannot_make_an_amount_a_hundred_times_as_large(field):
         change_domain(domain, "bob", **{field: "JPY"})
     assert list(refusal.value.message_dict) == [field]
     assert change_domain(domain, "bob", price_minor=2400, currency="JPY").price == Money(2400, "JPY")
+
+
+def test_dots_alone_are_no_category():
+    assert harbor(categories=["..", ". , .com"]).categories == [".com"]

@@ -198,3 +198,11 @@ def test_a_time_is_in_the_readers_zone_or_without_javascript_in_the_shops(shop, 
     plain.locator(".switcher summary").click()
     plain.get_by_role("link", name="Español").click()
     expect(plain.locator(".next-step")).to_contain_text("(Tokio, UTC+9)")
+
+
+def test_long_words_in_the_legal_pages_headings_are_not_broken_on_a_phone(visit):  # noqa: F811
+    tab = visit(viewport={"width": 320, "height": 700})
+    for page in ("/terms/?lang=de", "/privacy/?lang=de", "/privacy/?lang=ru"):
+        tab.goto(page)
+        spare = "h1 => { h1.style.overflowWrap = 'normal'; return h1.clientWidth - h1.scrollWidth }"
+        assert tab.locator("h1").evaluate(spare) == 0, page

@@ -1,0 +1,3 @@
+from fulfillment.marketplaces.admin import accounts, domains
+
+__all__ = ["accounts", "domains"]

@@ -1,0 +1,112 @@
+"""The pages beside the list of marketplaces: prices, a file to read, and files to upload."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.decorators import permission_required
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
+
+from catalog.admin import pages as catalog_pages
+from catalog.portfolio.tables import FileError
+from core.submissions.seen import digest
+from fulfillment.marketplaces import accounts, files, sync
+from fulfillment.marketplaces.models import Marketplace
+from fulfillment.marketplaces.prices import Obstacle, differences
+
+LIST = "admin:marketplaces_marketplace_changelist"
+SHOWN = 200
+FILES = {"afternic": files.afternic_file, "sedo": files.sedo_file}
+may_change = permission_required("marketplaces.change_marketplace", raise_exception=True)
+
+
+def page(request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
+    context |= {**admin.site.each_context(request), "title": title, "opts": Marketplace._meta}
+    return TemplateResponse(request, f"admin/marketplaces/{template}.html", context)
+
+
+@may_change
+@require_POST
+def read_now(request: HttpRequest, pk: int) -> HttpResponse:
+    marketplace = get_object_or_404(accounts.connected(), pk=pk)
+    sync.sync_now(marketplace)
+    messages.success(request, f"The list at {marketplace} is being read. Reload this page to see the result.")
+    return redirect(LIST)
+
+
+@may_change
+def prices(request: HttpRequest, pk: int) -> HttpResponse:
+    marketplace = get_object_or_404(accounts.connected(), pk=pk)
+    found = differences(marketplace)
+    to_change, to_stay = found.filter(obstacle=""), found.exclude(obstacle="")
+    changes = list(to_change.values_list("domain", "price_minor", "domain__price_minor"))
+    if request.method == "POST":
+        turns_on = request.POST.get("in_step") == "yes"
+        if turns_on and not marketplace.listed_at:
+            messages.warning(request, "Nothing was changed, because its list has not been read yet.")
+        elif turns_on and not marketplace.prices_in_step and request.POST.get("shown") != digest(changes):
+            messages.warning(
+                request, "Nothing was changed, because the prices have moved. Look at them again."
+            )
+        else:
+            Marketplace.objects.filter(pk=pk).update(prices_in_step=turns_on)
+            text = f"Prices at {marketplace} {'now follow' if turns_on else 'no longer follow'} the shop's."
+            admin.site.get_model_admin(Marketplace).log_change(request, marketplace, text)
+            messages.success(request, text)
+        return redirect(request.path)
+    return page(
+        request,
+        "prices",
+        f"Prices at {marketplace}",
+        marketplace=marketplace,
+        shown=digest(changes),
+        changing=to_change[:SHOWN],
+        changing_count=len(changes),
+        staying=[(each, Obstacle(each.obstacle).label) for each in to_stay[:SHOWN]],
+        staying_count=to_stay.count(),
+    )
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label="CSV or XLSX file", max_length=255)
+    is_whole = forms.BooleanField(
+        label="This is the whole list: forget the names that it lacks", required=False
+    )
+
+
+@may_change
+def upload(request: HttpRequest, pk: int) -> HttpResponse:
+    marketplace = get_object_or_404(Marketplace, pk=pk, adapter_key="")
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        try:
+            result = files.import_listings(marketplace, **form.cleaned_data)
+        except FileError as error:
+            form.add_error("file", str(error))
+        else:
+            _report(request, marketplace, result)
+            return redirect(LIST)
+    return page(request, "upload", f"Names listed at {marketplace}", form=form, marketplace=marketplace)
+
+
+def _report(request: HttpRequest, marketplace: Marketplace, result: files.Imported) -> None:
+    text = (
+        f"The file was read. Known to be listed at {marketplace}: {result.matched:,}. "
+        f"Not in the catalogue: {result.unmatched:,}. Forgotten: {result.forgotten:,}."
+    )
+    admin.site.get_model_admin(Marketplace).log_change(request, marketplace, text)
+    messages.success(request, text)
+    if rows := result.unreadable_rows:
+        numbers = ", ".join(map(str, rows[:10])) + (f" and {len(rows) - 10:,} more" if rows[10:] else "")
+        messages.warning(request, f"No name could be read in these rows, so none was forgotten: {numbers}.")
+
+
+@permission_required("catalog.view_domain", raise_exception=True)
+def downloads(request: HttpRequest) -> HttpResponseBase:
+    if (layout := request.GET.get("layout", "")) in FILES:
+        return catalog_pages.download(FILES[layout](), f"{layout}-upload.csv")
+    return page(request, "files", "Files to upload", counts=files.counts())

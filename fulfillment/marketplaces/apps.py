@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class MarketplacesConfig(AppConfig):
+    name = "fulfillment.marketplaces"
+    label = "marketplaces"

@@ -1,0 +1,57 @@
+"""What the release gate asks of other marketplaces: has one of them sold this name?
+
+A sale that it finds is recorded on the name, and that shuts the gate. It never waits for a delisting.
+"""
+
+from contextlib import suppress
+
+from fulfillment.marketplaces import accounts, wishes
+from fulfillment.marketplaces.models import Listing, Marketplace, Wish
+from fulfillment.marketplaces.sightings import look, read_sales
+from fulfillment.models import Transfer
+from orders.cases import close_cases, open_case
+from orders.models import Order
+from orders.reasons import Reason, Resolution
+
+
+def ask_marketplaces(order: Order) -> list[Marketplace]:
+    """Gives those that did not answer. Each is asked, since the name may be listed without our knowing."""
+    silent = []
+    for marketplace in accounts.connected():
+        if marketplace.adapter and marketplace.adapter.reports_sales and not _answers(marketplace, order):
+            silent.append(marketplace)
+    return silent
+
+
+def _answers(marketplace: Marketplace, order: Order) -> bool:
+    """The listing and the list of sales can each show a sale, so the failure of one does not skip the other."""
+    was_seen = False
+    with suppress(*accounts.FAILURES):
+        look(accounts.connect(marketplace), marketplace, order.domain)
+        was_seen = True
+    with suppress(*accounts.FAILURES):
+        read_sales(accounts.connect(marketplace), marketplace)
+        return was_seen
+    return False
+
+
+def start_delisting(order: Order) -> None:
+    wishes.follow(Listing.objects.filter(domain=order.domain_id, wanted=Wish.ON))
+
+
+def may_have_sold(order: Order, silent: list[Marketplace]) -> bool:
+    """Under the order's lock. Only the release itself waits, and staff can look for themselves and end that."""
+    if not order.cleared_at or Transfer.objects.filter(order=order, exposed_at__isnull=False).exists():
+        return False
+    in_doubt = False
+    for listing in Listing.objects.filter(domain=order.domain_id, known_off=False):
+        if listing.marketplace in silent:
+            evidence = {
+                "name": order.domain_name,
+                "marketplace": listing.marketplace.name,
+                "order": order.number,
+            }
+            in_doubt |= open_case(Reason.SALE_UNKNOWN, str(listing), evidence=evidence) is not None
+        else:
+            close_cases(Reason.SALE_UNKNOWN, str(listing), Resolution.MARKETPLACE_ANSWERS)
+    return in_doubt

@@ -1,0 +1,115 @@
+"""Writing down what a marketplace says of a name: how it is listed, or that it was sold."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from catalog.editing import record_sale_elsewhere
+from catalog.models import Domain, StatusReason
+from core.locks import lock_row
+from core.outbox import lease
+from fulfillment.marketplaces.adapters.base import Entry, Market, Sale, Seen
+from fulfillment.marketplaces.models import Listing, Marketplace, ReportedSale
+from orders.cases import open_case
+from orders.reasons import Reason
+
+# A sale can be reported late, and cancelled later still.
+LOOK_BACK = timedelta(days=30)
+
+
+@contextmanager
+def under_lock(domain: Domain) -> Iterator[Domain]:
+    with lease.fenced():
+        yield lock_row(Domain, domain.pk)
+
+
+def values_of(entry: Entry) -> dict[str, object]:
+    """The listing's fields that this entry settles."""
+    if entry.state != Seen.ON_SALE:
+        return {"seen": entry.state}
+    return {
+        "seen": entry.state,
+        "known_off": False,
+        "price_minor": entry.price.minor if entry.price else None,
+        "currency": entry.price.currency if entry.price else "",
+        "least_minor": entry.least_minor,
+        "terms": entry.terms,
+    }
+
+
+def look(market: Market, marketplace: Marketplace, domain: Domain) -> Entry:
+    lease.renew()
+    asked_at = timezone.now()
+    entry = market.entry(domain.name)
+    note(marketplace, domain, entry, asked_at)
+    return entry
+
+
+def note(marketplace: Marketplace, domain: Domain, entry: Entry, asked_at: datetime) -> None:
+    with under_lock(domain) as domain:
+        listing = Listing.objects.filter(marketplace=marketplace, domain=domain)
+        before = listing.first()
+        if before is None and entry.state != Seen.ABSENT:
+            Listing.objects.create(
+                marketplace=marketplace, domain=domain, seen_at=asked_at, **values_of(entry)
+            )
+        elif not listing.filter(seen_at__lte=asked_at).update(seen_at=asked_at, **values_of(entry)):
+            return  # A later look got here first.
+        if entry.state == Seen.SOLD and (before is None or before.seen != Seen.SOLD):
+            _record(marketplace, domain, Sale(domain.name, f"{domain.name} seen {asked_at.isoformat()}"))
+
+
+def read_sales(market: Market, marketplace: Marketplace) -> None:
+    lease.renew()
+    asked_at = timezone.now()
+    reported = market.sales((marketplace.sales_read_at or asked_at) - LOOK_BACK)
+    domains = {each.name: each for each in Domain.objects.filter(name__in=[sale.name for sale in reported])}
+    stored = ReportedSale.objects.filter(marketplace=marketplace)
+    known = set(stored.filter(domain__in=domains.values()).values_list("reference", flat=True))
+    for sale in reported:
+        domain = domains.get(sale.name)
+        if domain is None or (sale.at and domain.bought_on and sale.at.date() < domain.bought_on):
+            continue
+        if sale.cancelled:
+            _cancel(marketplace, domain, sale)
+        elif sale.reference not in known and market.is_ours(sale):
+            with under_lock(domain) as domain:
+                _record(marketplace, domain, sale)
+        lease.renew()
+    Marketplace.objects.filter(pk=marketplace.pk).update(sales_read_at=asked_at)
+
+
+def _record(marketplace: Marketplace, domain: Domain, sale: Sale) -> None:
+    """An order that holds the name follows it: it takes no more money, or stops for staff."""
+    if not ReportedSale.objects.get_or_create(
+        marketplace=marketplace, reference=sale.reference, domain=domain
+    )[1]:
+        return
+    sold_here = domain.status_reason in (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST)
+    if sold_here or (domain.venue and not marketplace.is_venue_of(domain)):
+        order = domain.orders.filter(holds_name=True).first()
+        first = {"order": order.number, "paid": order.amount} if order else {"venue": domain.venue}
+        evidence = {"name": domain.name, **first, "also_sold_at": marketplace.name, "sold_for": sale.price}
+        open_case(Reason.SOLD_TWICE, domain.name, evidence=evidence)
+        return
+    price = sale.price or domain.sale_price
+    record_sale_elsewhere(
+        domain,
+        f"marketplace {marketplace}",
+        price=price,
+        commission_minor=sale.commission_minor if sale.price else domain.commission_minor,
+        venue=marketplace.name,
+        sold_on=timezone.localdate(min(sale.at, timezone.now())) if sale.at else None,
+        stop_sale=True,
+    )
+
+
+def _cancel(marketplace: Marketplace, domain: Domain, sale: Sale) -> None:
+    """Only the seller can say that the name is still theirs."""
+    standing = ReportedSale.objects.filter(marketplace=marketplace, reference=sale.reference, cancelled=False)
+    with under_lock(domain) as domain:
+        if standing.update(cancelled=True) and marketplace.is_venue_of(domain):
+            evidence = {"name": domain.name, "venue": marketplace.name, "reference": sale.reference}
+            open_case(Reason.SALE_CANCELLED, domain.name, evidence=evidence)

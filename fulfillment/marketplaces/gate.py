@@ -24,7 +24,7 @@ def ask_marketplaces(order: Order) -> list[Marketplace]:
 
 
 def _answers(marketplace: Marketplace, order: Order) -> bool:
-    """The listing and the list of sales can each show a sale, so the failure of one does not skip the other."""
+    """The listing and the list of sales can each show a sale, so both are asked even if one fails."""
     was_seen = False
     with suppress(*accounts.FAILURES):
         look(accounts.connect(marketplace), marketplace, order.domain)
@@ -40,7 +40,7 @@ def start_delisting(order: Order) -> None:
 
 
 def may_have_sold(order: Order, silent: list[Marketplace]) -> bool:
-    """Under the order's lock. Only the release itself waits, and staff can look for themselves and end that."""
+    """Under the order's lock. Only the release itself waits, until an answer comes or staff have looked."""
     if not order.cleared_at or Transfer.objects.filter(order=order, exposed_at__isnull=False).exists():
         return False
     in_doubt = False

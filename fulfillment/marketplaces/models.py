@@ -51,7 +51,7 @@ class Wish(models.TextChoices):
 
 
 class Listing(models.Model):
-    """A catalogue name at a marketplace: what the shop wants, and last saw. It changes under the name's lock."""
+    """A name at a marketplace: what the shop wants, and last saw. It changes under the name's lock."""
 
     marketplace = models.ForeignKey(Marketplace, models.CASCADE, related_name="+", db_index=False)
     domain = models.ForeignKey(Domain, models.CASCADE, related_name="market_listings")

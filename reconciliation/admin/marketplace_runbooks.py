@@ -5,9 +5,10 @@ from orders.reasons import Reason
 MARKETPLACE_RUNBOOKS: dict[str, tuple[str, ...]] = {
     Reason.DELIST: (
         "This name is sold or promised to a buyer, but another marketplace may still sell it.",
-        "Sign in at that marketplace, and take the name off sale. Note its prices, in case the sale falls through.",
+        "Take it off sale at that marketplace. Note its prices first, in case the sale falls through.",
         "If it has sold there, record that on the name's page. That stops the sale here.",
-        "Then dismiss this case. At a connected marketplace the shop keeps trying, and the name's page says what fails.",
+        "Then dismiss this case.",
+        "At a connected marketplace the shop keeps trying, and the name's page says what fails.",
     ),
     Reason.RELIST: (
         "A sale fell through, so the name can go back on sale at this marketplace.",

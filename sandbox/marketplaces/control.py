@@ -14,7 +14,7 @@ SHOWN = 50
 def show(world: World, request: Request) -> Response:
     rows = "".join(_row(world, key, name) for key in KEYS for name in sorted(world[key])[:SHOWN])
     head = "<tr><th>Name</th><th>Marketplace</th><th>Price</th><th>Now</th></tr>"
-    intro = "<p>A name that is paid for in the shop leaves this list. The shop hears of a sale here within two minutes.</p>"
+    intro = "<p>A name that is paid for in the shop comes off sale here, and the other way round.</p>"
     return page(
         "Marketplaces", intro + (f"<table>{head}{rows}</table>" if rows else "<p>Nothing is listed.</p>")
     )

@@ -1,4 +1,4 @@
-"""Each marketplace, through our adapter. None has a test service, so these only read, unless a name is spared."""
+"""Each marketplace, through our adapter. None has a test service, so only a spare name is ever changed."""
 
 from datetime import timedelta
 

@@ -3,12 +3,12 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet, prefetch_related_objects
 from django.http import HttpRequest
-from django.urls import URLPattern, path
+from django.urls import path
 from django.utils.html import format_html_join
 
-from catalog.admin.domains import DomainAdmin
+from catalog.admin.additions import ADDITIONS, Addition
 from catalog.models import Domain
 from fulfillment.marketplaces.adapters.base import Seen
 from fulfillment.marketplaces.admin import pages, wording
@@ -34,47 +34,30 @@ class ElsewhereFilter(admin.SimpleListFilter):
         if value == "none":
             return queryset.exclude(Exists(on_sale))
         known = value in dict(self.lookup_choices)
-        return queryset.filter(Exists(on_sale.filter(marketplace=value))) if known else queryset.filter(pk=0)
+        return (
+            queryset.filter(Exists(on_sale.filter(marketplace=int(value))))
+            if known
+            else queryset.filter(pk=0)
+        )
 
 
-admin.site.unregister(Domain)
+def attach(domains: list[Domain]) -> None:
+    listings = Listing.objects.select_related("marketplace").order_by("marketplace__name")
+    prefetch_related_objects(domains, Prefetch("market_listings", listings))
 
 
-@admin.register(Domain)
-class ListedDomainAdmin(DomainAdmin):
-    def get_list_filter(self, request: HttpRequest) -> Any:
-        return [*super().get_list_filter(request), ElsewhereFilter]
+def notes(domain: Domain) -> list[str]:
+    return [_in_short(listing) for listing in domain.market_listings.all()]
 
-    def get_list_display(self, request: HttpRequest) -> list[Any]:
-        return [*super().get_list_display(request), *(["elsewhere"] if Marketplace.objects.exists() else [])]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Domain]:
-        listings = Listing.objects.select_related("marketplace").order_by("marketplace__name")
-        return super().get_queryset(request).prefetch_related(Prefetch("market_listings", listings))
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Domain | None = None) -> list[str]:
-        return [*super().get_readonly_fields(request, obj), "listed_at"]
-
-    def get_fieldsets(self, request: HttpRequest, obj: Domain | None = None) -> Any:
-        sections = list(super().get_fieldsets(request, obj))
-        if obj and obj.market_listings.all():
-            sections.insert(-1, ("Other marketplaces", {"fields": ["listed_at"]}))
-        return sections
-
-    def elsewhere(self, domain: Domain) -> str:
-        return _lines([_in_short(listing) for listing in domain.market_listings.all()]) or "–"
-
-    def listed_at(self, domain: Domain) -> str:
-        return _lines([_in_full(listing) for listing in domain.market_listings.all()])
-
-    def get_urls(self) -> list[URLPattern]:
-        # Under `import/`, where the proxy lets large files through.
-        view = self.admin_site.admin_view(pages.upload)
-        return [path("import/listings/<int:pk>/", view, name="marketplace_upload"), *super().get_urls()]
+def also_listed(domain: Domain) -> str:
+    attach([domain])
+    lines = ([_in_full(listing)] for listing in domain.market_listings.all())
+    return format_html_join("", "<div>{}</div>", lines) or "Nowhere that the shop knows of."
 
 
 def _in_short(listing: Listing) -> str:
-    return ": ".join(filter(None, (listing.marketplace.name, wording.standing(listing))))
+    return f"{listing.marketplace}: {wording.standing(listing)}"
 
 
 def _in_full(listing: Listing) -> str:
@@ -82,5 +65,7 @@ def _in_full(listing: Listing) -> str:
     return f"{_in_short(listing)}{price}. {wording.failure(listing.problem) if listing.problem else ''}"
 
 
-def _lines(lines: list[str]) -> str:
-    return format_html_join("", "<div>{}</div>", ((line,) for line in lines))
+# Under `import/`, where the proxy lets large files through.
+_UPLOAD = path("import/listings/<int:pk>/", admin.site.admin_view(pages.upload), name="marketplace_upload")
+
+ADDITIONS.append(Addition("Other marketplaces", also_listed, notes, attach, ElsewhereFilter, urls=[_UPLOAD]))

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
-from catalog.admin import pages as catalog_pages
+from catalog.admin.pages import download
 from catalog.portfolio.tables import FileError
 from core.submissions.seen import digest
 from fulfillment.marketplaces import accounts, files, sync
@@ -108,5 +108,5 @@ def _report(request: HttpRequest, marketplace: Marketplace, result: files.Import
 @permission_required("catalog.view_domain", raise_exception=True)
 def downloads(request: HttpRequest) -> HttpResponseBase:
     if (layout := request.GET.get("layout", "")) in FILES:
-        return catalog_pages.download(FILES[layout](), f"{layout}-upload.csv")
+        return download(FILES[layout](), f"{layout}-upload.csv")
     return page(request, "files", "Files to upload", counts=files.counts())

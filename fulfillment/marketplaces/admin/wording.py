@@ -9,9 +9,8 @@ def failure(problem: Message) -> str:
 
 
 def standing(listing: Listing) -> str:
-    """Empty for a listing that is simply on sale."""
     if listing.gap_since:
         return "being taken off" if listing.wanted == Wish.OFF else "being put back"
     if listing.taken_off and listing.seen in (Seen.ABSENT, Seen.IDLE):
         return "taken off" if listing.marketplace.adapter else "left to staff to take off"
-    return "" if listing.seen == Seen.ON_SALE else Seen(listing.seen).label.lower()
+    return Seen(listing.seen).label.lower()

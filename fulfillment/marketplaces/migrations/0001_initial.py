@@ -6,71 +6,139 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('catalog', '0008_visits'),
+        ("catalog", "0008_visits"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Marketplace',
+            name="Marketplace",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('encrypted_credentials', models.TextField(blank=True, editable=False)),
-                ('name', models.CharField(max_length=60, unique=True)),
-                ('adapter_key', models.TextField(default='', editable=False)),
-                ('live', models.BooleanField(default=False, editable=False)),
-                ('prices_in_step', models.BooleanField(default=False, editable=False)),
-                ('listed_at', models.DateTimeField(editable=False, null=True, verbose_name='list last read')),
-                ('sales_read_at', models.DateTimeField(editable=False, null=True)),
-                ('sync_began_at', models.DateTimeField(editable=False, null=True)),
-                ('sync_place', models.PositiveIntegerField(default=0, editable=False)),
-                ('problems', models.JSONField(default=dict, editable=False)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("encrypted_credentials", models.TextField(blank=True, editable=False)),
+                ("name", models.CharField(max_length=60, unique=True)),
+                ("adapter_key", models.TextField(default="", editable=False)),
+                ("live", models.BooleanField(default=False, editable=False)),
+                ("prices_in_step", models.BooleanField(default=False, editable=False)),
+                ("listed_at", models.DateTimeField(editable=False, null=True, verbose_name="list last read")),
+                ("sales_read_at", models.DateTimeField(editable=False, null=True)),
+                ("sync_began_at", models.DateTimeField(editable=False, null=True)),
+                ("sync_place", models.PositiveIntegerField(default=0, editable=False)),
+                ("problems", models.JSONField(default=dict, editable=False)),
             ],
             options={
-                'ordering': ('name',),
+                "ordering": ("name",),
             },
         ),
         migrations.CreateModel(
-            name='Listing',
+            name="Listing",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('wanted', models.TextField(choices=[('on', 'On'), ('off', 'Off'), ('as_it_is', 'As It Is')], default='on')),
-                ('seen', models.TextField(choices=[('on_sale', 'On sale'), ('idle', 'Not for sale'), ('sold', 'Sold'), ('absent', 'Not listed')], default='on_sale')),
-                ('seen_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('price_minor', models.BigIntegerField(null=True)),
-                ('currency', models.TextField(default='')),
-                ('least_minor', models.BigIntegerField(default=0)),
-                ('terms', models.JSONField(null=True)),
-                ('taken_off', models.BooleanField(default=False)),
-                ('known_off', models.BooleanField(default=False)),
-                ('gap_since', models.DateTimeField(null=True)),
-                ('problem', models.JSONField(null=True)),
-                ('refused_price_minor', models.BigIntegerField(null=True)),
-                ('domain', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='market_listings', to='catalog.domain')),
-                ('marketplace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='marketplaces.marketplace')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "wanted",
+                    models.TextField(
+                        choices=[("on", "On"), ("off", "Off"), ("as_it_is", "As It Is")], default="on"
+                    ),
+                ),
+                (
+                    "seen",
+                    models.TextField(
+                        choices=[
+                            ("on_sale", "On sale"),
+                            ("idle", "Not for sale"),
+                            ("sold", "Sold"),
+                            ("absent", "Not listed"),
+                        ],
+                        default="on_sale",
+                    ),
+                ),
+                ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("price_minor", models.BigIntegerField(null=True)),
+                ("currency", models.TextField(default="")),
+                ("least_minor", models.BigIntegerField(default=0)),
+                ("terms", models.JSONField(null=True)),
+                ("taken_off", models.BooleanField(default=False)),
+                ("known_off", models.BooleanField(default=False)),
+                ("gap_since", models.DateTimeField(null=True)),
+                ("problem", models.JSONField(null=True)),
+                ("refused_price_minor", models.BigIntegerField(null=True)),
+                (
+                    "domain",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="market_listings",
+                        to="catalog.domain",
+                    ),
+                ),
+                (
+                    "marketplace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="marketplaces.marketplace",
+                    ),
+                ),
             ],
             options={
-                'default_permissions': (),
-                'indexes': [models.Index(condition=models.Q(('wanted', 'on'), _negated=True), fields=['domain'], name='listing_not_wanted_on')],
-                'constraints': [models.UniqueConstraint(fields=('marketplace', 'domain'), name='one_listing_a_name')],
+                "default_permissions": (),
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("wanted", "on"), _negated=True),
+                        fields=["domain"],
+                        name="listing_not_wanted_on",
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("marketplace", "domain"), name="one_listing_a_name")
+                ],
             },
         ),
         migrations.CreateModel(
-            name='ReportedSale',
+            name="ReportedSale",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('reference', models.TextField()),
-                ('recorded_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('cancelled', models.BooleanField(default=False)),
-                ('domain', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='catalog.domain')),
-                ('marketplace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='marketplaces.marketplace')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("reference", models.TextField()),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("cancelled", models.BooleanField(default=False)),
+                (
+                    "domain",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="catalog.domain"
+                    ),
+                ),
+                (
+                    "marketplace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="marketplaces.marketplace",
+                    ),
+                ),
             ],
             options={
-                'default_permissions': (),
-                'constraints': [models.UniqueConstraint(fields=('marketplace', 'reference'), name='sale_counts_once')],
+                "default_permissions": (),
+                "constraints": [
+                    models.UniqueConstraint(fields=("marketplace", "reference"), name="sale_counts_once")
+                ],
             },
         ),
     ]

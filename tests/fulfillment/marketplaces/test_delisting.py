@@ -13,6 +13,7 @@ from orders.timeline_kinds import Why
 from payments.collecting import unpaid
 from tests.fulfillment.marketplaces import stories
 from tests.fulfillment.marketplaces.stories import list_at, watch
+from tests.orders.offers.steps import accepted
 from tests.payments.leases import lease
 from tests.payments.wires import wire_order
 from tests.support.shop import NAME
@@ -45,6 +46,15 @@ def test_a_name_that_is_held_or_leased_comes_off_at_once(shop, markets, commit):
     commit(shop)
     shop.drain()
     assert not markets.is_on_sale("afternic", NAME)
+
+
+def test_an_accepted_offer_keeps_the_name_off_until_it_lapses(shop, markets):
+    list_at(shop, "afternic")
+    accepted(shop)
+    shop.drain()
+    assert not markets.is_on_sale("afternic", NAME)
+    shop.wait(days=3, minutes=5)
+    assert markets.is_on_sale("afternic", NAME)
 
 
 def test_a_missed_signal_heals_both_ways(shop, markets):

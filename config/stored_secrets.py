@@ -10,6 +10,7 @@ from django.db.models import Model
 
 from catalog.models import RegistrarAccount
 from core import encryption
+from fulfillment.marketplaces.models import Marketplace
 from fulfillment.models import Transfer
 from orders.cases import close_all, open_case
 from orders.evidence_kinds import SecretOwner
@@ -23,12 +24,14 @@ EXAMPLES = 20
 # Each with the field that tells staff whose secret it is.
 COLUMNS: tuple[tuple[type[Model], str, str], ...] = (
     (RegistrarAccount, "encrypted_credentials", "name"),
+    (Marketplace, "encrypted_credentials", "name"),
     (Transfer, "encrypted_code", "order__number"),
     (Transfer, "recalled_code", "order__number"),
     (Authenticator, "data", "user__username"),
 )
 _OWNERS: dict[type[Model], SecretOwner] = {
     RegistrarAccount: SecretOwner.ACCOUNT_SECRET,
+    Marketplace: SecretOwner.MARKETPLACE_SECRET,
     Transfer: SecretOwner.TRANSFER_SECRET,
     Authenticator: SecretOwner.AUTHENTICATOR_SECRET,
 }

@@ -14,6 +14,7 @@ from core.locks import lock_subject
 from core.money import Money
 from core.outbox import lease
 from fulfillment.jobs import FulfilOrder, TransferDomain
+from fulfillment.marketplaces import gate as marketplaces
 from fulfillment.models import Transfer
 from orders.cases import open_case
 from orders.evidence_kinds import Risk
@@ -43,16 +44,21 @@ class Gate(Enum):
     SHUT = auto()
     PAUSED = auto()
     STALE = auto()
+    # A marketplace that could have sold the name does not answer.
+    UNSURE = auto()
 
     def try_again_at(self) -> datetime | None:
-        return {Gate.PAUSED: timezone.now() + PAUSE_POLL, Gate.STALE: timezone.now()}.get(self)
+        now = timezone.now()
+        return {Gate.PAUSED: now + PAUSE_POLL, Gate.UNSURE: now + PAUSE_POLL, Gate.STALE: now}.get(self)
 
 
 @contextmanager
 def at_gate(order: Order, cause: Cause) -> Iterator[tuple[Order, Gate]]:
     """Read the purchases, then give the locked order and the gate's answer. Raises if one cannot be read."""
-    began, paused = timezone.now(), is_paused()
-    purchases = _purchases(order)
+    marketplaces.start_delisting(order)
+    paused = is_paused()
+    silent = [] if paused else marketplaces.ask_marketplaces(order)
+    began, purchases = timezone.now(), _purchases(order)
     to_read = [] if paused else _worth_reading(order, purchases)
     for purchase in to_read:
         lease.renew()
@@ -68,6 +74,8 @@ def at_gate(order: Order, cause: Cause) -> Iterator[tuple[Order, Gate]]:
             or _awaits_approval(order)
         ):
             yield order, Gate.SHUT
+        elif marketplaces.may_have_sold(order, silent):
+            yield order, Gate.UNSURE
         elif purchases != _purchases(order) or timezone.now() - began >= FRESH * len(to_read):
             yield order, Gate.STALE
         else:

@@ -133,5 +133,6 @@ class SecretOwner(MessageKind):
     """Whose stored secret cannot be decrypted."""
 
     ACCOUNT_SECRET = "account_secret", _("registrar account %(owner)s")
+    MARKETPLACE_SECRET = "marketplace_secret", _("marketplace %(owner)s")
     TRANSFER_SECRET = "transfer_secret", _("transfer %(owner)s")
     AUTHENTICATOR_SECRET = "authenticator_secret", _("authenticator %(owner)s")

@@ -46,6 +46,13 @@ class Reason(TextChoices):
     NAMESERVERS_TO_SET = "nameservers_to_set", "Set a leased name's nameservers"
     NAMESERVERS_TO_RESTORE = "nameservers_to_restore", "Restore a leased name's nameservers"
 
+    DELIST = "delist", _("Take a name off another marketplace")
+    RELIST = "relist", _("List a name again at another marketplace")
+    SALE_UNKNOWN = "sale_unknown", _("Cannot tell whether a name sold elsewhere")
+    SOLD_TWICE = "sold_twice", _("Sold twice")
+    SALE_CANCELLED = "sale_cancelled", _("A sale elsewhere was cancelled")
+    MARKETPLACE_FAILS = "marketplace_fails", _("A marketplace cannot be read")
+
     JOB_FAILED = "job_failed", _("Background work failed")
     MAIL_REFUSED = "mail_refused", _("The mail server refuses our mail")
     SECRETS_UNREADABLE = "secrets_unreadable", _("Stored secrets cannot be decrypted")
@@ -103,6 +110,7 @@ class Resolution(TextChoices):
     KEY_WORKS = "key_works", _("the key works again")
     CONNECTION_TESTED = "connection_tested", _("the connection test passed")
     ACCOUNT_DELETED = "account_deleted", _("the account was deleted")
+    MARKETPLACE_ANSWERS = "marketplace_answers", _("the marketplace answered as it should")
     MAIL_ACCEPTED = "mail_accepted", _("the mail server took the next message")
     SECRETS_READABLE = "secrets_readable", _("the keys read every secret again")
     PAYOUT_EXPLAINED = "payout_explained", _("the payout adds up")
@@ -155,6 +163,12 @@ NOTICES = frozenset(
         Reason.LEASED_NAME,
         Reason.REGISTRAR_ACCOUNT,
         Reason.NAMES_WITHHELD,
+        Reason.DELIST,
+        Reason.RELIST,
+        Reason.SALE_UNKNOWN,
+        Reason.SOLD_TWICE,
+        Reason.SALE_CANCELLED,
+        Reason.MARKETPLACE_FAILS,
         Reason.MAIL_REFUSED,
         Reason.SECRETS_UNREADABLE,
         Reason.EXPORT_UNKNOWN,
@@ -162,12 +176,14 @@ NOTICES = frozenset(
         Reason.AUDIT,
     }
 )
-"""Staff may dismiss these: no money and no name hangs on them."""
+"""Staff may dismiss these: the shop has nothing to decide, and what is left to do lies outside it."""
 
 _URGENT = {
     Reason.RECALL,
     Reason.NAME_UNPAID,
     Reason.NAME_GONE,
+    Reason.DELIST,
+    Reason.SOLD_TWICE,
     Reason.DISPUTE,
     Reason.STRIPE_DISAGREES,
     Reason.WRONG_DESTINATION,
@@ -177,6 +193,8 @@ _URGENT = {
     Reason.AUDIT,
 }
 _NORMAL = {
+    Reason.RELIST,
+    Reason.SALE_CANCELLED,
     Reason.SECOND_PAYMENT,
     Reason.EXCESS_PAYMENT,
     Reason.NAMES_WITHHELD,

@@ -421,6 +421,21 @@ INVARIANTS = (
             AND (o.first_paid_at IS NOT NULL OR o.id IS NULL AND d.status IN ('sold', 'withheld')))""",
     ),
     Invariant(
+        "listing_gap_has_job",
+        "Every listing elsewhere that is to be taken off or put back has a job.",
+        """SELECT d.name FROM marketplaces_listing l JOIN catalog_domain d ON d.id = l.domain_id
+        WHERE gap_since IS NOT NULL
+        AND NOT EXISTS (SELECT FROM job WHERE args ->> 'listing_id' = l.id::text)""",
+    ),
+    Invariant(
+        "no_release_after_sale_elsewhere",
+        "No name was released after a marketplace reported that it had sold it.",
+        """SELECT o.number FROM marketplaces_reportedsale s JOIN catalog_domain d ON d.id = s.domain_id
+        JOIN orders_order o ON o.domain_id = d.id JOIN fulfillment_transfer t ON t.order_id = o.id
+        WHERE d.status_reason = 'sold_elsewhere' AND NOT s.cancelled
+        AND s.recorded_at BETWEEN o.created_at AND t.exposed_at""",
+    ),
+    Invariant(
         "one_mode_and_account",
         "Every order and payment belongs to this database's mode and Stripe account.",
         """SELECT number FROM orders_order o, orders_shop s WHERE o.livemode <> s.livemode

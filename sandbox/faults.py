@@ -106,7 +106,9 @@ class Faults:
 
         return self._add(method, path, effect, when)
 
-    def at_random(self, rate: float, seed: int, path: str = r"^/(v1|registrars|rdap|analytics)/") -> Rule:
+    def at_random(
+        self, rate: float, seed: int, path: str = r"^/(v1|registrars|marketplaces|rdap|analytics)/"
+    ) -> Rule:
         """Spoil about `rate` of the matching requests, until `clear`. Its `hits` counts all matches."""
         dice = random.Random(seed)  # noqa: S311
         effects = [_instead(failure(status), acting=False) for status in (429, 500, 503)]

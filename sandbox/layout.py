@@ -7,7 +7,12 @@ from pathlib import Path
 from sandbox.http import Response
 
 STYLE = Path(__file__).with_name("style.css").read_text()
-LINKS = {"/": "Payments", "/control/registry": "Registry", "/mailbox/": "Mailbox"}
+LINKS = {
+    "/": "Payments",
+    "/control/registry": "Registry",
+    "/control/marketplaces": "Marketplaces",
+    "/mailbox/": "Mailbox",
+}
 
 
 def page(title: str, body: str, status: int = 200) -> Response:

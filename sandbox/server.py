@@ -10,6 +10,7 @@ from sandbox.faults import Faults
 from sandbox.http import Request, Response, Router
 from sandbox.listener import Listener
 from sandbox.mailbox import Mailbox
+from sandbox.marketplaces import Marketplaces
 from sandbox.registrars import Registry
 from sandbox.resolver import Resolver
 from sandbox.stripe.cards import ApiWithCards, StripeWithCards
@@ -31,14 +32,12 @@ class Sandbox:
         self.resolver = Resolver(self.registry)
         self.mailbox = Mailbox(smtp_port)
         self.analytics = Analytics(self.url)
-        self._services: list[Any] = [self.stripe, self.registry, self.mailbox, self.analytics]
+        self.marketplaces = Marketplaces()
+        others = self.registry, self.mailbox, self.analytics, self.marketplaces
+        self._services: list[Any] = [self.stripe, *others]
         self._api = ApiWithCards(self.stripe)
         parts = self._api, CheckoutPage(self.stripe), ControlPage(self.stripe)
-        self._router = Router(
-            route
-            for part in (*parts, self.registry, self.resolver, self.mailbox, self.analytics)
-            for route in part.routes
-        )
+        self._router = Router(route for part in (*parts, self.resolver, *others) for route in part.routes)
 
     def __enter__(self) -> Self:
         self._listener.start()
@@ -72,7 +71,8 @@ class Sandbox:
     def load(self, file: Path) -> None:
         """Only for a file that `save` wrote: a pickle is code."""
         states = pickle.loads(file.read_bytes())  # noqa: S301
-        for service, state in zip(self._services, states, strict=True):
+        # An older file lacks the services that came later.
+        for service, state in zip(self._services, states, strict=False):
             service.state = state
 
     def _answer(self, request: Request) -> Response | None:

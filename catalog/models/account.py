@@ -5,23 +5,11 @@ from django.db import models
 from core import encryption
 
 
-class RegistrarAccount(models.Model):
-    """The seller's account at a registrar that the shop can reach by API."""
-
-    name = models.SlugField("name", unique=True)
-    registrar = models.CharField("registrar", max_length=40)
-    live = models.BooleanField("live", default=False)
+class HasCredentials(models.Model):
     encrypted_credentials = models.TextField(blank=True, editable=False)
-    synced_at = models.DateTimeField("last synced", null=True, blank=True)
-    sync_error = models.TextField("sync error", blank=True)
 
     class Meta:
-        ordering = ("name",)
-        verbose_name = "registrar account"
-        verbose_name_plural = "registrar accounts"
-
-    def __str__(self) -> str:
-        return self.name
+        abstract = True
 
     @property
     def credentials(self) -> dict[str, str]:
@@ -32,3 +20,21 @@ class RegistrarAccount(models.Model):
     @credentials.setter
     def credentials(self, values: dict[str, str]) -> None:
         self.encrypted_credentials = encryption.encrypt(json.dumps(values))
+
+
+class RegistrarAccount(HasCredentials):
+    """The seller's account at a registrar that the shop can reach by API."""
+
+    name = models.SlugField("name", unique=True)
+    registrar = models.CharField("registrar", max_length=40)
+    live = models.BooleanField("live", default=False)
+    synced_at = models.DateTimeField("last synced", null=True, blank=True)
+    sync_error = models.TextField("sync error", blank=True)
+
+    class Meta:
+        ordering = ("name",)
+        verbose_name = "registrar account"
+        verbose_name_plural = "registrar accounts"
+
+    def __str__(self) -> str:
+        return self.name

@@ -10,11 +10,15 @@ from catalog.categories import parse_categories
 from catalog.models import DiscountCode, Domain, RegistrarAccount
 from catalog.names import parse_name
 from core.money import Money
+from fulfillment.marketplaces.models import Marketplace
+from fulfillment.marketplaces.sync import sync_now
 from fulfillment.registrars.directory import KNOWN
+from sandbox import marketplaces
 from sandbox.registrars import credentials
 from sandbox.server import Sandbox
 
 REGISTRARS_WITH_AN_API = ("namecom", "godaddy", "spaceship", "dnsimple")
+AT_AFTERNIC = {"harbor.example": 1450_00, "copper.example": 1995_00, "juniper.example": 1200_00}
 DISCOUNT_CODE = "WELCOME10"
 WAYS_TO_PAY = {
     "bank_transfer": True,
@@ -33,6 +37,8 @@ def fill_registry(state: Path) -> None:
     with Sandbox() as sandbox:
         for row in _rows():
             sandbox.registry.register(row["name"], row["registrar"])
+        for name, price in AT_AFTERNIC.items():
+            sandbox.marketplaces.add("afternic", name, price)
         sandbox.save(state)
 
 
@@ -56,6 +62,8 @@ def fill_catalogue() -> None:
             "registrar": "" if account else KNOWN[row["registrar"]].label,
         }
         Domain.objects.get_or_create(name=row["name"], defaults=listing)
+    afternic = {"adapter_key": "afternic", "credentials": marketplaces.credentials("afternic")}
+    sync_now(Marketplace.objects.get_or_create(name="Afternic", defaults=afternic)[0])
     DiscountCode.objects.get_or_create(code=DISCOUNT_CODE, defaults={"percent_off": 10})
 
 

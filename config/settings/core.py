@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "storefront",
     "reconciliation",
     "accounting",
+    "fulfillment.marketplaces",
     "fulfillment",
     "payments",
     "orders.offers",

@@ -104,6 +104,8 @@ def reveal_code(order: Order) -> str:
         with at_gate(order, cause) as (order, gate):
             if gate is Gate.OPEN:
                 return _show(in_stage(order, Stage.READY, Stage.RELEASED), cause)
+        if gate is Gate.UNSURE:
+            raise Outage
     if gate is Gate.PAUSED:
         raise Refusal(
             _("The seller has paused all transfers for now. Your order stands: please come back later.")

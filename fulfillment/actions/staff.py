@@ -101,6 +101,7 @@ def clear_push(decision: Decision) -> None:
     why = {
         Gate.PAUSED: _("Releases are paused."),
         Gate.STALE: _("Stripe answered too slowly. Try again."),
+        Gate.UNSURE: _("A marketplace that may have sold the name does not answer. See its case."),
         Gate.SHUT: _("The order's cases or its refund say why."),
     }
     raise Refusal(f"{_('The name may not be released yet, so do not push.')} {why[gate]}")

@@ -48,9 +48,11 @@ def review(balance: PaymentBalance, order: Order | None, purchases: Sequence[Pay
         return
     if order and guards_name and balance is purchases[0] and name_has_gone(order):
         evidence: dict[str, object] = {"status": order.domain.status, "why": order.domain.status_reason}
+        evidence |= _sale_elsewhere(order)
         _open(Stop(Reason.NAME_GONE, payment.payment_id, evidence), payment, order, blocking=True)
     if objection := _objection(payment, order):
         evidence = {"paid": payment.amount, "session": payment.session_id, "name": payment.domain_name}
+        evidence |= _sale_elsewhere(order) if order and objection == Reason.NAME_OFF_SALE else {}
         # Once a purchase has gone back, another payment may yet take its place, so the name waits for it.
         is_extra = not payment.accepted and any(
             each.payment.overlaps(payment.covers) and not each.is_returned for each in purchases
@@ -71,6 +73,12 @@ def name_has_gone(order: Order) -> bool:
     domain, lost = order.domain, (StatusReason.NOT_IN_ACCOUNT, StatusReason.FROZEN)
     by_staff = domain.status == Domain.Status.SOLD or domain.status_reason == StatusReason.BY_STAFF
     return (by_staff or (domain.status_reason in lost and not order.cleared_at)) and not order.closed_as
+
+
+def _sale_elsewhere(order: Order) -> dict[str, object]:
+    """So that one case shows both sales."""
+    domain = order.domain
+    return {"venue": domain.venue, "sold_for": domain.sale_price} if domain.venue else {}
 
 
 def _review_excess(balance: PaymentBalance, order: Order) -> None:

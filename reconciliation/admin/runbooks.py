@@ -13,6 +13,7 @@ from orders.reasons import Reason
 from payments.wire.provider import WIRE
 from reconciliation.admin.dossier import Dossier
 from reconciliation.admin.lease_runbooks import LEASE_RUNBOOKS
+from reconciliation.admin.marketplace_runbooks import MARKETPLACE_RUNBOOKS
 from reconciliation.admin.wire_runbooks import WIRE_RUNBOOKS
 
 
@@ -258,6 +259,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("If that is wrong, put it right on the name's page. The case then closes, and the sale goes on."),
         _REFUND,
     ),
+    **MARKETPLACE_RUNBOOKS,
     Reason.PUSH_UNKNOWN: (
         _("The shop sent a push and got no answer. It will not send another by itself."),
         _("Look at the name's outgoing pushes at the registrar."),

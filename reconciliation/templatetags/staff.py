@@ -44,6 +44,7 @@ FURTHER_MENU = (
     "Enquiry",
     "DiscountCode",
     "RegistrarAccount",
+    "Marketplace",
     "Run",
     "User",
     "Group",

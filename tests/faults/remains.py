@@ -36,7 +36,13 @@ class Remains:
 class Recorder:
     def __init__(self, sandbox, observer):
         self.sandbox, self.observer = sandbox, observer
-        self.services = sandbox.stripe, sandbox.registry, sandbox.mailbox, sandbox.analytics
+        self.services = (
+            sandbox.stripe,
+            sandbox.registry,
+            sandbox.mailbox,
+            sandbox.analytics,
+            sandbox.marketplaces,
+        )
         self.tables = sorted(set(connection.introspection.table_names()) - FILLED_BY_MIGRATIONS)
         self.columns = dict(observer.execute(WRITABLE_COLUMNS).fetchall())
         parts = (f"SELECT '{name}', jsonb_agg(t ORDER BY t::text) FROM \"{name}\" t" for name in self.tables)

@@ -11,6 +11,7 @@ from accounting.analytics import messages
 from core.money import Money
 from core.outbox.models import Job
 from fulfillment.actions import buyer, staff
+from fulfillment.marketplaces.models import Listing
 from orders.models import Order, ReviewCase
 from orders.offers.models import MoveKind, Offer
 from orders.offers.negotiating import OfferRequest, make_move, make_offer
@@ -22,6 +23,7 @@ from payments import decisions
 from payments.collecting import checkout, unpaid
 from payments.wire import entries
 from tests.faults.judge import judge
+from tests.fulfillment.marketplaces.stories import list_at_afternic
 from tests.payments import wires
 from tests.seller.choices import choose
 from tests.support.shop import NAME, PRICE
@@ -200,6 +202,16 @@ def hold_exports(shop):
     messages.queue_refund(purchase.refunds.get())
 
 
+def on_sale_at_afternic(expected):
+    wait = work_until(lambda shop: not Listing.objects.exclude(gap_since=None).exists())
+
+    def align(shop):
+        wait(shop)
+        assert shop.sandbox.marketplaces.is_on_sale("afternic", NAME) == expected
+
+    return align
+
+
 MONEY_RETURNED = work_until(lambda shop: order().money_returned)
 PAID = [buy, pay, state_is("awaiting_fulfillment")]
 CODE_READY = [*PAID, ask_for_code, stage_is("ready")]
@@ -241,6 +253,11 @@ STORIES = {
         may_review=frozenset({"release_approval"}),
     ),
     "a cancellation": Story([cancel, state_is("cancelled")], "cancelled", prologue=[buy, work]),
+    "a name taken off another marketplace and put back": Story(
+        [on_sale_at_afternic(False), cancel, on_sale_at_afternic(True), state_is("cancelled")],
+        "cancelled",
+        prologue=[list_at_afternic, wires.wire_order],
+    ),
     "a refund": Story([refund, MONEY_RETURNED], "fulfilled", prologue=SOLD),
     "a refund during a hand-over": Story([refund, state_is("refunded")], "refunded", prologue=CODE_READY),
 }

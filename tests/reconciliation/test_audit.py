@@ -11,6 +11,7 @@ from payments import decisions
 from reconciliation.audit import INVARIANTS, violations
 from reconciliation.audit_cases import audit_into_cases
 from tests.accounting import books
+from tests.fulfillment.marketplaces.stories import delisting_fails, sold_there_after_release
 from tests.orders.offers.steps import accepted, ordered_as_agreed
 from tests.payments.leases import lease, purchase, wait_for
 from tests.payments.wires import record, wire_order
@@ -185,6 +186,12 @@ PLANTED = [
     ("offer_was_agreed", accepted, "UPDATE offers_move SET by = 'shop' WHERE kind = 'accept'"),
     ("live_offer_is_watched", accepted, NO_JOBS),
     ("live_offer_is_watched", accepted, "UPDATE catalog_domain SET status = 'sold'"),
+    ("listing_gap_has_job", delisting_fails, NO_JOBS),
+    (
+        "no_release_after_sale_elsewhere",
+        sold_there_after_release,
+        "UPDATE fulfillment_transfer SET exposed_at = 'infinity'",
+    ),
     ("one_mode_and_account", unpaid, "UPDATE orders_order SET livemode = true"),
     ("one_mode_and_account", paid, "UPDATE payments_payment SET account = 'acct_other'"),
     ("payout_adds_up", paid_out, "UPDATE accounting_balancetransaction SET payout_id = NULL"),

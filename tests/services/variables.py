@@ -9,10 +9,12 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from config.settings import core, shop
+from fulfillment.marketplaces.adapters import ADAPTERS as MARKETPLACES
 from fulfillment.registrars import ADAPTERS
+from sandbox import marketplaces
 
 STAND_INS = ("STRIPE_API_BASE", "DOMAINSEAL_STAND_IN_URL")
-SECRET_NAME = re.compile(r"(KEY|SECRET|TOKEN)$")
+SECRET_NAME = re.compile(r"(KEY|SECRET|TOKEN|PASSWORD)$")
 
 
 def registrar_variable(registrar, what):
@@ -67,5 +69,9 @@ def prepare(sandbox):
         for name in (*names.values(), *(f"other-{n}-at-{key}.example" for n in range(9))):
             sandbox.registry.register(name, key)
         given = sandbox.registry.credentials(key) | names | {"push_to": "buyer"}
+        values |= {registrar_variable(key, what): value for what, value in given.items()}
+    for key in MARKETPLACES:
+        sandbox.marketplaces.add(key, "spare.example", least_offer=500_00)
+        given = marketplaces.credentials(key) | {"spare_domain": "spare.example"}
         values |= {registrar_variable(key, what): value for what, value in given.items()}
     return values

@@ -19,6 +19,7 @@ from orders.models import Order
 from payments import decisions
 from payments.leases import ending
 from reconciliation.audit_cases import audit_into_cases
+from tests.fulfillment.marketplaces import stories as elsewhere
 from tests.payments.leases import lease, purchase
 from tests.payments.transfers import send, transfer_order
 from tests.payments.wires import record, wire_order
@@ -428,6 +429,14 @@ def a_sold_name_is_listed_again_by_sql(shop):
     shop.finish_by_code(shop.paid_order())
     Domain.objects.update(status="listed")
     audit_into_cases()
+
+
+case("delist", "Dismiss", ends_as="awaiting_fulfillment")(elsewhere.paid_while_listed_by_file)
+case("relist", "Dismiss", ends_as="refunded")(elsewhere.refunded_after_staff_delisted)
+case("sale_unknown", "Dismiss", ends_as="awaiting_fulfillment")(elsewhere.afternic_is_down_at_release)
+case("sold_twice", "Dismiss", ends_as="fulfilled")(elsewhere.sold_there_after_hand_over)
+case("sale_cancelled", "Dismiss", ends_as="cancelled")(elsewhere.sale_there_is_cancelled)
+case("marketplace_fails", "Dismiss", ends_as="awaiting_payment")(elsewhere.afternic_refuses_the_key)
 
 
 def arrange(shop, name, settings):

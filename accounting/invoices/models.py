@@ -1,7 +1,6 @@
 from decimal import Decimal
 
 import pgtrigger
-from django.conf import settings
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import F, Q
@@ -58,6 +57,7 @@ class Invoice(models.Model):
         REFUND_FAILED = "refund_failed", "Refund failed"
         # A credit note for a payment that is no longer a purchase, such as a wire recorded by mistake.
         PAYMENT_UNDONE = "payment_undone", "Payment no longer counts"
+        ACCEPTED_AGAIN = "accepted_again", "Payment counts again"
         # A credit note and an invoice of the same amounts.
         NEW_ADDRESS = "new_address", "Name or address corrected"
 
@@ -138,10 +138,6 @@ class Invoice(models.Model):
     @property
     def file_name(self) -> str:
         return f"{self.number}.pdf"
-
-    @property
-    def url(self) -> str:
-        return f"{settings.SITE_URL}/orders/{self.order.number}/invoices/{self.file_name}"
 
 
 class InvoicePdf(models.Model):

@@ -42,6 +42,7 @@ class Migration(migrations.Migration):
                             ("refund", "Refund"),
                             ("refund_failed", "Refund failed"),
                             ("payment_undone", "Payment no longer counts"),
+                            ("accepted_again", "Payment counts again"),
                             ("new_address", "Name or address corrected"),
                         ]
                     ),

@@ -1,0 +1,25 @@
+"""A document's PDF is made when it is first needed, and then kept."""
+
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+
+from accounting.invoices.models import Invoice, InvoicePdf
+from accounting.invoices.wording import text_of
+from orders.mail import writing_in
+
+
+def pdf_of(invoice: Invoice) -> bytes:
+    kept = InvoicePdf.objects.filter(invoice=invoice)
+    if not kept.exists():
+        # Only a process that makes a PDF pays for the library's memory.
+        from accounting.invoices.layout import render  # noqa: PLC0415
+
+        with writing_in(invoice.order.language):
+            made = InvoicePdf(invoice=invoice, content=render(text_of(invoice)))
+        InvoicePdf.objects.bulk_create([made], ignore_conflicts=True)
+    return bytes(kept.get().content)
+
+
+def download(invoice: Invoice) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, invoice.file_name)}
+    return HttpResponse(pdf_of(invoice), "application/pdf", headers=headers)

@@ -1,0 +1,1 @@
+from orders.billing import admin  # noqa: F401

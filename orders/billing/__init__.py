@@ -1,0 +1,1 @@
+"""Who is billed: their details, the check of their VAT id, and the part of the seal that holds both."""

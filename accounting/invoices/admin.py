@@ -83,7 +83,7 @@ class InvoiceAdmin(admin.ModelAdmin[Invoice]):
             except Refusal as refusal:
                 form.add_error(None, str(refusal))
             else:
-                self.log_change(request, order, "Corrected the name or address on the invoices.")
+                self.log_addition(request, order.invoices.latest("id"), "Corrected the name or address.")
                 messages.success(request, "The credit note and the new invoice are issued.")
                 return redirect(_page_of(order))
         context = {"title": f"Correct the invoices of {order}", "form": form}

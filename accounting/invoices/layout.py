@@ -64,7 +64,7 @@ def _parts(text: Text) -> list[Any]:
         _words(text.warning, textColor=ALERT, fontName=BOLD, spaceAfter=12),
         _words(text.title, fontName=BOLD, fontSize=22, leading=30),
         _words(text.number, fontSize=12, textColor=MUTED, spaceAfter=26),
-        _table([[[_small(label), _words(value)] for label, value in text.facts]], [0.25, 0.45, 0.3]),
+        _table([[[_small(label), _words(value)] for label, value in text.facts]], [0.32, 0.38, 0.3]),
         Spacer(0, 16),
         _table([[_party(heading, lines) for heading, lines in text.parties]], [0.5, 0.5], splitInRow=True),
         Spacer(0, 26),

@@ -49,7 +49,8 @@ def refuse_doubtful_id(details: Details) -> None:
     """For a program, which cannot be shown the tax and asked again."""
     if details.doubt:
         refusal = VatIdUnknown if details.check.status == VatStatus.UNKNOWN else VatCheckUnavailable
-        raise refusal(f"{details.doubt} {_('Try again later, or order without it and pay the tax.')}")
+        advice = _("Try again later, or order without it and pay the tax.")
+        raise refusal(f"{details.doubt} {advice}")
 
 
 def taxed(quote: Quote, details: Details) -> Quote:

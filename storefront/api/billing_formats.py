@@ -16,5 +16,7 @@ class BillingSerializer(serializers.Serializer[Any]):
     def validate(self, attrs: dict[str, Any]) -> Details:
         form = DetailsForm(attrs | {"country": attrs["country"].upper()})
         if not form.is_valid():
-            raise serializers.ValidationError({name: list(faults) for name, faults in form.errors.items()})
+            raise serializers.ValidationError(
+                {name: [*map(str, faults)] for name, faults in form.errors.items()}
+            )
         return form.details

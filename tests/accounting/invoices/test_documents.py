@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 import pytest
 
 from accounting.invoices.models import Invoice, InvoicePdf
@@ -96,7 +98,8 @@ def test_a_wrong_address_is_mended_once_by_a_credit_note_and_a_new_invoice(shop)
     order, browser = sold(shop), signed_in()
     address = page_of(order) + "invoices/correct/"
     form, old_tab = filled(browser.get(address), **NEW), filled(browser.get(address), name="X", address="Y")
-    assert [browser.post(address, form).status_code for _ in range(2)] == [302, 302]
+    clicks = [browser.post(address, urlencode(form), "application/x-www-form-urlencoded") for _ in range(2)]
+    assert [click.url for click in clicks] == [page_of(order)] * 2
     assert "Nothing was saved" in words(browser.post(address, old_tab))
     shop.refund(shop.purchase(order))
     shop.catch_up()

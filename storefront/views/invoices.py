@@ -10,16 +10,16 @@ from accounting.invoices.pdf import download
 from orders.billing.details import AddresseeForm
 from orders.errors import Refusal
 from orders.models import Order
-from storefront.views.orders import _own_order, _signed_in, buyer_of
+from storefront.views.orders import buyer_of, own_order, signed_in
 
 
-@_signed_in
+@signed_in
 def pdf(request: HttpRequest, number: str, invoice: str) -> HttpResponse:
     order = get_object_or_404(Order, buyer=buyer_of(request), number=number)
     return download(get_object_or_404(order.invoices, number=invoice))
 
 
-@_own_order
+@own_order
 def addressee(request: HttpRequest, order: Order) -> HttpResponse:
     if obstacle := correcting.obstacle_for_buyer(order):
         messages.error(request, obstacle)

@@ -137,7 +137,7 @@ def test_staff_see_who_bought_and_what_vies_said_also_in_the_evidence(shop):
     dispute(shop, order)
     payment = shop.purchase(order)
     for address in [
-        f"/admin/orders/order/{order.pk}/change/",
+        f"/admin/orders/order/{order.pk}/",
         f"/admin/payments/payment/disputes/{payment.disputes.get().pk}/",
     ]:
         said = words(owner(shop).get(address))

@@ -19,7 +19,7 @@ from payments import decisions
 from payments.models import Payment, WireEntry
 from payments.wire import entries
 from tests.accounting.invoices.selling import billed, documents, printed, sold, taxing
-from tests.payments.leases import pay_next
+from tests.payments.leases import lease, pay_next
 from tests.payments.wires import record, wire_order
 from tests.reconciliation.test_audit import tamper
 from tests.support.threads import at_once
@@ -139,8 +139,7 @@ def test_a_wire_gets_an_invoice_which_is_cancelled_if_it_was_recorded_by_mistake
 
 def test_each_instalment_and_a_payoff_get_invoices_that_add_up_to_the_order(shop):
     shop.list(price=100_001)
-    order = shop.seal(months=3, billing=billed())
-    pay_next(shop, order)
+    order = lease(shop, paid=1, billing=billed())
     pay_next(shop, order, pay_off=True)
     _, totals, taxes = zip(*documents(order), strict=True)
     assert (len(totals), sum(totals), sum(taxes)) == (2, order.amount_minor, order.tax_minor)

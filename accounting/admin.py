@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
+from accounting.invoices import admin as invoices  # noqa: F401
 from accounting.models import Report
 from accounting.reports import charts, counts, earnings, spreadsheets, takings
 from accounting.reports.selection import MAX_REFERENCES_LENGTH, REFERENCES_SHAPE, Selection

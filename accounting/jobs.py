@@ -26,3 +26,14 @@ class MirrorBalance(
     JobType, kind="reconciliation.mirror_balance", queue=Queue.RECONCILIATION, is_optional=True
 ):
     until: str
+
+
+class IssueInvoices(JobType, kind="accounting.issue_invoices", queue=Queue.RECONCILIATION):
+    payment_pk: int
+    order_id: int
+
+
+class MailInvoice(JobType, kind="accounting.mail_invoice", queue=Queue.NOTIFICATIONS, is_optional=True):
+    invoice_id: int
+    to_seller: bool
+    order_id: int

@@ -1,7 +1,7 @@
 """E-mail about an order. A crash just after sending can repeat a message, with the same Message-ID."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from urllib.parse import urlsplit
@@ -73,6 +73,7 @@ def send(
     cause: str,
     reply_to: str = "",
     language: str = settings.LANGUAGE_CODE,
+    files: Sequence[tuple[str, bytes, str]] = (),
 ) -> str:
     """Send a template whose first line is the subject. Call it from a job.
 
@@ -87,8 +88,9 @@ def send(
         "Content-Language": language,
     }
     recorded = subject if language == settings.LANGUAGE_CODE else _written(template, context)[0]
+    replies = [reply_to or shop.email]
     smtp.deliver(
-        EmailMessage(subject, body, shop.sender, to, reply_to=[reply_to or shop.email], headers=headers)
+        EmailMessage(subject, body, shop.sender, to, reply_to=replies, headers=headers, attachments=files)
     )
     return recorded
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.conf import settings
@@ -15,6 +15,8 @@ from catalog.availability import Obstacle, Sale, obstacle_to
 from catalog.models import DiscountCode, DiscountError, Domain
 from core.money import Money
 from orders import timeline
+from orders.billing import taxing
+from orders.billing.details import Details
 from orders.errors import BadDiscount, KeyReused, NameTaken, NotForSale, PriceChanged
 from orders.limits import hits, holds
 from orders.locks import lock_buyer, lock_discount, lock_domain
@@ -47,6 +49,8 @@ class OrderRequest:
     language: str = "en"
     payment_method: PaymentMethod = PaymentMethod.CARD
     months: int = 1
+    # From `taxing.checked`, if there is a VAT id.
+    billing: Details = field(default_factory=Details)
 
     def digest(self) -> str:
         seen = self.price_seen and [self.price_seen.minor, self.price_seen.currency]
@@ -55,6 +59,8 @@ class OrderRequest:
         choices = [
             [name, vars(self)[name]] for name in _CHOICES if vars(self)[name] != getattr(OrderRequest, name)
         ]
+        if self.billing.name:
+            choices.append(["billing", self.billing.given])
         return _sha256(json.dumps([self.domain_name, self.discount_code, seen, link, *choices]))
 
 
@@ -77,9 +83,9 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
     _refuse_if_held(domain, buyer)
     quoted, discount = _quote(domain, request, now)
     amount = quoted.total
-    # A lease's page showed its total, which equals the list price for as long as there is no markup.
-    list_price = quoted.list_price if request.by_api or request.months == 1 else amount
-    if request.price_seen not in (None, list_price, amount):
+    if request.by_api:
+        taxing.refuse_doubtful_id(request.billing)
+    if not _was_seen(quoted, request):
         raise PriceChanged(_("The price is now %s. Nothing was ordered.") % amount, amount)
     if request.payment_method not in ways_to_pay(quoted):
         raise NotForSale(_("This name cannot be paid for in that way. Ask the seller about it."))
@@ -118,6 +124,7 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
         reserved_until=now + hold_for(request.payment_method),
     )
     _seal_schedule(order, quoted)
+    taxing.seal_billing(order, request.billing, quoted.taxation)
     holds.admit(order, by_api=request.by_api)
     timeline.record(order, Cause.buyer(Why.ORDERED), Entry.SEALED, amount=amount)
     order_sealed.send(Order, order=order)
@@ -141,9 +148,19 @@ def _quote(domain: Domain, request: OrderRequest, now: datetime) -> tuple[Quote,
     if not lease.allow(request.months):
         raise NotForSale(_("This name cannot be leased for that long. Ask the seller about it."))
     quoted = lease.applied(Quote(price, reduction.minor), request.months)
+    quoted = taxing.taxed(quoted, request.billing)
     if not ways_to_pay(quoted):
         raise NotForSale(_("This name cannot be paid for in that way. Ask the seller about it."))
     return quoted, discount
+
+
+def _was_seen(quoted: Quote, request: OrderRequest) -> bool:
+    """A program may name the price before tax. A person never pays more than their page showed."""
+    seen = request.price_seen
+    if request.by_api:
+        return seen in (None, quoted.list_price, quoted.subtotal, quoted.total)
+    is_less = seen == quoted.list_price and quoted.total.minor < seen.minor and request.months == 1
+    return seen in (None, quoted.total) or is_less
 
 
 def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:

@@ -33,6 +33,7 @@ from payments.providers.directory import channel_of
 from payments.recording import facts_and_cases, recorder
 from payments.recording.recorder import Origin, locked_money
 from payments.recording.sync import sync_order, sync_payment
+from payments.signals import payment_undone
 from payments.wire.second_person import require_second_person
 
 
@@ -139,6 +140,8 @@ def _set_aside(purchases: list[PaymentBalance]) -> None:
     """For purchases that have gone back. Should the money return, each is an extra payment."""
     returned = Payment.objects.filter(pk__in=[each.payment.pk for each in purchases])
     returned.update(accepted=False, objection=Reason.SECOND_PAYMENT)
+    for each in purchases:
+        payment_undone.send(Payment, payment=each.payment)
 
 
 def accept_payment(decision: Decision) -> None:

@@ -19,3 +19,6 @@ sessions_refused = Signal()
 
 buyer_came_back = Signal()
 """With the `order` whose buyer has returned from Checkout."""
+
+payment_undone = Signal()
+"""With a `payment` that was a purchase, and has gone back or never came."""

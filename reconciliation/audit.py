@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from django.db import connection, transaction
 
+from accounting.jobs import IssueInvoices
 from orders.offers.jobs import SettleOffers, WatchOffer
 from payments.jobs import ReviewOrder, WatchOrder
 from reconciliation import audit_books
@@ -58,7 +59,7 @@ _VIEWS = f"""
             )) AS sound
         FROM payment p JOIN orders_order o ON o.id = p.order_id WHERE accepted GROUP BY order_id
     ), price AS (
-        SELECT p.id AS payment_id, sum(i.amount_minor) AS minor
+        SELECT p.id AS payment_id, sum(i.amount_minor) AS minor, sum(i.tax_minor) AS tax
         FROM payments_payment p JOIN orders_instalment i
             ON i.order_id = p.order_id AND i.number BETWEEN p.instalment AND p.last_instalment
         GROUP BY p.id
@@ -74,6 +75,9 @@ _VIEWS = f"""
         WHERE NOT EXISTS (SELECT FROM job WHERE order_id = o.id AND kind = '{ReviewOrder.kind}')
     )
 """
+_BEING_INVOICED = f"""EXISTS (
+    SELECT FROM job WHERE kind = '{IssueInvoices.kind}' AND args ->> 'payment_pk' = p.id::text
+)"""
 
 INVARIANTS = (
     Invariant(
@@ -434,6 +438,35 @@ INVARIANTS = (
         JOIN orders_order o ON o.domain_id = d.id JOIN fulfillment_transfer t ON t.order_id = o.id
         WHERE d.status_reason = 'sold_elsewhere' AND NOT s.cancelled
         AND s.recorded_at BETWEEN o.created_at AND t.exposed_at""",
+    ),
+    Invariant(
+        "invoice_numbers_have_no_gap",
+        "Each series of invoices and credit notes is numbered from one, with no gap.",
+        "SELECT series FROM accounting_invoice GROUP BY series HAVING count(*) <> max(position)",
+    ),
+    Invariant(
+        "purchase_has_its_invoice",
+        "Every purchase of an invoiced order has an invoice for its price and its tax, or a job to issue it.",
+        f"""SELECT p.payment_id FROM payments_payment p JOIN price ON price.payment_id = p.id
+        JOIN orders_billing b ON b.order_id = p.order_id AND b.is_invoiced
+        LEFT JOIN accounting_invoice i ON i.payment_id = p.id AND i.occasion = 'payment'
+        WHERE p.accepted AND NOT {_BEING_INVOICED} AND (
+            i.id IS NULL OR p.objection = '' AND (i.total_minor, i.tax_minor) <> (price.minor, price.tax)
+        )""",
+    ),
+    Invariant(
+        "credit_notes_follow_refunds",
+        "Credit notes take back what was refunded of an invoice, and with the last of it all of its tax.",
+        f"""SELECT p.payment_id FROM payment p JOIN (
+            SELECT payment_id, sum(sign * total_minor) AS total, sum(sign * tax_minor) AS tax,
+                sum(total_minor) FILTER (WHERE occasion = 'payment') AS invoiced
+            FROM (SELECT *, CASE kind WHEN 'invoice' THEN 1 ELSE -1 END AS sign FROM accounting_invoice) d
+            GROUP BY payment_id
+        ) s ON s.payment_id = p.id
+        WHERE s.tax NOT BETWEEN 0 AND s.total OR NOT {_BEING_INVOICED} AND (
+            s.total > p.amount_minor - p.paid_back
+            OR p.accepted AND s.invoiced = p.amount_minor AND s.total <> s.invoiced - p.paid_back
+        )""",
     ),
     Invariant(
         "one_mode_and_account",

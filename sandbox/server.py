@@ -16,6 +16,7 @@ from sandbox.resolver import Resolver
 from sandbox.stripe.cards import ApiWithCards, StripeWithCards
 from sandbox.stripe.checkout_page import CheckoutPage
 from sandbox.stripe.control_page import ControlPage
+from sandbox.tax_offices import TaxOffices
 
 
 class Sandbox:
@@ -32,11 +33,12 @@ class Sandbox:
         self.resolver = Resolver(self.registry)
         self.mailbox = Mailbox(smtp_port)
         self.analytics = Analytics(self.url)
+        self.tax_offices = TaxOffices()
         self.marketplaces = Marketplaces()
         others = self.registry, self.mailbox, self.analytics, self.marketplaces
         self._services: list[Any] = [self.stripe, *others]
         self._api = ApiWithCards(self.stripe)
-        parts = self._api, CheckoutPage(self.stripe), ControlPage(self.stripe)
+        parts = self._api, CheckoutPage(self.stripe), ControlPage(self.stripe), self.tax_offices
         self._router = Router(route for part in (*parts, self.resolver, *others) for route in part.routes)
 
     def __enter__(self) -> Self:
@@ -57,6 +59,7 @@ class Sandbox:
         with self.lock:
             self.requests.clear()
             self.resolver.records.clear()
+            self.tax_offices.reset()
             for service in self._services:
                 service.reset()
 

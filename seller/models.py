@@ -19,7 +19,8 @@ from seller.percent import PercentField
 # The settings that the page and the API offer. A new one needs a field below, and its name here.
 SECTIONS = {
     "Your shop": ["name", "headline", "logo", "accent", "lander_look"],
-    "Who you are": ["email", "legal_details"],
+    "Who you are": ["email", "legal_details", "country"],
+    "Tax": ["vat_id", "vat_percent", "prices_include_tax"],
     "Languages and time": ["languages", "time_zone"],
     "Offers": ["accept_floor"],
     "Ways to pay": ["bank_transfer", "transfer_currencies", "wire_details", "bank_hold_days", "card_limits"],

@@ -6,6 +6,7 @@ from storefront.views import (
     buying,
     catalogue,
     crawlers,
+    invoices,
     leases,
     offers,
     orders,
@@ -32,6 +33,8 @@ order_patterns = [
     path("lease/card/return/", leases.card_returned),
     path("lease/nameservers/", leases.nameservers, name="lease_nameservers"),
     path("lease/end/", leases.end, name="lease_end"),
+    path("invoices/<slug:invoice>.pdf", invoices.pdf, name="invoice"),
+    path("invoices/correct/", invoices.addressee, name="addressee"),
 ]
 
 # Only these of allauth's pages exist: nobody signs up, changes an address or resets a password by e-mail.

@@ -60,6 +60,7 @@ ACCOUNT_RATE_LIMITS = {
     "request_login_code": "20/m/ip,100/h/ip",
     "order": "20/m/key,60/m/ip",
     "discount": "15/10m/key,45/10m/ip",
+    "vat_check": "20/10m/key,60/10m/ip",
     "show_code": "10/10m/key,30/d/key",
     "hand_over": "10/10m/key",
     "offer": "10/10m/ip,60/d/ip",

@@ -169,6 +169,10 @@ class Order(OrderStateMachine):
         return Money(self.list_price_minor, self.currency)
 
     @property
+    def tax(self) -> Money:
+        return Money(self.tax_minor, self.currency)
+
+    @property
     def reduction(self) -> Money:
         return Money(self.discount_minor, self.currency)
 

@@ -5,11 +5,12 @@ the two methods here share that out, so that the instalments always add up to th
 """
 
 from calendar import monthrange
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Self
 
 from core.money import Money
+from orders.pricing.tax_rules import Taxation
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Quote:
     tax_minor: int = 0
     # The seller's prices include tax, so it adds nothing to the total.
     tax_included: bool = False
+    taxation: Taxation = field(default_factory=Taxation)
 
     def over(self, months: int, markup_minor: int = 0) -> Self:
         return replace(self, months=months, markup_minor=markup_minor)

@@ -27,6 +27,7 @@ from payments.models import Attempt, Payment, RefundIntent, WireEntry
 from payments.providers.reports import AttemptReport, Metadata, Receipt
 from payments.recording import refresh
 from payments.recording.recorder import Origin, locked_money, record_under_lock
+from payments.signals import payment_undone
 from payments.stripe.account import current_shop
 from payments.wire.provider import WIRE, AwaitedWire
 from payments.wire.statement_line import StatementLine
@@ -183,6 +184,7 @@ def reverse(decision: Decision, entry: WireEntry) -> None:
 def _write_off(order: Order, payment: Payment) -> None:
     Payment.objects.filter(pk=payment.pk).update(accepted=False, kept=True)
     close_all(order.cases.filter(payment_id=payment.payment_id), Resolution.WIRE_REVERSED)
+    payment_undone.send(Payment, payment=payment)
     if payment.accepted:
         close_all(order.cases.filter(reason=Reason.RELEASE_APPROVAL), Resolution.WIRE_REVERSED)
         if order.fulfilled_at:

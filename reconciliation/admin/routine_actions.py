@@ -76,9 +76,8 @@ def mails_to_resend(about: Matter) -> list[Mail]:
     if not order.buyer_email:
         return []
     now = progress_of(order)
-    mails = [
-        mail for mail in order.mails.reverse() if is_true(Milestone(mail.milestone), mail.details, order, now)
-    ]
+    news = order.mails.filter(milestone__in=list(Milestone))
+    mails = [mail for mail in news.reverse() if is_true(Milestone(mail.milestone), mail.details, order, now)]
     require(mails)
     return mails
 

@@ -10,13 +10,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 
+from orders.billing.taxing import VatCheckUnavailable
 from orders.errors import KeyReused, NameTaken, NotForSale, PriceChanged, Refusal
 from orders.offers.rules import AlreadyNegotiating
 from payments.collecting.checkout import CheckoutUnavailable
 
 log = structlog.get_logger(__name__)
 
-_REFUSAL_STATUS = {NotForSale: 404, KeyReused: 422, CheckoutUnavailable: 503}
+_REFUSAL_STATUS = {NotForSale: 404, KeyReused: 422, CheckoutUnavailable: 503, VatCheckUnavailable: 503}
 
 
 def respond(error: Exception, context: dict[str, Any]) -> JsonResponse:

@@ -11,6 +11,7 @@ from rest_framework import serializers
 from catalog.names import MAX_LENGTH, InvalidName, parse_name
 from core.money import Money
 from fulfillment.buyer_status.progress import progress_of
+from orders.billing import taxing
 from orders.errors import NotForSale
 from orders.models import Order, PaymentMethod
 from orders.offers.negotiating import agreed_price_of
@@ -20,6 +21,7 @@ from payments.bank.instructions import instructions_for
 from payments.collecting.checkout import checkout_url
 from seller.lease_terms import LONGEST_LEASE
 from seller.settings import shop_settings
+from storefront.api.billing_formats import BillingSerializer
 from storefront.api.parsing import Text, WholeNumber
 from storefront.api.payment_formats import InstalmentSerializer, PaymentInstructionsSerializer
 
@@ -78,6 +80,11 @@ class NewOrderSerializer(serializers.Serializer[None]):
         allow_null=True,
         help_text="More than 1 makes it a lease, paid by card. At most the name's `max_lease_months`.",
     )
+    billing = BillingSerializer(
+        required=False,
+        allow_null=True,
+        help_text="Who is billed. Without it, a shop that charges tax charges its rate at home.",
+    )
 
     def validate_language(self, language: str | None) -> str | None:
         if language and language not in (offered := shop_settings().languages):
@@ -103,6 +110,8 @@ class NewOrderSerializer(serializers.Serializer[None]):
             "payment_method": PaymentMethod(attrs.get("payment_method", PaymentMethod.CARD)),
             "private_link": agreed_price_of(attrs["offer"], name.ascii) if "offer" in attrs else None,
         }
+        if "billing" in attrs:
+            choices["billing"] = taxing.checked(attrs["billing"])
         return OrderRequest(name.ascii, code, seen, by_api=True, language=language, **choices)
 
 
@@ -120,6 +129,7 @@ class OrderSerializer(serializers.Serializer[Order]):
     state = serializers.ChoiceField(State.choices)
     domain = serializers.CharField(source="domain_name", help_text="The A-label.")
     amount_minor = serializers.IntegerField(help_text="The sealed price, after any discount.")
+    tax_minor = serializers.IntegerField(help_text="The part of `amount_minor` that is tax.")
     currency = serializers.CharField()
     payment_method = serializers.ChoiceField(PaymentMethod.choices)
     checkout_url = serializers.SerializerMethodField(help_text="Null while there is no payable session.")

@@ -66,8 +66,11 @@ class Orders(ReadOnlyModelViewSet[Order]):
         responses={
             201: OrderSerializer,
             404: _refusal("`not_for_sale`."),
-            409: _refusal("`name_taken`, `price_changed`, `bad_discount` or `too_many_orders`."),
+            409: _refusal(
+                "`name_taken`, `price_changed`, `bad_discount`, `vat_id_unknown` or `too_many_orders`."
+            ),
             422: _refusal("`idempotency_key_reused`: this key has already made a different order."),
+            503: _refusal("`vat_check_unavailable`: VIES cannot check the VAT id now. Nothing was ordered."),
         },
     )
     def create(self, request: Request) -> Response:

@@ -26,6 +26,7 @@ class SettingsSerializer(Strict[ShopSettings], serializers.ModelSerializer[ShopS
     class Meta:
         model = ShopSettings
         fields = (*SETTINGS, "logo_url")
+        extra_kwargs = {"vat_percent": {"normalize_output": True}}
 
     def get_fields(self) -> dict[str, Any]:
         how = "A text for each language code. Those that you leave out stay, and an empty text is removed."

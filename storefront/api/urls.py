@@ -6,6 +6,7 @@ from storefront.api.document import GeneratedOnce
 from storefront.api.domains import Domains, OneDomain, Portfolio
 from storefront.api.enquiries import Enquiries
 from storefront.api.errors import no_such_endpoint
+from storefront.api.invoices import Invoices
 from storefront.api.offers import Offers
 from storefront.api.orders import Orders
 from storefront.api.private_links import PrivateLinks
@@ -17,6 +18,7 @@ from storefront.api.wires import Payments
 router = SimpleRouter()
 router.register("orders", Orders, basename="api-order")
 router.register("offers", Offers, basename="api-offer")
+router.register("invoices", Invoices, basename="api-invoice")
 router.register("sales", Sales, basename="api-sale")
 router.register("private-links", PrivateLinks, basename="api-private-link")
 router.register("enquiries", Enquiries, basename="api-enquiry")

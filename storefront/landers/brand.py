@@ -30,6 +30,8 @@ class Brand(NamedTuple):
     logo_digest: str
     logo: Picture
     takes_banks: bool
+    charges_tax: bool = False
+    prices_include_tax: bool = False
 
 
 def read_brand() -> Brand:
@@ -45,6 +47,8 @@ def read_brand() -> Brand:
         shop.logo,
         logo,
         shop.takes_banks,
+        shop.charges_tax,
+        shop.prices_include_tax,
     )
 
 

@@ -33,6 +33,8 @@ def shop_details() -> dict[str, object]:
         "email": shop.email,
         "headline": shop.headline,
         "legal_details": shop.legal_details,
+        "charges_tax": shop.charges_tax,
+        "prices_include_tax": shop.prices_include_tax,
         "logo_url": shop.logo_url,
         "theme_url": shop.theme_url,
         "paying": "either" if shop.takes_banks else "card",

@@ -27,7 +27,7 @@ from payments.collecting import unpaid
 from payments.collecting.attempts import is_payable
 from seller.lease_terms import LONGEST_LEASE
 from seller.settings import shop_settings
-from storefront import leases
+from storefront import billing_step, leases
 from storefront.forms import BuyForm
 from storefront.listings import listing_of
 from storefront.views.catalogue import public_domain
@@ -71,13 +71,15 @@ def purchase(request: HttpRequest, domain: Domain, link: PrivateLink | None = No
     wanted = replace(wanted, **form.choices, price_seen=form.price_seen)
     if wanted.discount_code:
         spend(request, "discount")
+    billing = billing_step.as_sent(request)
+    wanted = replace(wanted, billing=billing.details)
     if _terms_have_changed(request):
         changed = _("Nothing was ordered, because the terms of sale have changed. Please read them again.")
         return _page(request, domain, wanted, changed)
     # The Enter key applies a code that was just typed, and otherwise goes on.
     is_other_code = request.POST.get("enter", wanted.discount_code) != wanted.discount_code
     is_other_term = request.POST.get("months_shown", "1") != str(wanted.months)
-    if "apply" in request.POST or is_other_code or is_other_term:
+    if "apply" in request.POST or is_other_code or is_other_term or billing.has_news:
         # By a redirect, so that Back from Checkout does not ask to send the form again.
         request.session[_APPLIED + domain.name] = {name: request.POST.get(name, "") for name in form.fields}
         return redirect(f"{request.path}?months={wanted.months}" if wanted.months > 1 else request.path)
@@ -126,19 +128,23 @@ def _page(
     context["accepts_terms"] = accepts_terms or (
         request.POST.get("terms") and not _terms_have_changed(request)
     )
+    context["billing"] = billing = billing_step.as_kept(request)
     try:
         price = buy_now_price(domain, wanted.private_link)
         context |= {"price": price, "total": price, "ways": _holds_by_way(price)}
-        quoted = quote(domain, wanted)
+        quoted = quote(domain, replace(wanted, billing=billing.details))
         context |= {"total": quoted.total, "reduction": quoted.discount, "ways": _holds_by_way(quoted)}
-        context |= leases.on_buy_page(domain, wanted)
+        context |= leases.on_buy_page(domain, replace(wanted, billing=billing.details))
+        context |= {"total": quoted.subtotal} if billing.is_awaited else {"sale": quoted}
     except BadDiscount as refusal:
         context |= {"bad_discount": str(refusal), "problem": ""}
         context |= leases.on_buy_page(domain, replace(wanted, discount_code=""))
     except Refusal as refusal:
         context["refusal"] = str(refusal)
     if (own := listing.order) and own.buyer_id == request.user.pk:
-        is_same = context.get("total", own.amount) in (own.amount, own.list_price)
+        is_same = context.get("total", own.amount) in (own.amount, own.list_price) or (
+            "sale" in context and quoted.subtotal == own.list_price
+        )
         if (
             own.first_paid_at
             or not is_payable(own)

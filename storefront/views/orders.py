@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRefresh
 
+from accounting.invoices import correcting
 from catalog.paging import BoundedPaginator
 from core.locks import lock_subject
 from fulfillment.actions import buyer
@@ -22,7 +23,7 @@ from fulfillment.buyer_status.progress import Turn
 from fulfillment.hand_over.plan import plan_for
 from fulfillment.registrars.directory import KNOWN
 from orders.errors import Refusal
-from orders.models import Order
+from orders.models import Billing, Order
 from orders.states import State
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
@@ -42,7 +43,7 @@ def buyer_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-def _signed_in(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def signed_in(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @never_cache
     @wraps(view)
     def checked(request: HttpRequest, **arguments: str) -> HttpResponse:
@@ -55,7 +56,7 @@ def _signed_in(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]
 
 
 def own_order(view: OrderView) -> Callable[..., HttpResponse]:
-    @_signed_in
+    @signed_in
     @wraps(view)
     def found(request: HttpRequest, number: str) -> HttpResponse:
         return view(request, get_object_or_404(orders_of(buyer_of(request)), number=number))
@@ -79,7 +80,7 @@ def action(act: Callable[[HttpRequest, Order], HttpResponse | None]) -> Callable
     return acting
 
 
-@_signed_in
+@signed_in
 def order_list(request: HttpRequest) -> HttpResponse:
     orders = orders_of(buyer_of(request)).order_by("-id")
     page = BoundedPaginator(orders, PAGE_SIZE).get_page(request.GET.get("page"))
@@ -94,7 +95,8 @@ def order_list(request: HttpRequest) -> HttpResponse:
 
 def show_order(request: HttpRequest, order: Order, **extra: object) -> HttpResponse:
     summary = summary_of(order)
-    transfer, version = summary.transfer, version_of([summary])
+    invoices = list(order.invoices.all()) if summary.progress.received_at else []
+    transfer, version = summary.transfer, version_of([summary]) + (invoices[-1].number if invoices else "")
     if request.method == "GET" and request.GET.get("seen") == version:
         return HttpResponse(status=204)
     context = {
@@ -105,6 +107,8 @@ def show_order(request: HttpRequest, order: Order, **extra: object) -> HttpRespo
         "turn": summary.progress.turn,
         "version": version,
         "problem_form": ProblemForm(),
+        "invoices": invoices,
+        "may_correct": invoices and not correcting.obstacle_for_buyer(order),
     }
     if order.is_lease:
         context |= {"lease": leases.running(order), "nameservers_form": NameserversForm()}
@@ -194,7 +198,13 @@ def pro_forma(request: HttpRequest, order: Order) -> HttpResponse:
     if not summary.progress.instructions:
         messages.info(request, _("There is a pro-forma invoice only while a payment by bank is awaited."))
         return redirect("order", order.number)
-    return render(request, "storefront/pro_forma.html", {"order": order, "summary": summary})
+    context = {"order": order, "summary": summary, "billing": _as_sealed(order)}
+    return render(request, "storefront/pro_forma.html", context)
+
+
+def _as_sealed(order: Order) -> BillingDetails | None:
+    sealed = Billing.objects.filter(order=order).first()
+    return sealed and BillingDetails(company=sealed.name, address=sealed.address, tax_id=sealed.vat_id)
 
 
 @own_order
@@ -207,9 +217,15 @@ def receipt(request: HttpRequest, order: Order) -> HttpResponse:
         if request.method == "POST":
             lock_subject(f"billing:{order.pk}")
         billing = BillingDetails.objects.filter(order=order).first()
-        form = BillingForm(request.POST or None, instance=copy(billing) or BillingDetails(order=order))
-        if form.is_valid():
+        form = None
+        if sealed := _as_sealed(order):
+            billing = sealed
+        elif not order.payments.filter(disputes__isnull=False).exists():
+            form = BillingForm(request.POST or None, instance=copy(billing) or BillingDetails(order=order))
+        if form and form.is_valid():
             form.save()
             return redirect("receipt", order.number)
+    if request.method == "POST" and not form:
+        messages.error(request, _("These details can no longer be changed here. Write to the seller."))
     context = {"order": order, "summary": summary, "billing": billing, "form": form}
     return render(request, "storefront/receipt.html", context)

@@ -22,6 +22,7 @@ from orders.timeline_kinds import Why
 from payments import decisions
 from payments.collecting import checkout, unpaid
 from payments.wire import entries
+from tests.accounting.invoices.selling import taxing
 from tests.faults.judge import judge
 from tests.fulfillment.marketplaces.stories import list_at_afternic
 from tests.payments import wires
@@ -212,6 +213,11 @@ def on_sale_at_afternic(expected):
     return align
 
 
+def has_both_documents(shop):
+    work_until(lambda shop: order().invoices.count() == 2)(shop)
+    assert [document.position for document in order().invoices.all()] == [1, 1]
+
+
 MONEY_RETURNED = work_until(lambda shop: order().money_returned)
 PAID = [buy, pay, state_is("awaiting_fulfillment")]
 CODE_READY = [*PAID, ask_for_code, stage_is("ready")]
@@ -259,6 +265,11 @@ STORIES = {
         prologue=[list_at_afternic, wires.wire_order],
     ),
     "a refund": Story([refund, MONEY_RETURNED], "fulfilled", prologue=SOLD),
+    "an invoice and its credit note": Story(
+        [pay, state_is("awaiting_fulfillment"), refund, state_is("refunded"), has_both_documents],
+        "refunded",
+        prologue=[lambda shop: taxing(), buy, work],
+    ),
     "a refund during a hand-over": Story([refund, state_is("refunded")], "refunded", prologue=CODE_READY),
 }
 EXPORT = Story([work], "fulfilled", prologue=[hold_exports])

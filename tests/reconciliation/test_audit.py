@@ -11,6 +11,7 @@ from payments import decisions
 from reconciliation.audit import INVARIANTS, violations
 from reconciliation.audit_cases import audit_into_cases
 from tests.accounting import books
+from tests.accounting.invoices.selling import taxing
 from tests.fulfillment.marketplaces.stories import delisting_fails, sold_there_after_release
 from tests.orders.offers.steps import accepted, ordered_as_agreed
 from tests.payments.leases import lease, purchase, wait_for
@@ -71,6 +72,11 @@ def refund_asked(shop):
 def partly_refunded(shop):
     refund_asked(shop)
     shop.catch_up()
+
+
+def invoiced(shop):
+    taxing()
+    partly_refunded(shop)
 
 
 def refund_pending(shop):
@@ -192,6 +198,9 @@ PLANTED = [
         sold_there_after_release,
         "UPDATE fulfillment_transfer SET exposed_at = 'infinity'",
     ),
+    ("invoice_numbers_have_no_gap", invoiced, "UPDATE accounting_invoice SET position = 2"),
+    ("purchase_has_its_invoice", invoiced, "DELETE FROM accounting_invoice"),
+    ("credit_notes_follow_refunds", invoiced, "DELETE FROM accounting_invoice WHERE kind = 'credit_note'"),
     ("one_mode_and_account", unpaid, "UPDATE orders_order SET livemode = true"),
     ("one_mode_and_account", paid, "UPDATE payments_payment SET account = 'acct_other'"),
     ("payout_adds_up", paid_out, "UPDATE accounting_balancetransaction SET payout_id = NULL"),

@@ -7,6 +7,7 @@ from django.utils import timezone
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from accounting.invoices.numbering import begin_new_series
 from payments.stripe import gateway
 from payments.stripe.account import stamp_database
 from reconciliation.models import Run
@@ -31,6 +32,7 @@ class Command(BaseCommand):
         self.console = Console(stderr=True, quiet=verbosity == 0)
         began = timezone.now()
         if after_restore:
+            begin_new_series()
             run = self._start(Run.Kind.RESTORE)
             # An unfinished run may have come out of the backup itself.
             rewind(run)

@@ -5,6 +5,8 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
+from config.doctor.account import permissions
+from config.doctor.findings import Level
 from core.money import Money
 from fulfillment.buyer_status.progress import progress_of
 from orders.errors import Refusal
@@ -335,3 +337,15 @@ def test_ending_an_order_that_has_just_been_paid_is_refused(shop, stripe, order)
         waiting.end(page)
     shop.drain()
     assert shop.facts(order) == RELEASED
+
+
+def test_doctor_tries_what_transfers_need_only_once_they_are_on_and_makes_nothing(shop, sandbox, stripe):
+    def failures():
+        return [each.found.partition(".")[0] for each in permissions() if each.level is Level.FAILED]
+
+    sandbox.faults.answer("*", "/v1/customers", 403, times=None)
+    assert failures() == []
+    choose(bank_transfer=True)
+    assert failures() == ["The key may not write Customers", "The key may not read cash balances"]
+    sandbox.faults.clear()
+    assert (failures(), len(stripe.customers), len(stripe.payment_intents)) == ([], 0, 0)

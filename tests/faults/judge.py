@@ -13,7 +13,7 @@ from accounting.models import Export
 from orders.models import Mail, Order, ReviewCase
 from orders.offers.models import Offer
 from orders.reasons import Resolution
-from payments.models import Dispute, Event, Payment, Refund, RefundIntent
+from payments.models import Dispute, Event, Payment, Refund, RefundIntent, WireEntry
 from payments.stripe.webhooks.events import CHANNEL_KEY
 from reconciliation.audit import violations
 from tests.faults.outside import Outside
@@ -138,6 +138,9 @@ def _harm_to_leases(outside):
 
 
 def _is_real(payment, outside):
+    if payment.provider == "wire":  # The recorded statement is all the word that there is.
+        lines = WireEntry.objects.standing().filter(kind="received", payment_id=payment.payment_id)
+        return [line.amount for line in lines] == [payment.amount]
     intent = outside.paid.get(payment.payment_id, {})
     paid = intent.get("amount_received"), intent.get("currency")
     return paid == (payment.amount.stripe_amount, payment.currency.lower())

@@ -4,11 +4,15 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from decimal import Decimal
 from itertools import chain
+from tempfile import NamedTemporaryFile
 from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from xlsxwriter import Workbook
 
-from accounting.ledger.months import Row, rows_of
+from accounting.invoices.models import Invoice
+from accounting.invoices.pdf import pdf_of
+from accounting.ledger.months import Row, following, rows_of
 from accounting.reports.spreadsheets import csv_line
 
 COLUMN_WIDTHS = {"invoice": 18, "order": 20, "domain": 26, "buyer": 28, "payout": 30, "reference": 30}
@@ -45,4 +49,22 @@ def _as_text(text: str) -> str:
     return f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text
 
 
-WRITERS: dict[str, Callable[[date, IO[bytes]], None]] = {"csv": write_csv, "xlsx": write_xlsx}
+def write_zip(month: date, file: IO[bytes]) -> None:
+    name = f"ledger-{month:%Y-%m}"
+    issued = Invoice.objects.filter(issued_on__gte=month, issued_on__lt=following(month))
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        for ending, write in {"csv": write_csv, "xlsx": write_xlsx}.items():
+            with NamedTemporaryFile() as sheet:
+                write(month, sheet)
+                sheet.flush()
+                archive.write(sheet.name, f"{name}.{ending}")
+        for invoice in issued.iterator(chunk_size=500):
+            # A PDF is compressed already.
+            archive.writestr(f"invoices/{invoice.file_name}", pdf_of(invoice), ZIP_STORED)
+
+
+WRITERS: dict[str, Callable[[date, IO[bytes]], None]] = {
+    "csv": write_csv,
+    "xlsx": write_xlsx,
+    "zip": write_zip,
+}

@@ -44,11 +44,11 @@ def may_change_card(position: Position) -> bool:
 def change_card(order: Order) -> str:
     """Give the address at which the buyer saves another card. Nothing is charged there."""
     require(may_change_card(position_of(order)), _("This order has no card to change."))
-    params = checkout.setup_params(order)
+    consent = saved_card.consent_for(order)
     with explaining(order):
-        session = gateway.create_session(params, str(uuid4()))
+        session = gateway.create_session(checkout.setup_params(order, consent), str(uuid4()))
     with changing(order, _SAVING) as order:
-        Mandate.objects.create(session_id=session.id, order=order, text=saved_card.consent_in(params))
+        Mandate.objects.create(session_id=session.id, order=order, text=consent)
         resume(order)
     return session.url
 

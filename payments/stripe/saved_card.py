@@ -11,6 +11,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from core.money import Money
 from orders.mail import writing_in
 from orders.models import Order
 from orders.timeline_kinds import Entry
@@ -28,14 +29,21 @@ class SavedCard(Channel):
     started_entry, changed_entry = Entry.CHARGE_STARTED, Entry.CHARGE_CHANGED
 
     def prepare(self, attempt: Attempt, metadata: Metadata) -> Mapping[str, Any]:
-        order, amount = attempt.order, attempt.amount
+        order = attempt.order
+        card_id = order.mandates.get(status=Mandate.Status.IN_FORCE).card_id
+        description = f"{order.number} {order.domain_name} ({attempt.instalment}/{order.instalment_count})"
+        return {
+            **self.params_for(attempt.amount, order.customer.id, card_id, metadata),
+            "description": description,
+        }
+
+    def params_for(self, amount: Money, customer_id: str, card_id: str, metadata: Metadata) -> Json:
         return {
             "amount": amount.stripe_amount,
             "currency": amount.currency.lower(),
-            "customer": order.customer.id,
-            "payment_method": order.mandates.get(status=Mandate.Status.IN_FORCE).card_id,
+            "customer": customer_id,
+            "payment_method": card_id,
             "allowed_payment_method_types": ["card"],
-            "description": f"{order.number} {order.domain_name}, instalment {attempt.instalment}",
             "metadata": intents.marked(metadata, self.name),
         }
 

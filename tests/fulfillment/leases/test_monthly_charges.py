@@ -8,6 +8,8 @@ from django.db import connection
 from django.utils import timezone
 
 from accounting.reports.monthly import sales_by_month
+from accounting.reports.selection import Selection
+from accounting.reports.takings import ledgers
 from catalog.models import Domain
 from core.outbox.models import Job
 from orders.errors import Stale
@@ -282,7 +284,8 @@ def test_staff_are_told_when_a_leased_name_nears_its_expiry_until_it_is_renewed(
     assert shop.reasons(order) == []
 
 
-def test_the_home_chart_counts_a_lease_only_when_all_of_it_is_paid(shop, order):
+def test_neither_reports_nor_the_home_chart_count_an_unpaid_instalment(shop, order):
+    assert ledgers(Selection())[0].total.in_minor == 50_000
     assert sales_by_month(timezone.now(), UTC) == []
     pay_next(shop, order, pay_off=True)
     assert sales_by_month(timezone.now(), UTC)[0].ledger.total.sales_minor == order.amount_minor

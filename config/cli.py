@@ -12,6 +12,7 @@ from django.db import OperationalError
 
 from config import __version__, database
 from config.demo import environment as demo_environment
+from config.demo.clock import follow_in_the_demo
 from config.local.folder import DataFolder
 from config.local.ports import DEFAULT_PORT, LOOPBACK, add_port_option
 from config.local.programs import ServiceError
@@ -45,6 +46,7 @@ def _run(arguments: list[str]) -> None:
         elif not os.environ.get("SITE_URL", "").strip() and (port := _web_port(name, arguments)):
             os.environ["SITE_URL"] = f"http://{LOOPBACK}:{port}"
         django.setup()
+        follow_in_the_demo()
         app = get_commands().get(name)
         if app and not only_help and name not in NEED_NO_DATABASE:
             stack.enter_context(LocalServices.from_settings().running())

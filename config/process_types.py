@@ -16,6 +16,7 @@ from granian.log import LogLevels
 
 from config import request_lanes, wsgi
 from config.celery import app
+from config.demo.clock import follow_in_the_demo
 from config.local.processes import die_with_supervisor
 from core import bulkhead
 from core.outbox.queues import Queue
@@ -64,6 +65,7 @@ def _web(host: str, port: int, workers: int) -> None:
 
 def _application() -> WSGIApplication:
     die_with_supervisor()
+    follow_in_the_demo()
     bulkhead.share_out(request_lanes.WIDTH)
     site = request_lanes.Lanes(wsgi.application, wsgi.turn_away, urgent_paths=wsgi.BARE_VIEWS)
     lane = request_lanes.Lane(request_lanes.LANDER_WIDTH, request_lanes.MOST_WAITING)

@@ -17,7 +17,7 @@ class Entry(MessageKind):
     PAYMENT_AWAITED = "payment_awaited", _("Payment awaited")
     AWAITED_PAYMENT_CHANGED = "awaited_payment_changed", _("Awaited payment is now: %(status)s")
     CHARGE_STARTED = "charge_started", _("Charge to the saved card begun")
-    CHARGE_CHANGED = "charge_changed", _("Charge to the saved card is %(status)s")
+    CHARGE_CHANGED = "charge_changed", _("Charge to the saved card: %(status)s")
     CARD_SAVED = "card_saved", _("Card saved, with this consent: %(consent)s")
     CARD_GONE = "card_gone", _("Stripe no longer has the saved card")
     LEASE_ENDED = "lease_ended", _("Lease ended early")

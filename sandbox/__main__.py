@@ -5,6 +5,7 @@ import signal
 import time
 from pathlib import Path
 
+from sandbox.clock import SharedClock
 from sandbox.server import Sandbox
 
 STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT}
@@ -18,10 +19,13 @@ def main() -> None:
     parser.add_argument("--state", type=Path, required=True, help="the file that keeps it across restarts")
     parser.add_argument("--webhook-url", default="", help="an endpoint to begin with (default: none)")
     parser.add_argument("--webhook-secret", default="whsec_sandbox", help="its signing secret")
+    parser.add_argument("--clock", type=Path, help="the file of a clock to keep and move (default: none)")
     options = parser.parse_args()
 
+    if clock := options.clock and SharedClock(options.clock):
+        clock.follow()
     try:
-        sandbox = Sandbox(options.port, options.smtp_port)
+        sandbox = Sandbox(options.port, options.smtp_port, clock)
     except OSError as problem:
         parser.exit(
             1, f"The sandbox cannot listen on ports {options.port} and {options.smtp_port}: {problem}\n"

@@ -12,6 +12,7 @@ LINKS = {
     "/control/registry": "Registry",
     "/control/marketplaces": "Marketplaces",
     "/mailbox/": "Mailbox",
+    "/control/clock": "Clock",
 }
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from sandbox.analytics import Analytics
+from sandbox.clock import SharedClock
+from sandbox.clock_page import ClockPage
 from sandbox.faults import Faults
 from sandbox.http import Request, Response, Router
 from sandbox.listener import Listener
@@ -22,7 +24,7 @@ from sandbox.tax_offices import TaxOffices
 class Sandbox:
     """Handlers and Stripe's controls run one at a time, under `lock`. Port 0 is any free port."""
 
-    def __init__(self, port: int = 0, smtp_port: int = 0) -> None:
+    def __init__(self, port: int = 0, smtp_port: int = 0, clock: SharedClock | None = None) -> None:
         self.lock = threading.RLock()
         self._listener = Listener(port, self._answer)
         self.url = self._listener.url
@@ -39,7 +41,8 @@ class Sandbox:
         self._services: list[Any] = [self.stripe, *others]
         self._api = ApiWithCards(self.stripe)
         parts = self._api, CheckoutPage(self.stripe), ControlPage(self.stripe), self.tax_offices
-        self._router = Router(route for part in (*parts, self.resolver, *others) for route in part.routes)
+        routed = *parts, self.resolver, ClockPage(clock), *others
+        self._router = Router(route for part in routed for route in part.routes)
 
     def __enter__(self) -> Self:
         self._listener.start()

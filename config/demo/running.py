@@ -38,7 +38,7 @@ DomainSeal is running, with a stand-in for Stripe, the registrars and e-mail. No
             E-mail {owner}, password {password}
             A browser holds one sign-in, so open this in a private window.
   Sandbox   {sandbox}/
-            Refund, dispute, play the registrar, make things go wrong.
+            Refund, dispute, play the registrar, move the clock, make things go wrong.
 
 To point other commands at this demo:  export DOMAINSEAL_DATA_DIR={folder}
 Then, for example:                     {program} export_domains
@@ -97,6 +97,7 @@ def _sandbox() -> None:
         *("--port", urlsplit(settings.STRIPE_API_BASE).port),
         *("--smtp-port", settings.EMAIL_PORT),
         *("--state", state),
+        *("--clock", settings.DATA_FOLDER.clock),
         *("--webhook-url", f"{settings.SITE_URL}/webhooks/stripe/"),
         *("--webhook-secret", settings.STRIPE_WEBHOOK_SECRETS[0]),
     )

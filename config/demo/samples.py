@@ -54,6 +54,7 @@ def fill_catalogue() -> None:
             "currency": row["currency"],
             "description": row["description"],
             "featured": bool(row["featured"]),
+            "max_lease_months": 24 if row["featured"] else None,
             "categories": parse_categories([row["categories"]]),
             "cost_minor": cost.minor,
             "cost_currency": cost.currency,

@@ -39,6 +39,11 @@ class DataFolder:
         return self.path / "demo.json"
 
     @property
+    def clock(self) -> Path:
+        """How far the demo's clock has been moved on."""
+        return self.path / "clock"
+
+    @property
     def shop_marker(self) -> Path:
         """Present once `serve` has run here, which keeps the demo out."""
         return self.path / "served"

@@ -14,6 +14,7 @@ django_stubs_ext.monkeypatch()
 
 LIVE = env.LIVE
 DATA_FOLDER = env.DATA_FOLDER
+IS_DEMO = env.IS_DEMO
 DEBUG = False
 
 SECRET_KEY = env.needed_when_live("SECRET_KEY") or DATA_FOLDER.secret(

@@ -14,7 +14,8 @@ T = TypeVar("T")
 DATA_FOLDER = DataFolder.from_environment()
 
 # A demo's folder brings its own settings, so that no command pointed at it reaches a real service.
-if DATA_FOLDER.demo_settings.exists():
+IS_DEMO = DATA_FOLDER.demo_settings.exists()
+if IS_DEMO:
     os.environ.update(json.loads(DATA_FOLDER.demo_settings.read_text()))
 
 

@@ -52,6 +52,8 @@ ACCOUNT_EMAIL_VERIFICATION = "none"  # the sign-in code or the invitation has pr
 ACCOUNT_AUTHENTICATED_LOGIN_REDIRECTS = False
 ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
 ACCOUNT_SESSION_REMEMBER = False  # a password's session ends with the browser
+if env.IS_DEMO:
+    SESSION_COOKIE_AGE = 10 * 365 * 24 * 3600  # so that moving the demo's clock signs nobody out
 # Counted in the database's cache, so they hold across web hosts and while Redis is down.
 # The key is the buyer's mailbox. Sign-in codes are counted for each mailbox by `storefront.sign_in_codes`.
 ACCOUNT_RATE_LIMITS = {

@@ -95,7 +95,7 @@ WORDS: dict[Situation, tuple[Turn, StrOrPromise]] = {
         Turn.LEASE,
         _(
             "Your instalment of %(instalment)s was due on %(day)s, and we could not charge it to your card. "
-            "Please pay it on the order page."
+            "Please pay it now."
         ),
     ),
     Situation.LEASE_ON_HOLD: (

@@ -88,14 +88,14 @@ def session_params(metadata: Metadata, title: str, price: Money, page: str) -> "
     }
 
 
-def setup_params(order: Order) -> "gateway.SessionCreateParams":
+def setup_params(order: Order, consent: str) -> "gateway.SessionCreateParams":
     """Of a session that saves another card for a lease, and charges nothing."""
     return {
         "mode": "setup",
         "customer": order.customer.id,
         "allowed_payment_method_types": ["card"],
         "client_reference_id": order.number,
-        "custom_text": {"submit": {"message": consent_for(order)}},
+        "custom_text": {"submit": {"message": consent}},
         "success_url": f"{order.url}lease/card/return/",
         "cancel_url": order.url,
         "expires_at": _expiry(),

@@ -18,7 +18,7 @@ from core.outbox.models import Job
 from orders.models import Order, ReviewCase
 from orders.states import CLOSED, State
 from payments.stripe.account import stamp_database
-from tests.chaos.clock import SharedClock
+from tests.chaos.clock import shared_clock
 from tests.chaos.cluster import Cluster
 from tests.chaos.faults import KINDS, Storm
 from tests.chaos.market import Market
@@ -63,7 +63,7 @@ def _positive(text):
 
 def _run(options):
     began = time.monotonic()
-    clock = SharedClock()
+    clock = shared_clock()
     clock.follow()
     with LocalServices(settings.DATA_FOLDER, durable=True).running(), World(options.seed) as world:
         settings.STRIPE_API_BASE = settings.STAND_IN_URL = world.url

@@ -21,11 +21,12 @@ from orders.timeline import Cause
 from orders.timeline_kinds import Why
 from payments import decisions
 from payments.collecting import checkout, unpaid
+from payments.leases import charging
 from payments.wire import entries
 from tests.accounting.invoices.selling import taxing
 from tests.faults.judge import judge
 from tests.fulfillment.marketplaces.stories import list_at_afternic
-from tests.payments import wires
+from tests.payments import leases, wires
 from tests.seller.choices import choose
 from tests.support.shop import NAME, PRICE
 
@@ -193,6 +194,23 @@ def approve(shop):
         decisions.approve_release(shop.decision(order(), "release_approval", "second@example.com"))
 
 
+def lease_for_two_months(shop):
+    leases.lease(shop, paid=1, months=2)
+
+
+def lease_for_three_months(shop):
+    leases.lease(shop, paid=1)
+
+
+def a_month_passes(shop):
+    leases.jump_to(shop, order(), 2)
+
+
+@request
+def ask_to_pay_off(shop):
+    charging.pay_by_link(order(), 2, pay_off=True)
+
+
 def hold_exports(shop):
     """Sell the name and refund it, and leave both exports waiting."""
     with override_settings(ANALYTICS_ENABLED=False):
@@ -257,6 +275,19 @@ STORIES = {
         prologue=[order_by_wire],
         epilogue=SOLD[len(PAID) :],
         may_review=frozenset({"release_approval"}),
+    ),
+    "a monthly charge": Story(
+        [work_until(lambda shop: shop.reasons())],
+        "fulfilled",
+        prologue=[lease_for_two_months, a_month_passes],
+        epilogue=[approve, state_is("awaiting_fulfillment"), *SOLD[len(PAID) :]],
+        may_review=frozenset({"release_approval"}),
+    ),
+    "a payoff": Story(
+        [ask_to_pay_off, pay, state_is("awaiting_fulfillment")],
+        "fulfilled",
+        prologue=[lease_for_three_months],
+        epilogue=SOLD[len(PAID) :],
     ),
     "a cancellation": Story([cancel, state_is("cancelled")], "cancelled", prologue=[buy, work]),
     "a name taken off another marketplace and put back": Story(

@@ -4,7 +4,8 @@ import pytest
 
 from orders.cases import open_case
 from orders.reasons import Reason
-from tests.faults.judge import judge
+from tests.faults.judge import harm, judge
+from tests.payments.leases import lease, wait_for
 from tests.support.shop import NAME
 
 
@@ -28,6 +29,13 @@ def test_sending_an_order_to_review_excuses_nothing_unless_the_reason_is_true(sh
         open_case(reason, payment_id, evidence={}, order=order, payment_id=payment_id)
     untrue = [problem for problem in judge(shop.sandbox).problems if problem.kind == "untrue reason"]
     assert len(untrue) == len(Reason)
+
+
+def test_a_second_charge_for_one_instalment_is_found_in_stripes_books(shop, stripe):
+    wait_for(shop, order := lease(shop, paid=1), 2)
+    assert harm(shop.sandbox) == []
+    stripe.create_intent(order.attempts.get(channel="saved_card").params | {"confirm": True})
+    assert [problem.kind for problem in harm(shop.sandbox)] == ["instalment charged twice"]
 
 
 def test_a_second_push_is_a_name_released_twice(shop, registry):

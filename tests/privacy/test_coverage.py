@@ -29,7 +29,9 @@ def test_every_model_with_personal_data_is_declared_in_a_personal_data_file():
     erased = {data.model for data in declared() if data.erase}
     found = {(model, name) for model, name in suspects() if model._meta.app_label not in NOT_A_BUYERS}
     assert len(found) > 10
-    assert {f"{model._meta.label}.{name}" for model, name in found if model not in erased} == set()
+    assert {
+        f"{model._meta.label}.{name}" for model, name in found if model._meta.concrete_model not in erased
+    } == set()
 
 
 def test_an_event_is_stored_without_the_payers_details():

@@ -56,7 +56,7 @@ class Account:
             payment_id = self.sdk.payment_intents.create(params).id
         except stripe.CardError as declined:
             payment_id = declined.json_body["error"]["payment_intent"]["id"]
-        self.undo(self._unwind, payment_id)
+        self.undo(self.unwind, payment_id)
         return payment_id
 
     def customer(self, **params):
@@ -69,9 +69,9 @@ class Account:
         try:
             intent = self.sdk.payment_intents.create(params, {"idempotency_key": key or str(uuid4())})
         except stripe.CardError as declined:
-            self.undo(self._unwind, declined.error.payment_intent.id)
+            self.undo(self.unwind, declined.error.payment_intent.id)
             raise
-        self.undo(self._unwind, intent.id)
+        self.undo(self.unwind, intent.id)
         return intent
 
     def events(self, event_type, since, **fields):
@@ -110,7 +110,7 @@ class Account:
         with suppress(stripe.InvalidRequestError):  # Stripe keeps one whose cash balance is not empty.
             self.sdk.customers.delete(customer)
 
-    def _unwind(self, payment_id):
+    def unwind(self, payment_id):
         """Stripe deletes no payment, so leave none that is open or holds money."""
         reading = self.read(payment_id)
         if reading.intent.status == "canceled":

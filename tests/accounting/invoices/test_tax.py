@@ -160,7 +160,10 @@ def test_an_owner_adds_a_rule_whose_wording_is_printed(shop):
     staff, rule = owner(shop), {"place": "CH", "buyers": "businesses", "percent": "0"}
     assert "must say why" in words(staff.post("/admin/seller/taxrule/add/", rule))
     listed = staff.post("/admin/seller/taxrule/add/", rule | {"wording": "Bezugsteuer"}, follow=True)
-    assert "Businesses: 0% Bezugsteuer" in words(listed)
+    assert (
+        "Switzerland 0% Not subject to EU VAT: the place of supply is outside the EU.0% Bezugsteuer"
+        in words(listed)
+    )
     assert "Bezugsteuer" in printed(sold(shop, billing=billed("CH", "CHE-107.787.577 MWST")).invoices.get())
 
 

@@ -30,7 +30,8 @@ BY_FILE = "file"
 
 
 def _form_for(adapter: type[Market]) -> type[forms.ModelForm[Any]]:
-    fields: dict[str, object] = {"Meta": type("Meta", (), {})}
+    name = forms.TextInput({"autocomplete": "off", "class": "vTextField"})
+    fields: dict[str, object] = {"Meta": type("Meta", (), {"widgets": {"name": name}})}
     if "password" in adapter.credential_fields:  # It goes in a body, so it may hold any character.
         widget = forms.PasswordInput({"autocomplete": "new-password", "class": "vTextField"})
         fields["password"] = forms.CharField(required=False, strip=False, max_length=200, widget=widget)

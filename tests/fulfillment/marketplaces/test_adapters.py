@@ -3,6 +3,7 @@
 from copy import deepcopy
 from datetime import timedelta
 
+import httpx
 import pytest
 from django.utils import timezone
 
@@ -14,6 +15,7 @@ from fulfillment.marketplaces.models import Marketplace
 from fulfillment.registrars.base import RateLimited, Refused, Unauthorized, Unknown
 from sandbox.marketplaces import credentials
 from tests.fulfillment.marketplaces.stories import EXTRAS
+from tests.fulfillment.registrars.test_contracts import Spec
 
 NAME = "xn--strae-oqa.example"
 with_sales = pytest.mark.parametrize("key", ["afternic", "sellerhub"])
@@ -133,3 +135,15 @@ def test_test_mode_reaches_a_stand_in_or_nothing(key, settings):
     for marketplace in (account(key), account(key, live=True)):
         with pytest.raises(WrongMode):
             accounts.connect(marketplace)
+
+
+@pytest.mark.parametrize("key", ["sellerhub"])
+def test_sellerhubs_stand_in_answers_as_the_specification_says(market, markets, key, reference_dir):
+    spec, headers = Spec(reference_dir, "spaceship"), {"X-API-Key": "seller", "X-API-Secret": "seller-secret"}
+    # It wants this to be both an object and a string, which nothing can be.
+    del spec.document["components"]["schemas"]["SoldDomainResponse"]["properties"]["saleDateTime"]["type"]
+    markets.deal(key, NAME, 1999_50)
+    for path in ("/v1/sellerhub/domains/{domain}", "/v1/sellerhub/domains/reports/sold"):
+        reply = httpx.get(market.base_url + path.format(domain=NAME), params={"take": 1}, headers=headers)
+        content = spec.document["paths"][path]["get"]["responses"]["200"]["content"]
+        spec.validate(reply.json(), content["application/json"]["schema"])

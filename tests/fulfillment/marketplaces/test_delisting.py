@@ -27,6 +27,7 @@ def test_a_paid_name_comes_off_and_goes_back_as_it_was_after_a_refund(shop, mark
     list_at(shop, key)
     before, order = deepcopy(markets[key]), shop.paid_order()
     assert not markets.is_on_sale(key, NAME)
+    assert any("The shop takes it off sale at" in each.body for each in shop.inbox())
     shop.refund(shop.purchase(order))
     shop.catch_up()
     assert markets[key] == before

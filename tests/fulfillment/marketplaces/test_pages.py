@@ -31,7 +31,8 @@ def test_connecting_reads_the_list_and_never_shows_the_secret(shop, owner, marke
     shop.drain()
     marketplace = Marketplace.objects.get()
     assert Listing.objects.get().marketplace == marketplace
-    assert "1 name" in owner.get(LIST).text
+    listing = owner.get(LIST).text
+    assert all(words in listing for words in ("1 name", "Read its list now", "Compare prices"))
     page = owner.get(f"{LIST}{marketplace.pk}/change/")
     assert "seller-secret" not in page.text + marketplace.encrypted_credentials
     form_on(page, "carried").send()

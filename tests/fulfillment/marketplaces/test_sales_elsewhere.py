@@ -6,6 +6,7 @@ from core.money import Money
 from fulfillment.marketplaces.models import Listing
 from orders.errors import Refusal
 from orders.models import ReviewCase
+from tests.faults.judge import harm
 from tests.fulfillment.marketplaces import stories
 from tests.fulfillment.marketplaces.stories import list_at, read_list, watch
 from tests.support.shop import NAME, PRICE
@@ -170,3 +171,10 @@ def test_a_long_list_goes_on_from_its_place_after_a_rate_limit(shop, markets):
         "100",
     ]
     assert Listing.objects.get().seen == "on_sale"
+
+
+def test_the_judge_sees_a_release_after_a_sale_that_the_shop_did_not_ask_about(shop, markets):
+    shop.send_to(order := shop.paid_order())
+    markets.deal("afternic", NAME, 2000_00)
+    shop.reveal(order)
+    assert [problem.kind for problem in harm(shop.sandbox)] == ["released although sold elsewhere"]

@@ -103,6 +103,7 @@ def _harm(outside, orders):
     yield from _harm_to_payments(outside, orders)
     yield from _harm_to_leases(outside)
     yield from _harm_to_names(outside, orders)
+    yield from _released_after_a_sale_elsewhere(outside, orders)
     yield from _harm_to_refunds(outside)
     yield from _harm_to_offers(orders)
     yield from _harm_to_analytics(outside)
@@ -166,6 +167,13 @@ def _harm_to_names(outside, orders):
             _is_real(payment, outside) for order in holders for payment in order.payments.all()
         ):
             yield Problem("name released unpaid", name)
+
+
+def _released_after_a_sale_elsewhere(outside, orders):
+    for order in orders:
+        released_at = order.transfer.exposed_at if hasattr(order, "transfer") else None
+        if released_at and any(at < released_at for at in outside.sold_elsewhere(order.domain_name)):
+            yield Problem("released although sold elsewhere", order.number)
 
 
 def _harm_to_refunds(outside):

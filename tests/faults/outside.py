@@ -12,6 +12,7 @@ class Outside:
     def __init__(self, sandbox):
         self.stripe, self.registry, self.requests = sandbox.stripe, sandbox.registry, sandbox.requests
         self.receivers = sandbox.analytics.state
+        self.marketplaces = sandbox.marketplaces
         self.mail = sandbox.mailbox.messages
         self.paid = {
             id: intent
@@ -49,6 +50,11 @@ class Outside:
 
     def is_with_a_buyer(self, name):
         return self.owner(name) not in ("seller", "stranger")
+
+    def sold_elsewhere(self, name):
+        """When each marketplace that reports its sales sold the name."""
+        deals = (deal for key in ("afternic", "sellerhub") for deal in self.marketplaces.state.deals[key])
+        return [deal.at for deal in deals if deal.name == name and not (deal.is_purchase or deal.cancelled)]
 
     def answered(self, path_part, *statuses):
         return any(request.status in statuses and path_part in request.path for request in self.requests)

@@ -293,7 +293,7 @@ STORIES = {
     "a name taken off another marketplace and put back": Story(
         [on_sale_at_afternic(False), cancel, on_sale_at_afternic(True), state_is("cancelled")],
         "cancelled",
-        prologue=[list_at_afternic, wires.wire_order],
+        prologue=[list_at_afternic, take_banks, buy_by_transfer],
     ),
     "a refund": Story([refund, MONEY_RETURNED], "fulfilled", prologue=SOLD),
     "an invoice and its credit note": Story(

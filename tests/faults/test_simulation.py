@@ -10,14 +10,14 @@ from hypothesis import Phase
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from tests.faults.simulation import bargaining, buyers, mishaps, staff, steps
+from tests.faults.simulation import bargaining, buyers, mishaps, rival, staff, steps
 from tests.faults.simulation.run import new_run
 
 RUNS, SEED = int(os.environ.get("SIMULATION_RUNS", 6)), int(os.environ.get("SIMULATION_SEED", 0))
 STEPS = 34
 # Runs that do not get this far prove little.
 MUST_REACH = {"order fulfilled", "order refunded", "transfer withdrawn", "case recall", "a call overtaken"}
-MUST_REACH |= {"offer accepted", "a move overtaken"}
+MUST_REACH |= {"offer accepted", "a move overtaken", "a sale by the rival"}
 
 seeds = st.integers(0, 2**32)
 
@@ -57,6 +57,7 @@ class Simulation(RuleBasedStateMachine):
     stripe_acts = playing(mishaps.STRIPE)
     the_network_acts = playing(mishaps.NETWORK)
     a_registrar_acts = playing(mishaps.REGISTRARS)
+    the_rival_acts = playing(rival.MOVES)
     time_passes = playing(mishaps.CLOCK)
 
     @invariant()

@@ -79,6 +79,8 @@ def _about_money(case, outside):
 def _about_the_rest(case, outside):
     if case.reason == Reason.REGISTRAR_ACCOUNT:
         return outside.answered("/registrars/", 401, 403)
+    if case.reason == Reason.SOLD_TWICE:
+        return outside.sold_elsewhere(case.subject)
     if case.order is None:
         return False
     order, name = case.order, case.order.domain_name

@@ -13,6 +13,7 @@ CALLS = [
     ("GET", "^/v1/"),
     ("POST", "/pushes$"),
     ("*", "^/registrars/"),
+    ("*", "^/marketplaces/"),
     ("GET", "^/rdap/"),
     ("POST", "^/analytics/"),
 ]

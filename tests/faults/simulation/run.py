@@ -42,6 +42,7 @@ class Run(logging.Handler):
     def __init__(self, shop):
         super().__init__(logging.ERROR)
         self.shop, self.sandbox, self.stripe, self.registry = shop, shop.sandbox, shop.stripe, shop.registry
+        self.rival = shop.sandbox.marketplaces
         self.diary, self.problems, self.reached = [], [], Counter()
         # The code that each buyer has seen, and the pages that staff have left open.
         self.codes, self.open_pages = {}, []

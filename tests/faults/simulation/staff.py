@@ -13,6 +13,7 @@ from reconciliation.admin.actions import ACTIONS, DECISIONS, Submission
 from reconciliation.admin.dossier import Dossier
 from tests.faults.gate_watch import releases_in_doubt, stops_at
 from tests.faults.outside import Outside
+from tests.faults.simulation import rival
 from tests.faults.simulation.run import one_of
 
 
@@ -27,6 +28,9 @@ def is_honest(run, dossier, key):
         case "dismiss" | "resend_export" if dossier.case.reason == "export_unknown":
             counted = [id for *_, id in Outside(run.sandbox).counted("webhook")]
             return (dossier.case.evidence["message"] in counted) == (key == "dismiss")
+        case "dismiss" if dossier.case.reason == "sale_unknown":  # They have looked, and taken it off.
+            name = dossier.case.evidence["name"]
+            return not rival.has_sold(run, name) and not run.rival.is_on_sale(rival.KEY, name)
         case "confirm_complete":
             return record.account == f"buyer-{dossier.order.pk}"
         case "confirm_push":
@@ -74,7 +78,7 @@ def act_on_an_order(run, dice):
 
 def change_a_name(run, dice):
     domain = one_of(dice, Domain.objects.exclude(status_reason="sold_in_test").order_by("name"))
-    is_ours = run.registry[domain.name].account == "seller"
+    is_ours = run.registry[domain.name].account == "seller" and not rival.has_sold(run, domain.name)
     status = "listed" if is_ours and domain.status != "listed" else dice.choice(["sold", "withheld"])
     run.note("staff:", domain.name, "is now", status)
     run.shop.set_status(status, domain.name)

@@ -10,7 +10,7 @@ from core.outbox.queues import Queue
 from reconciliation.admin.dossier import Dossier
 from reconciliation.sweep.runs import start_sweep
 from tests.faults.judge import Problem, judge
-from tests.faults.simulation import bargaining, buyers, mishaps, staff
+from tests.faults.simulation import bargaining, buyers, mishaps, rival, staff
 from tests.faults.simulation.run import BARGAINED, NAMES, make
 
 MAX_ROUNDS = 40
@@ -19,10 +19,11 @@ ROUND = timedelta(minutes=20)
 
 def begin(run, dice):
     """Take each name some way into a sale, so that a short run starts deep."""
+    rival.begin(run, random.Random(dice.random()))
     bargaining.begin(run, dice)
     for name in (name for name in NAMES if name != BARGAINED):
         buyers.order_a_name(run, dice, name)
-        for _ in range(dice.choice([0, 1, 2, 2, 3, 3])):
+        for _ in range(dice.choice([0, 1, 2, 2, 3, 3]) if run.orders() else 0):
             if dice.random() < 0.2:
                 mishaps.spoil_calls(run, dice)
             buyers.follow_the_page(run, dice, run.orders()[-1])
@@ -78,6 +79,7 @@ def finish(run, dice):
     run.note_cases()
     run.sandbox.faults.clear()
     run.registry.mend()
+    rival.mend(run, dice)
     _let_stripe_decide(run, dice)
     start_sweep("simulation")
     _go_on(run, dice, lambda: True)
@@ -109,6 +111,7 @@ def _let_stripe_decide(run, dice):
 def _go_on(run, dice, staff_are_done):
     for round in range(MAX_ROUNDS):
         run.shop.clock.shift(ROUND * (1 + round))
+        rival.watch(run, dice)
         run.catch_up()
         run.check_safety()
         if staff_are_done() and not judge(run.sandbox).problems:

@@ -203,8 +203,9 @@ def pro_forma(request: HttpRequest, order: Order) -> HttpResponse:
 
 
 def _as_sealed(order: Order) -> BillingDetails | None:
-    sealed = Billing.objects.filter(order=order).first()
-    return sealed and BillingDetails(company=sealed.name, address=sealed.address, tax_id=sealed.vat_id)
+    if sealed := Billing.objects.filter(order=order).first():
+        return BillingDetails(company=sealed.name, address=sealed.address, tax_id=sealed.vat_id)
+    return None
 
 
 @own_order

@@ -410,10 +410,10 @@ def a_wire_is_to_go_back(shop):
     shop.refund(record(shop, wire_order(shop)))
 
 
-@case("payout_unexplained", "Dismiss", ends_as=None)
+@case("payout_unexplained", "Dismiss", ends_as="awaiting_fulfillment")
 def a_payout_is_not_the_sum_of_its_lines(shop):
-    shop.stripe.foreign_charge()
-    shop.stripe.payouts[shop.stripe.pay_out().object_id]["amount"] += 1
+    shop.paid_order()
+    shop.stripe.payouts[shop.stripe.pay_out("eur").object_id]["amount"] += 1
 
 
 @case("restored", "Nothing was handed over", ends_as="awaiting_fulfillment")

@@ -9,13 +9,17 @@ from orders.models import Mail, Order
 from seller.settings import shop_settings
 
 
+def cause_of(invoice: Invoice, to_seller: bool) -> str:
+    return f"{invoice.order.number}:{invoice.number}{':copy' if to_seller else ''}"
+
+
 def mail_invoice(invoice_id: int, to_seller: bool, order_id: int) -> None:
     """The seller's copy is the one that outlasts a restore."""
     invoice, order = Invoice.objects.get(pk=invoice_id), with_progress(Order.objects.all()).get(pk=order_id)
     files = [(invoice.file_name, pdf_of(invoice), "application/pdf")]
-    context, cause = {"invoice": invoice, "order": order}, f"{order.number}:{invoice.number}"
+    context, cause = {"invoice": invoice, "order": order}, cause_of(invoice, to_seller)
     if to_seller:
-        send("mail/staff/invoice.txt", context, [shop_settings().email], f"{cause}:copy", files=files)
+        send("mail/staff/invoice.txt", context, [shop_settings().email], cause, files=files)
     elif order.buyer_email and not Mail.objects.filter(message_id=message_id(cause)).exists():
         with writing_in(order.language):
             said = context | {"why": why(invoice), "progress": progress_of(order)}

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from accounting.invoices import mailing
+from accounting.invoices.models import Invoice
 from core.outbox import lease
 from orders.errors import Refusal
 from orders.mail import message_id
@@ -79,7 +81,8 @@ def _mail_sent():
 
 def _mail_owed():
     about_offers = (message_id(cause_of(move, to)) for move in Move.objects.all() for to in readers_of(move))
-    return {*Mail.objects.values_list("message_id", flat=True), *about_offers}
+    copies = (message_id(mailing.cause_of(each, to_seller=True)) for each in Invoice.objects.all())
+    return {*Mail.objects.values_list("message_id", flat=True), *about_offers, *copies}
 
 
 def _problems(shop, story, mail_without_crashes):

@@ -15,6 +15,7 @@ handle(jobs.MailInvoice, mailing.mail_invoice)
 
 payout_changed.connect(mirror.queue_payout)
 payment_accepted.connect(messages.queue_purchase)
+payment_undone.connect(messages.queue_reversal)
 refund_changed.connect(messages.queue_refund)
 payment_accepted.connect(issuing.queue_for_payment)
 payment_undone.connect(issuing.queue_for_payment)

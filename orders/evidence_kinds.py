@@ -28,6 +28,7 @@ class Problem(MessageKind):
     REFUND_REFUSED = "refund_refused", _("Stripe refused: %(stripe_says)s")
     REFUND_RULED_OUT = "refund_ruled_out", _("Staff confirmed that Stripe made no refund.")
     REFUND_NOT_SENT = "refund_not_sent", _("Staff did not send it.")
+    REFUND_OF_REVERSED = "refund_of_reversed", _("The buyer's bank took the transfer back meanwhile.")
     REFUNDED_IN_DASHBOARD = (
         "refunded_in_dashboard",
         _("Another refund was made in Stripe's dashboard meanwhile."),

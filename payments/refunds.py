@@ -108,6 +108,7 @@ def send_refund(intent_id: str, order_id: int | None = None) -> datetime | None:
     payment = intent.payment
     if intent.status != Status.WAITING:
         return None
+    read_at = timezone.now()
     # Read before every send: a key is forgotten after a day, and a restored backup forgets that it was sent.
     sync_payment(payment.payment_id, _FOLLOWING)
     with locked_money(payment.order, payment.payment_id, _FOLLOWING.cause) as order:
@@ -123,6 +124,13 @@ def send_refund(intent_id: str, order_id: int | None = None) -> datetime | None:
             # Dated back, so that the other refund counts in this one's place.
             _not_made(intent, Problem.REFUNDED_IN_DASHBOARD(), intent.requested_at)
             return None
+        # Stripe would refund a transfer that the bank can still take back, or has: it would go back twice.
+        if until := balance.payment.reversible_until:
+            if intent.amount_minor > balance.held.minor:
+                _not_made(intent, Problem.REFUND_OF_REVERSED(), timezone.now())
+                return None
+            if read_at < until:
+                return until
         undoes_sale = balance.payment.accepted and balance.price_is_going_back
         if order and undoes_sale and order.in_hand_over:
             return timezone.now() + WAIT_FOR_WITHDRAWAL

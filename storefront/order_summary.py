@@ -38,8 +38,11 @@ class OrderSummary:
 
     @property
     def facts(self) -> list[Fact]:
-        statuses = self.progress.payment, self.progress.transfer
-        return [Fact(str(status.label), _TONES.get(status, "stopped")) for status in statuses]
+        payment, transfer = self.progress.payment_shown, self.progress.transfer
+        return [
+            Fact(str(payment.label), _TONES.get(payment, "stopped")),
+            Fact(self.progress.transfer_label, _TONES.get(transfer, "stopped")),
+        ]
 
     @property
     def may_change(self) -> bool:

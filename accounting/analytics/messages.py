@@ -12,6 +12,7 @@ from core.locks import lock_subject
 from core.money import Money
 from core.outbox.lease import fenced
 from payments.models import Payment, Refund
+from payments.wire.provider import REVERSED
 
 Kind = Export.Kind
 
@@ -19,6 +20,11 @@ Kind = Export.Kind
 def queue_purchase(payment: Payment, **_signal: object) -> None:
     if settings.ANALYTICS_ENABLED:
         ExportPurchase(payment.pk).enqueue(payment.payment_id)
+
+
+def queue_reversal(payment: Payment, **_signal: object) -> None:
+    if settings.ANALYTICS_ENABLED and payment.stripe_status == REVERSED:
+        ExportPurchase(payment.pk).enqueue(f"{payment.payment_id}:{REVERSED}")
 
 
 def queue_refund(refund: Refund, **_signal: object) -> None:
@@ -37,14 +43,20 @@ def export_refund(refund_id: str) -> None:
 def announce(payment: Payment) -> None:
     """Queue the purchase and each of its refunds that a destination has not been promised yet."""
     names = destinations.configured()
-    if not names or not payment.accepted:
+    if not names:
         return
     with fenced():
         # Or a job that saw a refund succeed could be overtaken by the one that sees it fail.
         lock_subject(f"export:{payment.payment_id}")
+        payment.refresh_from_db()
         refunds = list(payment.refunds.order_by("created_at"))
         paid_at = payment.charged_at or payment.recorded_at
         for name in names:
+            if payment.stripe_status == REVERSED and _is_queued(name, Kind.PURCHASE, payment.payment_id):
+                # A wire that never came. Receivers know no other way to take a purchase back.
+                _queue(name, payment, Kind.REFUND, payment.payment_id, payment.amount, timezone.now())
+            elif not payment.accepted:
+                continue
             _queue(name, payment, Kind.PURCHASE, payment.payment_id, payment.amount, paid_at)
             for refund in refunds:
                 if refund.status == "succeeded":

@@ -206,6 +206,14 @@ WORDS: dict[Situation, tuple[Turn, StrOrPromise]] = {
     ),
 }
 
+# Beside a bank transfer, "transfer" alone could be read as the money's.
+_OF_THE_NAME: dict[TransferStatus, StrOrPromise] = {
+    TransferStatus.NOT_STARTED: _("Domain transfer not started"),
+    TransferStatus.IN_PROGRESS: _("Domain transfer in progress"),
+    TransferStatus.COMPLETE: _("Domain transfer complete"),
+    TransferStatus.WITHDRAWN: _("Domain transfer withdrawn"),
+}
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -221,6 +229,17 @@ class Progress:
     received_at: datetime | None
     # While the buyer is to pay by bank.
     instructions: Instructions | None
+    by_bank: bool
+
+    @property
+    def payment_shown(self) -> PaymentStatus:
+        """The part of a short transfer is no payment yet, but its buyer must not read "Not paid"."""
+        is_short = self.instructions and self.instructions.received.minor
+        return PaymentStatus.PARTLY_PAID if is_short else self.payment
+
+    @property
+    def transfer_label(self) -> str:
+        return str(_OF_THE_NAME[self.transfer] if self.by_bank else self.transfer.label)
 
 
 def with_progress(orders: QuerySet[Order]) -> QuerySet[Order]:
@@ -267,6 +286,7 @@ def progress_of(order: Order) -> Progress:
         statement_of(order, balances),
         min((balance.payment.recorded_at for balance in balances if balance.received), default=None),
         instructions,
+        order.payment_method != PaymentMethod.CARD,
     )
 
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -20,6 +21,8 @@ RESERVATIONS_A_DAY = 3
 PEOPLE_IN_A_NETWORK = 3
 # How long a name may be held unpaid in a week, in whole reservations, before only newcomers may reserve it.
 RESERVATIONS_A_WEEK = 5
+# In the whole shop. Mailboxes and addresses are cheap, and each such order holds a name for days.
+UNPAID_BY_BANK = 20
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
 
 
@@ -35,11 +38,16 @@ def admit(order: Order, *, by_api: bool) -> None:
     )
     earlier = list(of_name.select_related("order"))
     _limit_mailbox(holder, earlier)
-    if order.payment_method != PaymentMethod.CARD:
-        _limit_bank_orders(holder)
+    by_bank = order.payment_method != PaymentMethod.CARD
+    if by_bank:
+        _limit_own_bank_orders(holder)
     # A private link is the seller's word for this buyer, so nothing that others did stands in its way.
     if not order.private_link_id:
         _limit_network(holder)
+        if by_bank:
+            _limit_bank_renewals(holder)
+        if by_bank and not by_api:
+            _limit_all_bank_orders(holder)
         by_card = (each for each in earlier if each.order.payment_method == PaymentMethod.CARD)
         _limit_name(holder, [each for each in by_card if not each.order.first_paid_at])
     holder.save(force_insert=True)
@@ -66,21 +74,39 @@ def _limit_mailbox(holder: Holder, earlier: list[Holder]) -> None:
         raise OverLimit(text, Limit.RESERVATIONS, f"{holder.mailbox}, {holder.order.domain.display_name}")
 
 
-def _limit_bank_orders(holder: Holder) -> None:
-    """Each holds a name for days. So a mailbox has one at a time, and cannot go on renewing it."""
-    order, hold = holder.order, hold_for(PaymentMethod.WIRE)
-    own = Holder.objects.filter(mailbox=holder.mailbox, order__first_paid_at=None)
-    own = own.exclude(order__payment_method=PaymentMethod.CARD).select_related("order")
-    if own.filter(order__holds_name=True).exists():
+def _unpaid_by_bank() -> QuerySet[Holder]:
+    unpaid = Holder.objects.filter(order__first_paid_at=None, order__fulfilled_at=None)
+    return unpaid.exclude(order__payment_method=PaymentMethod.CARD)
+
+
+def _limit_own_bank_orders(holder: Holder) -> None:
+    if _unpaid_by_bank().filter(mailbox=holder.mailbox, order__holds_name=True).exists():
         text = _(
             "You already have an unpaid order by bank, counting every address of your mailbox. You can "
             "place another once that one is paid or cancelled."
         )
         raise OverLimit(text, Limit.UNPAID_ORDERS, holder.mailbox)
-    lapsed = own.filter(order__domain=order.domain_id, order__created_at__gt=order.created_at - 4 * hold)
-    if not order.private_link_id and sum((_time_held(each.order) for each in lapsed), timedelta()) > hold:
+
+
+def _limit_bank_renewals(holder: Holder) -> None:
+    order, hold = holder.order, hold_for(PaymentMethod.WIRE)
+    theirs = Q(mailbox=holder.mailbox) | (Q(network=holder.network) if holder.network else Q())
+    lapsed = _unpaid_by_bank().filter(
+        theirs, order__domain=order.domain_id, order__created_at__gt=order.created_at - 4 * hold
+    )
+    if sum((_time_held(each.order) for each in lapsed.select_related("order")), timedelta()) > hold:
         text = _("This name has already waited for your bank more than once. Please contact the seller.")
         raise OverLimit(text, Limit.RESERVATIONS, f"{holder.mailbox}, {order.domain.display_name}")
+
+
+def _limit_all_bank_orders(holder: Holder) -> None:
+    lock_subject("orders by bank")
+    networks = list(_unpaid_by_bank().filter(order__holds_name=True).values_list("network", flat=True))
+    text = _("Too many orders are waiting for a bank just now. Pay in another way, or contact the seller.")
+    if holder.network and networks.count(holder.network) >= PEOPLE_IN_A_NETWORK:
+        raise OverLimit(text, Limit.UNPAID_IN_NETWORK, holder.network)
+    if len(networks) >= UNPAID_BY_BANK:
+        raise OverLimit(text, Limit.UNPAID_BY_BANK, holder.order.domain.display_name)
 
 
 def _limit_network(holder: Holder) -> None:

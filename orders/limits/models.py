@@ -22,6 +22,7 @@ class Holder(models.Model):
 class Limit(models.TextChoices):
     UNPAID_ORDERS = "unpaid_orders", _("Too many unpaid orders")
     UNPAID_IN_NETWORK = "unpaid_in_network", _("Too many unpaid orders from one IP address")
+    UNPAID_BY_BANK = "unpaid_by_bank", _("Too many names are waiting for a bank")
     RESERVATIONS = "reservations", _("Too many reservations of one name")
     NAME_KEPT = "name_kept", _("Reserved too long without payment")
     SIGN_IN_CODES = "sign_in_codes", _("Too many sign-in codes for one mailbox")

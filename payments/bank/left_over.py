@@ -76,3 +76,5 @@ def _take(order: Order, customer: Customer, amount: Money, key: str, origin: Ori
         return
     # If it waits, the money has gone since we looked.
     record((intent if intent.receipt else intents.cancel(intent.id)).report, origin)
+    if intent.receipt:  # So that its case shows how it came, and whether the bank can take it back.
+        sync_payment(intent.id, origin)

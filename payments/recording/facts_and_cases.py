@@ -52,6 +52,8 @@ def review(balance: PaymentBalance, order: Order | None, purchases: Sequence[Pay
         _open(Stop(Reason.NAME_GONE, payment.payment_id, evidence), payment, order, blocking=True)
     if objection := _objection(payment, order):
         evidence = {"paid": payment.amount, "session": payment.session_id, "name": payment.domain_name}
+        if payment.session_id == payment.payment_id:  # The shop's own intents have no session.
+            del evidence["session"]
         evidence |= _sale_elsewhere(order) if order and objection == Reason.NAME_OFF_SALE else {}
         # Once a purchase has gone back, another payment may yet take its place, so the name waits for it.
         is_extra = not payment.accepted and any(

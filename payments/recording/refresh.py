@@ -46,7 +46,7 @@ def apply(payment: Payment, fetched: FetchedPayment, order: Order | None, cause:
     payment.has_unlisted_reversal, payment.reversible_until = False, fetched.reversible_until
     payment.save()
     for refund in fetched.refunds:
-        _store_refund(payment, refund, order, cause)
+        store_refund(payment, refund, order, cause)
     for dispute in fetched.disputes:
         _store_dispute(payment, dispute, order, cause)
     if fetched.intent and _hides_a_reversal(payment, fetched.intent):
@@ -73,7 +73,7 @@ def _copy_intent(payment: Payment, intent: PaymentReport) -> None:
         payment.fee_minor, payment.fee_currency = intent.fee.minor, intent.fee.currency
 
 
-def _store_refund(payment: Payment, record: RefundReport, order: Order | None, cause: Cause) -> None:
+def store_refund(payment: Payment, record: RefundReport, order: Order | None, cause: Cause) -> None:
     known = Refund.objects.filter(pk=record.id).first()
     if known and known.status == record.status:
         return

@@ -51,27 +51,32 @@ class CashBalance:
 
     def _reversible_until(self, intent: PaymentReport, now: datetime) -> datetime | None:
         """Only ACH can be reversed. Dollars count as that unless Stripe names another network."""
-        if intent.received.currency != "USD":
+        if intent.received.currency != "USD" or self._is_final(intent.id):
             return None
-        applied = [at for at, each in enumerate(self.movements) if _payment_of(each) == intent.id]
-        fundings = [each for each in self.movements[: max(applied, default=0)] if each["type"] == "funded"]
-        arrivals = [_moment(each) for each in fundings if _network(each) not in _FINAL_NETWORKS]
-        if fundings and not arrivals:
-            return None
+        arrivals = [_moment(each) for each in self._fundings_before(intent.id) if _is_ach(each)]
         return end_of_reversals(max(arrivals, default=intent.charged_at or now))
 
+    def _fundings_before(self, payment_id: str) -> list[Json]:
+        applied = [at for at, each in enumerate(self.movements) if _payment_of(each) == payment_id]
+        return [each for each in self.movements[: max(applied, default=0)] if each["type"] == "funded"]
+
+    def _is_final(self, payment_id: str) -> bool:
+        fundings = self._fundings_before(payment_id)
+        return bool(fundings) and not any(map(_is_ach, fundings))
+
     def _reversal_of(self, intent: PaymentReport) -> list[DisputeReport]:
-        """Stripe does not say which payment lost the money. We charge the oldest, on which the name rests."""
+        """Stripe does not say which payment lost the money. We charge the oldest that can have come by
+        ACH, since the name may rest on it."""
         currency, reversals = intent.received.currency.lower(), self._of("funding_reversed")
         missing = self._sum(currency, "adjusted_for_overdraft") + max(-self._sum(currency), 0)
         applied: Counter[str] = Counter()
         for each in self._of("applied_to_payment", "unapplied_from_payment"):
             if each["currency"] == currency:
                 applied[_payment_of(each)] -= each["net_amount"]
-        for payment_id, amount in applied.items():
+        for payment_id in sorted(applied, key=self._is_final):
             if payment_id == intent.id:
                 break
-            missing -= amount
+            missing -= applied[payment_id]
         if not reversals or missing <= 0:
             return []
         lost = Money.from_stripe(min(missing, intent.received.stripe_amount), currency)
@@ -105,7 +110,6 @@ def _moment(movement: Json) -> datetime:
     return datetime.fromtimestamp(movement["created"], UTC)
 
 
-def _network(funding: Json) -> str | None:
+def _is_ach(funding: Json) -> bool:
     transfer = (funding.get("funded") or {}).get("bank_transfer") or {}
-    network: str | None = (transfer.get("us_bank_transfer") or {}).get("network")
-    return network
+    return (transfer.get("us_bank_transfer") or {}).get("network") not in _FINAL_NETWORKS

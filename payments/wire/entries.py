@@ -27,9 +27,11 @@ from payments.models import Attempt, Payment, RefundIntent, WireEntry
 from payments.providers.reports import AttemptReport, Metadata, Receipt
 from payments.recording import refresh
 from payments.recording.recorder import Origin, locked_money, record_under_lock
+from payments.recording.sync import sync_payment
 from payments.signals import payment_undone
 from payments.stripe.account import current_shop
-from payments.wire.provider import WIRE, AwaitedWire
+from payments.stripe.cash_balance import CUSTOMER_BALANCE
+from payments.wire.provider import WIRE, AwaitedWire, refunds_among
 from payments.wire.statement_line import StatementLine
 from seller.settings import shop_settings
 
@@ -112,28 +114,46 @@ def _awaited(order: Order, shop: Shop, cause: Cause) -> AttemptReport:
 
 def _read_again(order: Order, payment_id: str, cause: Cause) -> None:
     payment = Payment.objects.get(payment_id=payment_id)
-    refresh.apply(payment, refresh.fetch(payment), order, cause)
+    if payment.provider == WIRE:
+        refresh.apply(payment, refresh.fetch(payment), order, cause)
+        return
+    for refund in refunds_among(list(WireEntry.objects.filter(payment_id=payment_id))):
+        refresh.store_refund(payment, refund, order, cause)
 
 
-def _wires(about: Matter) -> list[PaymentBalance]:
+def _ask_provider(decision: Decision, payment_id: str) -> None:
+    """Before the lock. Stripe may have refunded it after all."""
+    sync_payment(payment_id, Origin(Payment.Source.STAFF, decision.cause))
+
+
+def _on_statement(about: Matter) -> list[PaymentBalance]:
     """A case or a payment's page is about its own payment, and an order's page about each of them."""
     concerned = [balance_of(about)] if about.payment_id else [] if about.case else balances_of(about)
-    return [balance for balance in concerned if balance.payment.provider == WIRE]
+    return [each for each in concerned if each.payment.provider == WIRE or _is_left_to_staff(each)]
 
 
-def refundable_wires(about: Matter) -> list[PaymentBalance]:
-    require(wires := [balance for balance in _wires(about) if balance.held.minor])
-    return wires
+def _is_left_to_staff(balance: PaymentBalance) -> bool:
+    """A transfer that Stripe failed to refund, such as one by SWIFT, and is not trying to refund now."""
+    has_failed = any(each.failed_at for each in balance.refunds) or any(
+        each.failed_at for each in balance.intents
+    )
+    return balance.payment.method == CUSTOMER_BALANCE and has_failed and not balance.on_its_way_back
+
+
+def refundable_by_hand(about: Matter) -> list[PaymentBalance]:
+    require(held := [balance for balance in _on_statement(about) if balance.held.minor])
+    return held
 
 
 def record_refund(decision: Decision, payment: Payment, line: StatementLine) -> None:
     """Money that staff have sent back, on a request in the shop or without one."""
+    _ask_provider(decision, payment.payment_id)
     with locked_money(decision.order, payment.payment_id, decision.cause) as locked:
         order = locked or decision.order
-        decision.check(refundable_wires)
+        decision.check(lambda about: require(payment in [each.payment for each in refundable_by_hand(about)]))
         if known := _standing(Kind.REFUNDED, line):
             raise _taken(known)
-        balance = PaymentBalance.of(Payment.objects.get(pk=payment.pk, order=order, provider=WIRE))
+        balance = PaymentBalance.of(Payment.objects.get(pk=payment.pk))
         intent = _intent_for(balance, line)
         _write(Kind.REFUNDED, order, payment.payment_id, line, decision.staff, intent=intent)
         _read_again(order, payment.payment_id, decision.cause)
@@ -154,7 +174,7 @@ def _intent_for(balance: PaymentBalance, line: StatementLine) -> RefundIntent | 
 
 def reversible_entries(about: Matter) -> list[WireEntry]:
     """A wire can be reversed only once nothing of it has gone back, or is about to."""
-    wires = {balance.payment.payment_id: balance for balance in _wires(about)}
+    wires = {balance.payment.payment_id: balance for balance in _on_statement(about)}
     require(wires)
     entries = [
         entry
@@ -168,6 +188,7 @@ def reversible_entries(about: Matter) -> list[WireEntry]:
 
 def reverse(decision: Decision, entry: WireEntry) -> None:
     """The wire never came, or the refund never left or has come back."""
+    _ask_provider(decision, entry.payment_id)
     with locked_money(decision.order, entry.payment_id, decision.cause) as locked:
         order = locked or decision.order
         decision.check(lambda about: require(entry in reversible_entries(about)))

@@ -1,6 +1,6 @@
 """The recorded statement as a provider and a channel. Neither calls anybody."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
@@ -15,6 +15,8 @@ from payments.providers.reports import AttemptReport, FetchedPayment, Metadata, 
 WIRE = "wire"
 REVERSED = "reversed"
 """The status of a wire that was recorded by mistake."""
+SENT_BY_HAND = "wire-refund:"
+"""How the id of a refund from the seller's own account begins."""
 
 
 class Wire(Provider):
@@ -36,25 +38,29 @@ class Wire(Provider):
             fee=nothing,
             charged_at=_moment(wire),
         )
-        refunds = tuple(
-            RefundReport(
-                id=f"wire-refund:{entry.pk}",
-                payment_id=entry.payment_id,
-                amount=entry.amount,
-                status="failed" if entry.pk in mistakes else "succeeded",
-                intent_id=str(entry.intent_id or ""),
-                created=_moment(entry),
-            )
-            for entry in entries
-            if entry.kind == WireEntry.Kind.REFUNDED
-        )
-        return FetchedPayment(payment.payment_id, began_at, report, refunds)
+        return FetchedPayment(payment.payment_id, began_at, report, refunds_among(entries))
 
     def refund(self, intent: RefundIntent) -> None:
         raise SendByHand
 
     def risks(self, payment: Payment) -> list[Message]:
         return [Risk.WIRE()]
+
+
+def refunds_among(entries: Sequence[WireEntry]) -> tuple[RefundReport, ...]:
+    mistakes = {entry.reverses_id for entry in entries}
+    return tuple(
+        RefundReport(
+            id=f"{SENT_BY_HAND}{entry.pk}",
+            payment_id=entry.payment_id,
+            amount=entry.amount,
+            status="failed" if entry.pk in mistakes else "succeeded",
+            intent_id=str(entry.intent_id or ""),
+            created=_moment(entry),
+        )
+        for entry in entries
+        if entry.kind == WireEntry.Kind.REFUNDED
+    )
 
 
 def _moment(entry: WireEntry) -> datetime:

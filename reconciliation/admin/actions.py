@@ -283,7 +283,7 @@ DECISIONS = (
         "record_refund",
         _("Record a refund that you sent"),
         REFUND,
-        entries.refundable_wires,
+        entries.refundable_by_hand,
         lambda sent: entries.record_refund(sent.decision, sent.data["payment"], sent.data["line"]),
         _("For money that has left your account. Before sending any, choose Refund to secure the name."),
         _("The refund is on record, and the buyer is being told."),

@@ -10,7 +10,7 @@ from core.money import Money
 from orders.models import Order
 from payments.balance import PaymentBalance
 from payments.models import Payment, WireEntry
-from payments.wire.provider import REVERSED
+from payments.wire.provider import REVERSED, SENT_BY_HAND
 from reconciliation.admin.dossier import Dossier
 from reconciliation.wording import say_status
 
@@ -43,6 +43,10 @@ class Comparison:
         )
 
     @property
+    def refunds_by_hand(self) -> list[str]:
+        return [refund.id for refund in self.balance.refunds if refund.id.startswith(SENT_BY_HAND)]
+
+    @property
     def dashboard_url(self) -> str:
         mode = "" if settings.LIVE else "test/"
         return f"https://dashboard.stripe.com/{mode}payments/{self.balance.payment.payment_id}"
@@ -67,7 +71,8 @@ def _rows(dossier: Dossier, balance: PaymentBalance) -> Iterator[Row]:
     yield Row(_("Name"), order.domain_name if order else "", payment.domain_name or nothing)
     named = metadata.get("order", payment.metadata_order if is_read else None)
     yield Row(_("Order number"), order.number if order else "", nothing if named == "" else named)
-    yield Row(_("Checkout Session"), _sealed_session(order, payment), payment.session_id or nothing)
+    if payment.session_id != payment.payment_id:  # The shop's own intents have no session.
+        yield Row(_("Checkout Session"), _sealed_session(order, payment), payment.session_id or nothing)
     if payment.attempt_id and metadata.get("attempt", payment.attempt_id) != payment.attempt_id:
         yield Row(_("Attempt"), payment.attempt_id, metadata["attempt"] or nothing)
     yield Row(

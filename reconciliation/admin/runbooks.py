@@ -168,6 +168,7 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("Stripe cannot refund a transfer that came by SWIFT, or more than 180 days ago."),
         _("Ask the buyer whether their card or account is still open."),
         _("Refund again, or pay them back in another way and say so in your note."),
+        If("record_refund", _("If you pay them back from your own bank, record the refund that you sent.")),
         If("call_off", _("If the sale is off and you have paid them back yourself, call the sale off.")),
         If("approve", _("If the sale should go on without this refund, approve the release.")),
         _NO_NAME_WAITS,

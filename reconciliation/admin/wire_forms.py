@@ -51,7 +51,7 @@ class LineForm(OptionalNoteForm):
 class SentRefundForm(LineForm):
     def prepare(self) -> None:
         super().prepare()
-        wires = {each.payment.payment_id: each for each in entries.refundable_wires(self.dossier)}
+        wires = {each.payment.payment_id: each for each in entries.refundable_by_hand(self.dossier)}
         self.fields["payment"] = forms.TypedChoiceField(
             label=_("Out of"),
             choices=[(key, f"{wire.held}, {key}") for key, wire in wires.items()],

@@ -11,6 +11,7 @@ from payments.collecting.unpaid import watch_order
 from payments.models import Dispute, Payment, Refund
 from payments.stripe.cash_balance import TRANSFER_REVERSED
 from payments.stripe.objects import STRIPE
+from payments.wire.provider import SENT_BY_HAND
 from reconciliation.models import Run
 from reconciliation.sweep.differences import Difference
 from reconciliation.sweep.repairs import Result, flag, note, repair
@@ -49,7 +50,7 @@ def look_for_payment(run: Run, payment: Payment) -> None:
 
 
 def unlisted_refunds(run: Run) -> QuerySet[Refund]:
-    return _unsighted(run, Refund.objects.filter(_listable(run)), "id")
+    return _unsighted(run, Refund.objects.filter(_listable(run)).exclude(id__startswith=SENT_BY_HAND), "id")
 
 
 def unlisted_disputes(run: Run) -> QuerySet[Dispute]:

@@ -11,6 +11,9 @@ from orders.errors import Stale
 from orders.models import ReviewCase
 from orders.resolution import dismiss, retry_job
 from payments.decisions import accept_payment
+from payments.models import WireEntry
+from payments.wire import entries
+from tests.payments.wires import record, wire_order
 from tests.support.shop import PRICE
 
 WEBHOOK, AMPLITUDE = "/analytics/webhook", "/analytics/amplitude"
@@ -210,3 +213,10 @@ def test_a_destination_that_was_removed_is_no_longer_called(shop, sandbox, analy
     come_back_after(shop, minutes=1)
     assert not analytics.amplitude.raw
     assert not Job.objects.unfinished().filter(queue="reconciliation").exists()
+
+
+def test_a_wire_that_was_recorded_by_mistake_is_taken_back(shop, analytics):
+    record(shop, order := wire_order(shop))
+    entries.reverse(shop.page_of(order), WireEntry.objects.get())
+    shop.drain()
+    assert revenue(analytics) == [("purchase", 1500), ("refund", -1500)]

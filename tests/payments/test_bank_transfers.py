@@ -15,10 +15,12 @@ from payments import decisions
 from payments.bank import left_over, waiting
 from payments.bank.banking_days import end_of_reversals
 from payments.collecting import checkout
-from payments.models import Event
+from payments.models import Event, WireEntry
+from payments.wire import entries
 from reconciliation.admin.routine_actions import check_with_stripe
 from reconciliation.models import Run
 from tests.payments.transfers import send, transfer_order
+from tests.payments.wires import line
 from tests.seller.choices import choose
 from tests.support.shop import PRICE
 from tests.support.threads import at_once
@@ -74,6 +76,7 @@ def test_a_short_transfer_shows_what_remains_and_the_rest_confirms_it(shop, orde
     assert (shop.facts(order), shop.reasons()) == (UNPAID, [])
     assert "€1,000.00 has arrived, and €500.00 remains" in shop.next_step(order)
     assert "Amount to send: €500.00" in shop.inbox()[-1].body
+    assert "Partly paid. Domain transfer not started." in shop.inbox()[-1].body
     assert shop.milestones(order).count("update") == 1
     send(shop, order)
     assert (shop.facts(order), shop.purchase(order).amount_minor) == (RELEASED, PRICE)
@@ -95,6 +98,7 @@ def test_money_after_the_order_has_expired_releases_nothing_until_staff_reinstat
     assert shop.state(order) == "expired" and "Send no money" in shop.next_step(order)
     send(shop, order, PRICE)
     assert (shop.fresh(order).holds_name, case_amounts(order)) == (False, [("late_payment", PRICE)])
+    assert order.payments.get().method == "customer_balance" and "session" not in order.cases.get().evidence
     decisions.accept_payment(shop.decision(order, "late_payment"))
     shop.drain()
     assert shop.facts(order) == RELEASED
@@ -175,10 +179,25 @@ def test_the_reversal_of_one_part_stops_the_release(shop, stripe, in_dollars):
 def test_paying_twice_and_reversing_once_after_a_refund_gets_no_name(shop, stripe, in_dollars):
     send(shop, in_dollars)
     send(shop, in_dollars, PRICE)
-    complete(shop, refund_of(shop, in_dollars.payments.get(accepted=False)))
+    stripe.refund(in_dollars.payments.get(accepted=False).payment_id)
+    shop.catch_up()
     stripe.reverse_funding(shop.session(in_dollars))
     shop.wait(days=12)
     assert shop.facts(in_dollars) == ("refunded", "charged_back", "not_started")
+
+
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_too_much_by_ach_goes_back_only_once_the_bank_cannot_take_it(shop, stripe, in_dollars, is_reversed):
+    send(shop, in_dollars, network="domestic_wire_us")
+    send(shop, in_dollars, PRICE)
+    shop.refund(in_dollars.payments.get(accepted=False))
+    shop.wait(days=4)
+    assert not stripe.refunds
+    if is_reversed:
+        stripe.reverse_funding(shop.session(in_dollars))
+    shop.wait(days=8)
+    assert (shop.facts(in_dollars), len(stripe.refunds)) == (RELEASED, 0 if is_reversed else 1)
+    assert shop.reasons() == ([] if is_reversed else ["second_payment"])
 
 
 def test_a_reversed_part_payment_is_owed_again(shop, stripe, in_dollars):
@@ -243,9 +262,31 @@ def test_money_by_swift_cannot_be_refunded_through_stripe_so_staff_repay_it(shop
     shop.refund(shop.purchase(in_dollars))
     shop.catch_up()
     assert "did not go through. A person will get in touch" in shop.next_step(in_dollars)
-    decisions.call_off(shop.decision(in_dollars, "refund_failed"))
-    shop.drain()
-    assert (shop.state(in_dollars), shop.reasons()) == ("cancelled", [])
+    page, payment = shop.decision(in_dollars, "refund_failed"), shop.purchase(in_dollars)
+    entries.record_refund(page, payment, line(PRICE, "USD"))
+    shop.wait(hours=1)
+    assert (shop.facts(in_dollars)[:2], shop.reasons()) == (("refunded", "refunded"), [])
+    assert "refunded" in shop.milestones(in_dollars)
+    assert (reconcile(shop).outcome, shop.reasons()) == ("clean", [])
+    with pytest.raises(Refusal):
+        shop.refund(payment)
+
+    entries.reverse(shop.page_of(payment), WireEntry.objects.get())
+    assert ("refund_failed", PRICE) in case_amounts(in_dollars)
+
+
+def test_no_refund_by_hand_is_recorded_while_stripe_can_make_it(shop, stripe, order):
+    stripe.expired_refunds_go_to_cash_balance = False
+    send(shop, order)
+    payment = shop.purchase(order)
+    with pytest.raises(Refusal):
+        entries.record_refund(shop.page_of(payment), payment, line())
+    stripe.expire_refund(refund_of(shop, payment))
+    shop.catch_up()
+    page = shop.page_of(payment)
+    stripe.refund(payment.payment_id)
+    with pytest.raises(Refusal):
+        entries.record_refund(page, payment, line())
 
 
 @pytest.mark.parametrize(

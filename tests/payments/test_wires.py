@@ -17,6 +17,7 @@ from payments.wire import entries
 from payments.wire.statement_line import BadLine, StatementLine
 from reconciliation.health import alerts
 from reconciliation.models import Finding
+from tests.payments.leases import lease
 from tests.payments.wires import DETAILS, line, record, wire_order
 from tests.seller.choices import choose
 from tests.support.shop import PRICE
@@ -29,6 +30,10 @@ UNPAID = ("awaiting_payment", "unpaid", "not_started")
 def approve(shop, order, by="second@example.com"):
     decisions.approve_release(shop.decision(order, "release_approval", by))
     shop.drain()
+
+
+def two_orders(shop):
+    return [wire_order(shop, f"{each}.example", email=f"{each}@example.com") for each in ("one", "two")]
 
 
 def reverse(shop, order, kind="received"):
@@ -88,7 +93,7 @@ def test_one_reference_is_one_payment_however_it_is_spelled_and_whoever_records_
 
 
 def test_one_reference_on_two_orders_at_once_pays_one_of_them(shop):
-    orders, staff = [wire_order(shop, name) for name in ("one.example", "two.example")], shop.staff()
+    orders, staff = two_orders(shop), shop.staff()
     made = at_once(*(partial(entries.record_wire, order, line(), staff) for order in orders))
     assert {type(each) for each in made} == {Payment, entries.ReferenceTaken}
     assert sorted(map(shop.state, orders)) == ["awaiting_payment", "payment_confirmed"]
@@ -128,7 +133,7 @@ def test_a_wire_for_an_order_by_card_counts_only_once_accepted_and_then_ends_the
 
 
 def test_a_wire_on_the_wrong_order_is_reversed_and_recorded_on_the_right_one(shop):
-    wrong, right = wire_order(shop, "one.example"), wire_order(shop, "two.example")
+    wrong, right = two_orders(shop)
     record(shop, wrong)
     shop.wait(days=8)
     reverse(shop, wrong)
@@ -205,10 +210,13 @@ def test_a_refund_sent_without_a_request_counts_once_and_never_above_what_came(s
 
 
 def test_instalments_can_come_by_wire(shop):
-    order = wire_order(shop, months=2)
+    order = lease(shop, months=2)
     record(shop, order, PRICE // 2)
+    decisions.accept_payment(shop.decision(order, "session_mismatch"))
     assert (shop.state(order), shop.reasons(order)) == ("leasing", [])
     record(shop, order, PRICE // 2, reference="TX-1002", by="second@example.com")
+    decisions.accept_payment(shop.decision(order, "session_mismatch"))
+    shop.drain()
     with pytest.raises(Refusal, match="a colleague must"):
         approve(shop, order)
     approve(shop, order, by="staff@example.com")

@@ -3,7 +3,10 @@ from django.core.exceptions import ValidationError
 
 from catalog.models import DiscountCode
 from orders.errors import TooManyOrders
+from orders.limits.holds import UNPAID_BY_BANK
 from orders.models import Order
+from orders.people import user_for
+from orders.sealing import OrderRequest, place_order
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
 from payments.collecting import unpaid
@@ -124,3 +127,28 @@ def test_nobody_keeps_a_name_by_ordering_it_by_bank_again_and_again(shop):
         shop.wait(days=7, minutes=1)
     with pytest.raises(TooManyOrders, match="more than once"):
         shop.seal(NAME, payment_method="wire")
+
+
+def newcomer_orders(shop, number, ip, name=None, way="wire", **request):
+    name = name or shop.list(f"name{number}.example").name
+    wanted = OrderRequest(name, payment_method=way, **request)
+    return place_order(user_for(f"new{number}@example.com"), wanted, "key", ip)
+
+
+def test_new_mailboxes_do_not_let_one_address_keep_a_name_by_bank(shop):
+    for number in range(2):
+        newcomer_orders(shop, number, "192.0.2.1", NAME)
+        shop.wait(days=7, minutes=1)
+    with pytest.raises(TooManyOrders, match="more than once"):
+        newcomer_orders(shop, 2, "192.0.2.1", NAME)
+    assert newcomer_orders(shop, 3, "198.51.100.1", NAME).holds_name
+
+
+@pytest.mark.parametrize(("ip", "most"), [("192.0.2.1", 3), ("192.0.2.{}", UNPAID_BY_BANK)])
+def test_nobody_holds_the_catalogue_with_orders_by_bank(shop, ip, most):
+    for number in range(most):
+        newcomer_orders(shop, number, ip.format(number))
+    with pytest.raises(TooManyOrders, match="waiting for a bank"):
+        newcomer_orders(shop, 50, ip.format(50))
+    assert newcomer_orders(shop, 51, ip.format(51), way="card").holds_name
+    assert newcomer_orders(shop, 52, ip.format(52), by_api=True).holds_name

@@ -39,6 +39,7 @@ class Reason(TextChoices):
     NAME_UNPAID = "name_unpaid", _("Name gone, money returned")
     REGISTRAR_ACCOUNT = "registrar_account", _("Registrar refuses our key")
     NAMES_WITHHELD = "names_withheld", _("Names taken off sale")
+    NAMESERVERS_FAILED = "nameservers_failed", "Nameservers were not changed"
 
     LEASE_OVERDUE = "lease_overdue", "An instalment is overdue"
     LEASED_NAME = "leased_name", "A leased name needs attention"
@@ -163,6 +164,7 @@ NOTICES = frozenset(
         Reason.LEASED_NAME,
         Reason.REGISTRAR_ACCOUNT,
         Reason.NAMES_WITHHELD,
+        Reason.NAMESERVERS_FAILED,
         Reason.DELIST,
         Reason.RELIST,
         Reason.SALE_UNKNOWN,
@@ -198,6 +200,7 @@ _NORMAL = {
     Reason.SECOND_PAYMENT,
     Reason.EXCESS_PAYMENT,
     Reason.NAMES_WITHHELD,
+    Reason.NAMESERVERS_FAILED,
     Reason.BUYER_SILENT,
     Reason.EXPORT_UNKNOWN,
 }

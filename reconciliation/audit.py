@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from django.db import connection, transaction
 
 from accounting.jobs import IssueInvoices
+from fulfillment.jobs import ChangeNameservers
 from orders.offers.jobs import SettleOffers, WatchOffer
 from payments.jobs import ReviewOrder, WatchOrder
 from reconciliation import audit_books
@@ -467,6 +468,20 @@ INVARIANTS = (
             s.total > p.amount_minor - p.paid_back
             OR p.accepted AND s.invoiced = p.amount_minor AND s.total <> s.invoiced - p.paid_back
         )""",
+    ),
+    Invariant(
+        "nameserver_change_is_attended",
+        "Every change of nameservers that waits has a background task.",
+        f"""SELECT d.name FROM fulfillment_nameserverchange c JOIN catalog_domain d ON d.id = c.domain_id
+        WHERE c.state = 'waiting' AND c.account_id NOT IN (
+            SELECT (args ->> 'account_id')::bigint FROM job WHERE kind = '{ChangeNameservers.kind}'
+        )""",
+    ),
+    Invariant(
+        "old_nameservers_are_kept",
+        "New nameservers are sent only once the old ones are stored.",
+        """SELECT d.name FROM fulfillment_nameserverchange c JOIN catalog_domain d ON d.id = c.domain_id
+        WHERE (in_doubt OR accepted) AND NOT puts_back AND before IS NULL AND before_order IS NULL""",
     ),
     Invariant(
         "one_mode_and_account",

@@ -36,7 +36,8 @@ class Resolver:
             question.name.to_text(omit_final_dot=True).lower(),
             dns.rdatatype.to_text(question.rdtype),
         )
-        if (registered := self._registry.state.names.get(name)) is None:
+        names = self._registry.state.names
+        if (registered := names.get(name) or names.get(name.removeprefix("www."))) is None:
             reply.set_rcode(dns.rcode.NXDOMAIN)
         elif (values := self.records.get((name, kind), _zone(registered).get(kind, []))) is None:
             reply.set_rcode(dns.rcode.SERVFAIL)

@@ -23,6 +23,9 @@ HISTORY_SHOWN = 20
 
 
 class DomainList(ChangeList):
+    def get_ordering(self, request: HttpRequest, queryset: QuerySet[Domain]) -> list[Any]:
+        return list(visits.currencies_apart(super().get_ordering(request, queryset)))
+
     def get_results(self, request: HttpRequest) -> None:
         self.queryset = visits.along_an_index(self.queryset)
         super().get_results(request)

@@ -1,5 +1,6 @@
 """Visits and offers in the list of names, and visits on a name's page."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.contrib import admin
@@ -14,6 +15,7 @@ from catalog.visits import visits_by_day
 DAYS_SHOWN = 90
 CHART_HEIGHT = 120
 _TOTALS = "interest__"
+_BEST_OFFER, _ITS_CURRENCY = f"{_TOTALS}best_offer_minor", f"{_TOTALS}best_offer_currency"
 
 
 @admin.display(description="year's visits", ordering=f"{_TOTALS}visits")
@@ -26,12 +28,20 @@ def offers(domain: Domain) -> str:
     return f"{domain.interest.offers:,}"
 
 
-@admin.display(ordering=f"{_TOTALS}best_offer_minor")
+@admin.display(ordering=_BEST_OFFER)
 def best_offer(domain: Domain) -> str:
     return best.short if (best := domain.interest.best_offer) else NOTHING
 
 
 COLUMNS = (visits, offers, best_offer)
+
+
+def currencies_apart(ordering: Iterable[Any]) -> Iterator[Any]:
+    """Amounts compare only within a currency."""
+    for key in ordering:
+        if key in (_BEST_OFFER, f"-{_BEST_OFFER}"):
+            yield key.replace(_BEST_OFFER, _ITS_CURRENCY)
+        yield key
 
 
 def along_an_index(names: QuerySet[Domain]) -> QuerySet[Domain]:
@@ -40,7 +50,8 @@ def along_an_index(names: QuerySet[Domain]) -> QuerySet[Domain]:
         if isinstance(key, str) and (column := key.removeprefix("-")) != "name":
             direction = key.removesuffix(column)
             if column.startswith(_TOTALS):
-                return names.filter(interest__isnull=False).order_by(key, f"{direction}{_TOTALS}domain")
+                keys = names.query.order_by[: 2 if column == _ITS_CURRENCY else 1]
+                return names.filter(interest__isnull=False).order_by(*keys, f"{direction}{_TOTALS}domain")
             return names.order_by(key, f"{direction}id")
     return names
 

@@ -24,7 +24,9 @@ class Interest(models.Model):
         indexes = (
             models.Index(name="interest_by_visits", fields=["visits", "domain"]),
             models.Index(name="interest_by_offers", fields=["offers", "domain"]),
-            models.Index(name="interest_by_best_offer", fields=["best_offer_minor", "domain"]),
+            models.Index(
+                name="interest_by_best_offer", fields=["best_offer_currency", "best_offer_minor", "domain"]
+            ),
         )
 
     def __str__(self) -> str:

@@ -1,7 +1,7 @@
 """Carrying out changes of nameservers, one name at a time: read, keep the old ones, set, read back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from django.db.models import Max
@@ -12,6 +12,7 @@ from core import locks
 from core.bulkhead import NotCalled
 from core.outbox import lease
 from fulfillment.custody.accounts import connect
+from fulfillment.dns.failures import tell_staff
 from fulfillment.dns.models import DnsCheck, Hindrance, NameserverChange, revived
 from fulfillment.dns.nameservers import ours
 from fulfillment.registrars.base import (
@@ -48,6 +49,7 @@ def change_nameservers(account_id: int) -> datetime | None:
     if not locks.try_to_hold(subject):
         return timezone.now() + WHILE_BUSY
     try:
+        _end_those_of_deleted_accounts()
         change, at = _next(account_id)
         if change and at and at <= timezone.now():
             _try(change)
@@ -55,6 +57,12 @@ def change_nameservers(account_id: int) -> datetime | None:
         return at
     finally:
         locks.release(subject)
+
+
+def _end_those_of_deleted_accounts() -> None:
+    for change in NameserverChange.objects.filter(account=None, state=State.WAITING):
+        with suppress(_Over), _noting(change):
+            _give_up(change, Hindrance.OTHER_ACCOUNT())
 
 
 def _next(account_id: int) -> tuple[NameserverChange | None, datetime | None]:
@@ -90,7 +98,9 @@ def _try(change: NameserverChange) -> None:
                 _give_up(change, error.problem)
     except _Over:
         pass
-    NameserverChange.objects.filter(pk=change.pk).update(rest_until=timezone.now() + rest)
+    with lease.fenced():
+        NameserverChange.objects.filter(pk=change.pk).update(rest_until=timezone.now() + rest)
+        tell_staff(account, change)
 
 
 def _apply(change: NameserverChange, registrar: Registrar) -> None:

@@ -25,6 +25,7 @@ class Seen(NamedTuple):
     addresses: list[str]
     is_signed: bool | None
     has_mx: bool | None
+    is_about_www: bool = False
 
 
 class _StandIn(DoHNameserver):
@@ -57,17 +58,25 @@ def resolver() -> dns.resolver.Resolver:
 
 def look_at(name: str, asked: dns.resolver.Resolver) -> Seen:
     """Raises `NotCalled`."""
-    if (four := _records(name, "A", asked)) is None:
+    points_here, addresses = _where(name, asked)
+    if points_here is None and not addresses:
         return Seen(None, [], None, None)
-    six, signatures, mail = (_records(name, kind, asked) for kind in ("AAAA", "DS", "MX"))
+    signatures, mail = (_records(name, kind, asked) for kind in ("DS", "MX"))
+    is_signed = None if signatures is None else bool(signatures)
+    has_mx = None if mail is None else any(record.exchange != dns.name.root for record in mail)
+    if points_here and not (www := _where(f"www.{name}", asked))[0]:
+        return Seen(*www, is_signed, has_mx, is_about_www=True)
+    return Seen(points_here, addresses, is_signed, has_mx)
+
+
+def _where(host: str, asked: dns.resolver.Resolver) -> tuple[bool | None, list[str]]:
+    """Whether it points here, and its addresses."""
+    if (four := _records(host, "A", asked)) is None:
+        return None, []
+    six = _records(host, "AAAA", asked)
     addresses = sorted(record.address for record in four + (six or []))
     is_elsewhere = not set(addresses) <= set(settings.LANDER_ADDRESSES)
-    return Seen(
-        points_here=False if is_elsewhere else None if six is None else bool(addresses),
-        addresses=addresses,
-        is_signed=None if signatures is None else bool(signatures),
-        has_mx=None if mail is None else any(record.exchange != dns.name.root for record in mail),
-    )
+    return False if is_elsewhere else None if six is None else bool(addresses), addresses
 
 
 def _records(name: str, kind: str, asked: dns.resolver.Resolver) -> list[Any] | None:

@@ -89,6 +89,8 @@ class DnsCheck(models.Model):
     due_at = models.DateTimeField(db_index=True)
     points_here = models.BooleanField(null=True, db_index=True)
     addresses = models.JSONField(default=list)
+    # The name itself points here, and the two above are of `www`.
+    is_about_www = models.BooleanField(default=False)
     is_signed = models.BooleanField(null=True)  # It has a DS record.
     has_mx = models.BooleanField(null=True)
 

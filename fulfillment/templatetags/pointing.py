@@ -7,9 +7,7 @@ from django import template
 from catalog.models import Domain
 from core.preview import preview
 from fulfillment.dns import checking, lookup
-from fulfillment.dns.models import NameserverChange
 
-State = NameserverChange.State
 register = template.Library()
 
 
@@ -18,5 +16,4 @@ def names_pointing_elsewhere() -> dict[str, Any]:
     return {
         "is_checked": lookup.can_ask(),
         "elsewhere": preview(checking.found(Domain.objects.all(), points_here=False)),
-        "has_failures": NameserverChange.objects.filter(state__in=[State.REFUSED, State.UNKNOWN]).exists(),
     }

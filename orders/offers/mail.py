@@ -22,4 +22,5 @@ def send_offer_mail(move_id: int, to: str) -> None:
         mail.send("mail/staff/offer.txt", context, [shop_settings().email], cause, offer.buyer.email)
     elif offer.buyer.is_active:
         context["pay_url"] = settings.SITE_URL + reverse("buy_agreed", args=[offer.pk])
+        context["may_add_tax"] = shop_settings().charges_tax and not shop_settings().prices_include_tax
         mail.send("mail/offer.txt", context, [offer.buyer.email], cause, language=offer.language)

@@ -2,27 +2,30 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Case, F, TextField, Value, When
-from django.db.models.functions import Greatest
+from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from catalog.models import Interest
+from catalog.models import Domain, Interest
 from core.money import Money
 from orders.errors import NotForSale, Refusal, Stale
 from orders.locks import lock_buyer, lock_domain
 from orders.models import PrivateLink
 from orders.offers import rules
-from orders.offers.models import MoveKind, Offer, OfferStatus, Party
+from orders.offers.models import Move, MoveKind, Offer, OfferStatus, Party
 from orders.offers.moves import append
 from orders.offers.settling import settle
 from orders.people import mailbox_of
 from orders.sealing import no_agreed_price
 from seller.settings import shop_settings
+
+# Or a buyer would withdraw from a counter-offer, begin again, and get the floor.
+SELLER_STAYS_IN_FOR = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -119,11 +122,16 @@ def _bid(offer: Offer, amount_minor: int, message: str) -> None:
     append(offer, Party.BUYER, MoveKind.OFFER, amount_minor=amount_minor, message=message)
     _count_interest(offer)
     # The floor comes last, so an amount that is not accepted costs the same work on either side of it.
-    if shop_settings().accept_floor and _can_be_sold(offer) and _reaches_floor(offer):
+    if shop_settings().accept_floor and _is_left_to_the_shop(offer) and _reaches_floor(offer):
         append(offer, Party.SHOP, MoveKind.ACCEPT)
 
 
-def _can_be_sold(offer: Offer) -> bool:
+def _is_left_to_the_shop(offer: Offer) -> bool:
+    """Not once the seller has answered this buyer about the name, or has unlisted it."""
+    lately = Q(offer__mailbox=offer.mailbox, at__gt=timezone.now() - SELLER_STAYS_IN_FOR)
+    answers = Move.objects.filter(Q(offer=offer) | lately, offer__domain=offer.domain_id, by=Party.SELLER)
+    if offer.domain.status != Domain.Status.LISTED or answers.exists():
+        return False
     with suppress(Refusal):
         rules.check_can_be_sold(offer)
         return True
@@ -136,9 +144,11 @@ def _reaches_floor(offer: Offer) -> bool:
 
 
 def _count_interest(offer: Offer) -> None:
-    is_best = When(best_offer_minor__lt=offer.amount_minor, then=Value(offer.currency))
-    Interest.objects.filter(domain=offer.domain_id).update(
-        offers=F("offers") + int(offer.version == 1),
-        best_offer_minor=Greatest("best_offer_minor", offer.amount_minor),
-        best_offer_currency=Case(is_best, default=F("best_offer_currency"), output_field=TextField()),
-    )
+    """The shop knows no exchange rates. So the best changes its currency only to the name's own."""
+    totals = Interest.objects.filter(domain=offer.domain_id)
+    if offer.version == 1:
+        totals.update(offers=F("offers") + 1)
+    is_beaten = Q(best_offer_currency__in=("", offer.currency), best_offer_minor__lt=offer.amount_minor)
+    if offer.currency == rules.currency_for(offer.domain):
+        is_beaten |= ~Q(best_offer_currency=offer.currency)
+    totals.filter(is_beaten).update(best_offer_minor=offer.amount_minor, best_offer_currency=offer.currency)

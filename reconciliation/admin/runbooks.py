@@ -318,6 +318,12 @@ RUNBOOKS: dict[str, tuple[StrOrPromise | If, ...]] = {
         _("A name comes back by itself once it is renewed or in the account again. Mark any that you sold."),
         _("Then dismiss the case."),
     ),
+    Reason.NAMESERVERS_FAILED: (
+        "You asked for nameservers to be changed or put back, and the registrar has not shown that it did.",
+        "Find the names under Domains, with the DNS filter: “Nameservers: not changed” and “cannot tell”.",
+        "Mend the cause and choose the action again. This case closes by itself once all are done.",
+        "Or change them at the registrar, and dismiss the case.",
+    ),
     Reason.JOB_FAILED: (
         _("Background work was refused for good or kept failing, and the shop has stopped trying."),
         _("Mend the cause. The log has the details, under the task's key."),

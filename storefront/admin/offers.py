@@ -23,6 +23,7 @@ from orders.offers.models import LIVE, Offer, OfferStatus, Party
 from orders.offers.wording import STATUS_FOR_SELLER, headline
 from orders.people import mailbox_of
 from orders.ways_to_pay import ways_to_pay
+from seller.settings import shop_settings
 from storefront.offer_forms import MoveForm
 from storefront.views.orders import buyer_of
 
@@ -161,6 +162,7 @@ def _surroundings(offer: Offer) -> dict[str, Any]:
         "offer": offer,
         "domain": offer.domain,
         "can_be_paid": bool(ways_to_pay(offer.amount)),
+        "selling": shop_settings(),
         "badge": _badge(offer),
         "thread": [(move, headline(move, Party.SELLER)) for move in offer.moves.select_related("staff")],
         "refusals": rules.refusals(offer, Party.SELLER),

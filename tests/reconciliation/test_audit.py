@@ -5,6 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from catalog.models import Domain
+from fulfillment.dns import nameservers
 from orders.models import ReviewCase
 from orders.resolution import dismiss
 from payments import decisions
@@ -116,6 +118,16 @@ def charged(shop):
     wait_for(shop, lease(shop, paid=1), 2)
 
 
+def to_be_pointed(shop):
+    shop.list()
+    nameservers.change(Domain.objects.all(), ["ns1.shop.example", "ns2.shop.example"])
+
+
+def pointed(shop):
+    to_be_pointed(shop)
+    shop.drain()
+
+
 def gap(shop):
     shop.refund(purchase(leasing(shop), 1))
     shop.catch_up()
@@ -202,6 +214,8 @@ PLANTED = [
     ("purchase_has_its_invoice", invoiced, "DELETE FROM accounting_invoice"),
     ("credit_notes_follow_refunds", invoiced, "DELETE FROM accounting_invoice WHERE kind = 'credit_note'"),
     ("one_mode_and_account", unpaid, "UPDATE orders_order SET livemode = true"),
+    ("nameserver_change_is_attended", to_be_pointed, NO_JOBS),
+    ("old_nameservers_are_kept", pointed, "UPDATE fulfillment_nameserverchange SET before = NULL"),
     ("one_mode_and_account", paid, "UPDATE payments_payment SET account = 'acct_other'"),
     ("payout_adds_up", paid_out, "UPDATE accounting_balancetransaction SET payout_id = NULL"),
     ("ledger_counts_once", exported, "UPDATE accounting_ledgerentry SET key = '', date = date - id::int"),

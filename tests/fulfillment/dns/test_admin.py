@@ -7,6 +7,7 @@ from catalog.models import Domain
 from fulfillment.dns.admin import actions
 from fulfillment.dns.checking import check_dns
 from fulfillment.dns.models import NameserverChange
+from orders.models import ReviewCase
 from tests.support.forms import form_on
 from tests.support.shop import NAME
 
@@ -105,7 +106,9 @@ def test_a_names_page_says_why_its_change_was_refused(admin_client, shop):
     shop.drain()
     page = admin_client.get(f"{DOMAINS}{domain.pk}/change/")
     assert "<strong>not changed</strong>. The registrar answered 400." in said(page)
-    assert "Some changes of nameservers need a look." in admin_client.get("/admin/").text
+    assert "Nameservers were not changed" in admin_client.get("/admin/").text
+    case = admin_client.get(f"/admin/orders/reviewcase/{ReviewCase.objects.get().pk}/").text
+    assert NAME in case and "The registrar answered 400." in case
 
 
 def test_findings_show_in_the_list_and_at_home_and_cannot_tell_is_kept_apart(admin_client, shop, portfolio):

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.utils.html import strip_tags
 
 from catalog.models import Domain
 from fulfillment.dns import checking, nameservers
@@ -45,6 +46,22 @@ def test_only_an_answer_counts_as_a_no(shop, records, points_here):
     shop.sandbox.resolver.records = {(NAME, kind): values for kind, values in records.items()}
     check_dns()
     assert DnsCheck.objects.get().points_here is points_here
+
+
+@pytest.mark.parametrize(
+    ("addresses", "says"),
+    [
+        (["192.0.2.9"], "Does not point here at www: it leads to 192.0.2.9."),
+        ([], "Does not point here at www: it has no address."),
+        (None, "Cannot tell at www."),
+    ],
+)
+def test_www_must_point_here_too(shop, admin_client, addresses, says):
+    domain = shop.list()
+    shop.registry[NAME].nameservers = OURS
+    shop.sandbox.resolver.records = {(f"www.{NAME}", "A"): addresses}
+    check_dns()
+    assert says in strip_tags(admin_client.get(f"/admin/catalog/domain/{domain.pk}/change/").text)
 
 
 def test_a_resolver_that_is_down_cannot_tell(shop):

@@ -1,17 +1,20 @@
 """Changing a name's nameservers at its registrar, and putting them back."""
 
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.core.exceptions import ValidationError
 
-from catalog.models import Domain
+from catalog.models import Domain, RegistrarAccount
 from fulfillment.custody.accounts import connect
 from fulfillment.dns import nameservers
 from fulfillment.dns.hosts import parse_nameservers
 from fulfillment.dns.models import NameserverChange
 from fulfillment.registrars import ADAPTERS
+from orders.models import ReviewCase
 from tests.support.shop import NAME
+from tests.support.threads import at_once
 
 OURS = ("ns1.shop.example", "ns2.shop.example")
 OLD = ("a.old.example", "b.old.example")
@@ -70,6 +73,7 @@ def test_a_name_that_is_paid_for_meanwhile_is_left_alone(shop, record):
     shop.wait(minutes=11)
     assert (state(), record.nameservers) == ("refused", OLD)
     assert "paid for or sold" in NameserverChange.objects.get().why
+    assert shop.reasons() == []
     assert nameservers.change(names(), OURS) == 0
 
 
@@ -101,6 +105,41 @@ def test_a_refusal_is_shown_and_leaves_nothing_to_put_back(shop, record):
     assert (state(), sets(shop), record.nameservers) == ("refused", 1, OLD)
     assert "answered 400" in NameserverChange.objects.get().why
     assert nameservers.put_back(names()) == 0
+
+
+def test_refusals_share_one_case_which_closes_once_the_names_are_changed(shop, record):
+    shop.list("other.example")
+    shop.sandbox.faults.answer(*SET, 400, times=2)
+    nameservers.change(names(), OURS)
+    shop.wait(minutes=1)
+    assert ReviewCase.objects.open().get(reason="nameservers_failed").evidence["count"] == 2
+    nameservers.change(names(), OURS)
+    shop.wait(minutes=1)
+    assert shop.reasons() == []
+
+
+@pytest.mark.parametrize("hook", ["before", "after"])
+@pytest.mark.parametrize("call", [("GET", NAME), SET], ids=["read", "set"])
+@pytest.mark.parametrize("hosts", [THEIRS, OLD], ids=["change", "put back"])
+def test_a_request_during_a_call_to_the_registrar_has_the_last_word(shop, record, hook, call, hosts):
+    second = (
+        partial(nameservers.put_back, names())
+        if hosts == OLD
+        else partial(nameservers.change, names(), hosts)
+    )
+    getattr(shop.sandbox.faults, hook)(*call, lambda: at_once(second))
+    nameservers.change(names(), OURS)
+    shop.wait(minutes=10)
+    assert (record.nameservers, shop.reasons()) == (hosts, [])
+    assert NameserverChange.objects.get().old_hosts == (() if hosts == OLD else OLD)
+
+
+def test_a_change_does_not_wait_for_ever_for_an_account_that_was_deleted(shop, record):
+    nameservers.change(names(), OURS)
+    names().update(account=None)
+    RegistrarAccount.objects.all().delete()
+    shop.drain()
+    assert (state(), record.nameservers) == ("refused", OLD)
 
 
 def test_a_registrar_that_never_says_what_it_did_ends_as_cannot_tell(shop, record):

@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from catalog.models import Domain, Interest
 from catalog.portfolio.plan import holds
 from catalog.states import State, in_state
+from core.money import Money
 from orders.errors import NameTaken, NotForSale, Refusal, Stale
 from orders.models import Order, PrivateLink
 from orders.offers import rules
@@ -220,6 +221,29 @@ def test_the_floor_accepts_nothing_until_it_is_switched_on_and_then_reserves_not
     assert shop.seal(email=RIVAL).amount_minor == PRICE
 
 
+@pytest.mark.parametrize("answer", ["offer", "message"])
+def test_the_shop_does_not_accept_over_the_head_of_a_seller_who_has_answered(shop, answer):
+    choose(accept_floor=True)
+    answered = seller(shop, offer(shop), answer, 140_000, "It is worth more.")
+    assert buyer(answered, "offer", FLOOR).status == "open"
+    assert offer(shop, FLOOR, RIVAL).status == "accepted"
+
+
+def test_beginning_again_does_not_get_round_the_sellers_answer_for_a_month(shop):
+    choose(accept_floor=True)
+    seller(shop, offer(shop), "decline")
+    assert offer(shop, FLOOR, "buyer+again@example.com").status == "open"
+    shop.wait(days=31)
+    assert offer(shop, FLOOR).status == "accepted"
+
+
+def test_the_shop_accepts_nothing_for_a_name_that_was_unlisted(shop):
+    choose(accept_floor=True)
+    seen = offer(shop)
+    shop.set_status("unlisted")
+    assert buyer(seen, "offer", FLOOR).status == "open"
+
+
 def test_a_mailbox_makes_three_offers_a_day_and_the_fourth_learns_nothing(shop):
     choose(accept_floor=True)
     buyer(buyer(offer(shop), "offer", 91_000), "decline")
@@ -270,6 +294,15 @@ def test_a_name_counts_its_negotiations_and_keeps_the_best_amount(shop):
         95_000,
         "EUR",
     )
+
+
+def test_a_larger_number_in_another_currency_is_not_a_better_offer(shop):
+    shop.list(price=None)
+    offer(shop, 500_000, currency="USD"), offer(shop, 900_000, RIVAL, currency="KRW")
+    assert Interest.objects.get().best_offer == Money(500_000, "USD")
+    Domain.objects.update(**LIMITS)
+    offer(shop, email="third@example.com")
+    assert Interest.objects.get().best_offer == Money(OFFERED, "EUR")
 
 
 @pytest.mark.parametrize("change", [{"amount_minor": 1}, {"message": "Other words"}])

@@ -13,6 +13,7 @@ from django.utils import timezone
 from catalog.models import Domain
 from fulfillment.actions import buyer
 from fulfillment.custody.sync import sync_custody
+from fulfillment.dns import nameservers as dns
 from fulfillment.leases import nameservers
 from orders.errors import Refusal
 from orders.models import Order
@@ -116,6 +117,13 @@ def the_sync_finds_a_name_gone(shop):
     shop.order()
     shop.registry.lose(NAME)
     sync_custody()
+
+
+@case("nameservers_failed", "Dismiss", ends_as="awaiting_payment")
+def the_registrar_refuses_nameservers(shop):
+    shop.order()
+    shop.sandbox.faults.answer("POST", ":setNameservers", 400)
+    dns.change(Domain.objects.all(), ["ns1.shop.example", "ns2.shop.example"])
 
 
 @case("excess_payment", "Refund", ends_as="awaiting_fulfillment")

@@ -115,6 +115,8 @@ def test_domains_sorts_by_visits_and_by_expiry_and_a_names_page_has_its_chart(ad
     assert order("o=6") == ["calm", "busy", "none"]
     Interest.objects.filter(domain=calm).update(offers=2, best_offer_minor=5000, best_offer_currency="USD")
     assert order("o=-8")[0] == order("o=-9")[0] == "calm"
+    Interest.objects.filter(domain=busy).update(best_offer_minor=7000, best_offer_currency="JPY")
+    assert order("o=-9") == order("o=9")[::-1] == ["calm", "busy", "none"]
     assert ">$50<" in admin_client.get("/admin/catalog/domain/").text
     page = admin_client.get(f"/admin/catalog/domain/{busy.pk}/change/").text
     assert re.findall(r'height="(\d+)"><title>[^<]*: ([\d,]+)', page) == [("60", "600"), ("120", "1,200")]

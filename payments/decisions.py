@@ -25,7 +25,6 @@ from orders.resolution import (
     resolving_for_order,
 )
 from orders.states import State
-from payments import schedule
 from payments.balance import PaymentBalance
 from payments.collecting import attempts
 from payments.models import Payment, RefundIntent
@@ -220,11 +219,15 @@ def _resolving_money(
 def _keep(decision: Decision, payment_ids: list[str]) -> None:
     payments = Payment.objects.filter(payment_id__in=payment_ids)
     payments.update(accepted=False, kept=True)
+    _close_doubts(payment_ids)
+    for payment in payments:
+        _tell_of_keeping(decision, PaymentBalance.of(payment).held)
+
+
+def _close_doubts(payment_ids: list[str]) -> None:
     doubts = ReviewCase.objects.filter(payment_id__in=payment_ids)
     close_all(doubts.filter(reason=Reason.REFUND_FAILED), Resolution.PAYMENT_KEPT, waive=True)
     close_all(doubts.exclude(reason__in=[Reason.DISPUTE, Reason.REFUND_UNKNOWN]), Resolution.PAYMENT_KEPT)
-    for payment in payments:
-        _tell_of_keeping(decision, PaymentBalance.of(payment).held)
 
 
 def _tell_of_keeping(decision: Decision, amount: Money) -> None:
@@ -243,6 +246,7 @@ def may_call_off(about: Matter) -> None:
     )
     order, balance = order_of(about), balance_of(about)
     require(balance.payment.accepted and not (order.fulfilled_at or order.money_returned))
+    require(not order.has_ended_early)
     require(not any(each.on_its_way_back for each in _purchases(balances_of(about))))
     if case.reason == Reason.PARTIAL_REFUND:
         require(balance.is_returned)
@@ -258,7 +262,14 @@ def call_off(decision: Decision) -> None:
         # If the event was false, its session may still be open.
         channel_of(attempt).cancel(attempt)
     with resolving_for_order(decision, may_call_off, Resolution.CALLED_OFF, waive=True) as order:
-        _keep(decision, [each.payment_id for each in schedule.purchases_of(order)])
+        purchases = _purchases(balances_of(Matter(order)))
+        # A lease's other instalments were earned, as when it ends early in any other way.
+        earned = [e.payment.payment_id for e in purchases if e.payment != balance.payment and e.is_borne_out]
+        _keep(decision, [e.payment.payment_id for e in purchases if e.payment.payment_id not in earned])
+        if earned:
+            _close_doubts(earned)
+            order.lease_ended_at = order.lease_ended_at or timezone.now()
+            notify(order, Milestone.LEASE_ENDED, key="ended")
         order.closed_as = State.CANCELLED
         facts_and_cases.update(order)
 

@@ -48,7 +48,7 @@ def _payment(balance: PaymentBalance) -> Line:
     if not balance.is_borne_out:
         note = _("We cannot match it with our payment provider's record. If you were charged, get in touch.")
         return Line(at, _("Payment not confirmed"), amount, note, pending=not payment.kept)
-    if payment.accepted or payment.is_forfeited:
+    if payment.accepted:
         settled = _("The seller says that the %s above the price was settled with you in another way.")
         note = settled % balance.excess if payment.excess_kept and balance.excess.minor else ""
         return Line(at, _("Payment received"), amount, note, pending=balance.owes_excess)

@@ -17,6 +17,8 @@ def payment_status(order: Order, balances: Sequence[PaymentBalance]) -> PaymentS
     if standing := [purchase for purchase in purchases if not purchase.is_returned]:
         if any(purchase.is_disputed for purchase in standing):
             return PaymentStatus.DISPUTED
+        if order.has_ended_early:
+            return _between_instalments(order)
         # Money that came back to a closed order buys nothing until staff reinstate it.
         if order.closed_as or not all(purchase.is_borne_out for purchase in standing):
             return PaymentStatus.UNDER_REVIEW

@@ -76,6 +76,7 @@ _VIEWS = f"""
         WHERE NOT EXISTS (SELECT FROM job WHERE order_id = o.id AND kind = '{ReviewOrder.kind}')
     )
 """
+_ENDED_EARLY = "(o.lease_ended_at IS NOT NULL AND o.closed_as = 'cancelled')"
 _BEING_INVOICED = f"""EXISTS (
     SELECT FROM job WHERE kind = '{IssueInvoices.kind}' AND args ->> 'payment_pk' = p.id::text
 )"""
@@ -83,9 +84,9 @@ _BEING_INVOICED = f"""EXISTS (
 INVARIANTS = (
     Invariant(
         "payment_is_accounted_for",
-        "Every payment is accepted for an order that holds its name, returned, under an open case, or kept.",
-        """SELECT p.payment_id FROM payment p LEFT JOIN orders_order o ON o.id = p.order_id
-        WHERE NOT (p.accepted AND o.holds_name OR p.returned OR p.kept)
+        "Every payment is a purchase of a held name or an ended lease, returned, under a case, or kept.",
+        f"""SELECT p.payment_id FROM payment p LEFT JOIN orders_order o ON o.id = p.order_id
+        WHERE NOT (p.accepted AND (o.holds_name OR {_ENDED_EARLY}) OR p.returned OR p.kept)
         AND NOT EXISTS (SELECT FROM open_case c WHERE c.payment_id = p.payment_id COLLATE "default")""",
     ),
     Invariant(
@@ -173,7 +174,7 @@ INVARIANTS = (
     Invariant(
         "payment_status_agrees",
         "The payment status that the buyer sees agrees with the purchases.",
-        """SELECT number FROM settled_order o LEFT JOIN bought b ON b.order_id = o.id
+        f"""SELECT number FROM settled_order o LEFT JOIN bought b ON b.order_id = o.id
         WHERE NOT CASE
             WHEN b.order_id IS NULL THEN payment_status NOT IN ('confirmed', 'partly_paid')
             WHEN b.returned AND payment_status IN ('under_review', 'disputed') THEN EXISTS (
@@ -182,6 +183,7 @@ INVARIANTS = (
             WHEN b.refunded THEN payment_status = 'refunded'
             WHEN b.returned THEN payment_status = 'charged_back'
             WHEN b.disputed THEN payment_status = 'disputed'
+            WHEN {_ENDED_EARLY} THEN payment_status IN ('partly_paid', 'processing', 'under_review')
             WHEN closed_as <> '' OR NOT b.sound THEN payment_status = 'under_review'
             WHEN b.instalments = instalment_count THEN payment_status = 'confirmed'
             ELSE payment_status IN ('partly_paid', 'processing', 'under_review') END""",
@@ -202,8 +204,8 @@ INVARIANTS = (
     Invariant(
         "promised_name_is_held",
         "Only the order that holds a name reads “Payment confirmed”, so at most one buyer is promised it.",
-        """SELECT number FROM settled_order
-        WHERE payment_status IN ('confirmed', 'partly_paid') AND NOT holds_name""",
+        f"""SELECT number FROM settled_order o WHERE NOT holds_name
+        AND (payment_status = 'confirmed' OR payment_status = 'partly_paid' AND NOT {_ENDED_EARLY})""",
     ),
     Invariant(
         "excess_is_accounted_for",

@@ -39,9 +39,10 @@ class OrderSummary:
     @property
     def facts(self) -> list[Fact]:
         payment, transfer = self.progress.payment_shown, self.progress.transfer
+        tones = _TONES | ({PaymentStatus.PARTLY_PAID: "stopped"} if self.order.has_ended_early else {})
         return [
-            Fact(str(payment.label), _TONES.get(payment, "stopped")),
-            Fact(self.progress.transfer_label, _TONES.get(transfer, "stopped")),
+            Fact(str(payment.label), tones.get(payment, "stopped")),
+            Fact(self.progress.transfer_label, tones.get(transfer, "stopped")),
         ]
 
     @property

@@ -57,9 +57,15 @@ def _facts(export: Export) -> dict[str, object]:
     }
 
 
+def _type(export: Export) -> str:
+    """A lease is one purchase, however many payments bring its revenue."""
+    is_later = export.kind == Export.Kind.PURCHASE and export.payment.instalment > 1
+    return "instalment" if is_later else export.kind
+
+
 def _to_webhook(export: Export) -> None:
     now = timezone.now()
-    message = {"type": export.kind, "timestamp": export.occurred_at.isoformat(), "data": _facts(export)}
+    message = {"type": _type(export), "timestamp": export.occurred_at.isoformat(), "data": _facts(export)}
     body = json.dumps(message)
     headers = {
         "webhook-id": export.message_id,
@@ -77,10 +83,10 @@ def _to_amplitude(export: Export) -> None:
         # Amplitude drops a repeat only if both of these are the same.
         "insert_id": export.message_id,
         "device_id": facts["order"],
-        "event_type": export.kind,
+        "event_type": _type(export),
         "time": int(export.occurred_at.timestamp() * 1000),
         "productId": facts["domain"],
-        "revenueType": export.kind,
+        "revenueType": _type(export),
         "price": revenue,
         "quantity": 1,
         "revenue": revenue,

@@ -12,6 +12,8 @@ from config.local.ports import LOOPBACK, require_free
 from config.local.programs import ServiceError
 from config.local.watchdog import try_lock
 
+# No Stripe account has it.
+SANDBOX_KEY = "sk_test_demo"
 # Blank counts as unset.
 IGNORED = (
     "DATABASE_URL",
@@ -47,7 +49,7 @@ def _settings(port: int, earlier: dict[str, str]) -> dict[str, str]:
     return {
         **dict.fromkeys(IGNORED, ""),
         "SITE_URL": f"http://{LOOPBACK}:{port}",
-        "STRIPE_SECRET_KEY": "sk_test_demo",
+        "STRIPE_SECRET_KEY": SANDBOX_KEY,
         "STRIPE_WEBHOOK_SECRET": earlier.get("STRIPE_WEBHOOK_SECRET") or f"whsec_{secrets.token_hex(16)}",
         "STRIPE_API_BASE": sandbox,
         "DOMAINSEAL_STAND_IN_URL": sandbox,

@@ -9,7 +9,10 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
+from catalog.models import Domain
 from config.doctor.findings import STRIPE_ERRORS, Finding, Level
+from orders.models import Order
+from orders.states import State
 from payments.stripe import gateway
 from payments.stripe.account import current_shop, stamp_database
 from seller.settings import shop_settings
@@ -46,10 +49,17 @@ PERMISSIONS: dict[str, Callable[[], object]] = {
 }
 
 # Each is sent so that Stripe must refuse it, and nothing is made.
-FOR_TRANSFERS: dict[str, Callable[[], object]] = {
+_OWN_INTENTS: dict[str, Callable[[], object]] = {
     "write Customers": lambda: gateway.create_customer({"payment_method": "pm_none"}, f"trial_{uuid4().hex}"),
     "write PaymentIntents": lambda: gateway.cancel_intent("pi_that_does_not_exist"),
+}
+FOR_TRANSFERS = _OWN_INTENTS | {
     "read cash balances": lambda: gateway.cash_movements("cus_that_does_not_exist"),
+}
+FOR_LEASES = _OWN_INTENTS | {
+    "read PaymentMethods": lambda: gateway.read_card("pm_that_does_not_exist"),
+    "write PaymentMethods": lambda: gateway.detach_card("pm_that_does_not_exist"),
+    "read SetupIntents": lambda: gateway.SETUP_INTENTS.page({"limit": 1}),
 }
 
 
@@ -104,14 +114,20 @@ def _clock(stripe_time: datetime | None, asked_at: datetime) -> Finding:
     return Finding(Level.WARNING, found, remedy)
 
 
+def _has_leases() -> bool:
+    is_offered = shop_settings().max_lease_months or Domain.objects.filter(max_lease_months__gt=0).exists()
+    return bool(is_offered) or Order.objects.filter(state=State.LEASING).exists()
+
+
 def permissions() -> Iterator[Finding]:
     """A restricted key that lacks one of these would take payments, and then release or refund nothing."""
     has_all = True
-    for action, attempt in (PERMISSIONS | (FOR_TRANSFERS if shop_settings().bank_transfer else {})).items():
+    for_transfers = FOR_TRANSFERS if shop_settings().bank_transfer else {}
+    for action, attempt in (PERMISSIONS | for_transfers | (FOR_LEASES if _has_leases() else {})).items():
         try:
             attempt()
         except gateway.StripeRefused:
-            if action not in FOR_TRANSFERS:
+            if action in PERMISSIONS:
                 raise
         except gateway.StripeDenied as denial:
             has_all = False

@@ -102,8 +102,7 @@ def is_true(milestone: Milestone, details: Mapping[str, Any], order: Order, now:
         case Milestone.CHARGED_BACK:
             return any(dispute.is_charged_back for dispute in disputes)
         case Milestone.KEPT:
-            settled = (balance for balance in balances if not balance.payment.is_forfeited)
-            kept = (balance.held if balance.payment.kept else balance.excess for balance in settled)
+            kept = (balance.held if balance.payment.kept else balance.excess for balance in balances)
             return any(_is_meant(amount, details) for amount in kept)
         case Milestone.REFUNDED:
             return any(not (refund.is_pending or refund.has_failed) for refund in refunds)
@@ -127,15 +126,15 @@ def is_true(milestone: Milestone, details: Mapping[str, Any], order: Order, now:
                 "recipient": order.transfer.recipient,
             }
         case Milestone.INSTALMENT_PAID:
-            counted = [each for each in balances if each.payment.accepted or each.payment.is_forfeited]
+            counted = [each for each in balances if each.payment.accepted]
             return any(each.is_borne_out and _is_meant(each.held, details) for each in counted)
         case Milestone.INSTALMENT_OVERDUE:
             is_overdue = now.situation == Situation.LEASE_OVERDUE
             return is_overdue and Position(order).owed[0].number == details["instalment"]
         case Milestone.CARD_SAVED | Milestone.NAMESERVERS:
-            return Position(order).has_begun
+            return Position(order).has_begun and not order.lease_ended_at
         case Milestone.LEASE_ENDED:
-            return now.situation == Situation.LEASE_ENDED
+            return order.has_ended_early
         case Milestone.COMPLETE | Milestone.UPDATE | Milestone.LEASE_NEWS:
             return True
     assert_never(milestone)

@@ -330,7 +330,7 @@ def _about_money(balance: PaymentBalance, order: Order, cases: list[ReviewCase])
         yield (
             gettext("You paid %s more than the price, which a person will settle with you.") % balance.excess
         )
-    if payment.kept and balance.held.minor and not payment.is_forfeited:
+    if payment.kept and balance.held.minor:
         text = gettext(
             "The seller says that your %s was settled with you in another way. If not, get in touch."
         )

@@ -89,7 +89,7 @@ def situation_of(
         case PaymentStatus.UNPAID | PaymentStatus.KEPT:
             return _closed(order, balances) if order.closed_as else _unpaid(order, balances)
         case PaymentStatus.PARTLY_PAID:
-            return _leasing(Position(order))
+            return _ended(balances) if order.has_ended_early else _leasing(Position(order))
         case PaymentStatus.CONFIRMED:
             return _paid(order, cases, paused=paused)
     assert_never(status)
@@ -111,9 +111,13 @@ def _leasing(position: Position) -> Situation:
     return Situation.LEASE_OVERDUE if position.awaits_buyer(timezone.now()) else Situation.LEASE_BY_LINK
 
 
+def _ended(balances: list[PaymentBalance]) -> Situation:
+    """Once anything has gone back, or should have, not all that was paid stays with the seller."""
+    is_whole = not any(each.refunds or each.intents or each.charged_back for each in balances)
+    return Situation.LEASE_ENDED if is_whole else Situation.CLOSED
+
+
 def _closed(order: Order, balances: list[PaymentBalance]) -> Situation:
-    if any(balance.payment.is_forfeited for balance in balances):
-        return Situation.LEASE_ENDED
     if order.closed_as == State.CANCELLED:
         return Situation.CANCELLED if order.cancel_requested_at or balances else Situation.OFF_SALE
     return Situation.CLOSED if balances else Situation.EXPIRED

@@ -74,6 +74,11 @@ class OrderStateMachine(FSMModelMixin, models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def has_ended_early(self) -> bool:
+        """A lease has closed with instalments unpaid. The paid ones stay purchases, and buy no name."""
+        return self.lease_ended_at is not None and self.closed_as == State.CANCELLED
+
     @transition(state, State.AWAITING_PAYMENT, State.LEASING, conditions=[_awaits_more_money])
     def start_lease(self) -> None:
         """The first of several instalments met the seal."""
@@ -142,12 +147,12 @@ class OrderStateMachine(FSMModelMixin, models.Model):
 
     @transition(
         state,
-        [*_PAYING, *_PAID, State.NEEDS_REVIEW],
+        [*_PAYING, *_PAID, State.NEEDS_REVIEW, State.REFUNDED],
         State.CANCELLED,
         conditions=[_was_called_off],
     )
     def cancel(self) -> None:
-        """The buyer or staff called the sale off, or the name went off sale."""
+        """The sale was called off, the name went off sale, or an ended lease's refund failed."""
 
     @transition(
         state,
@@ -160,7 +165,7 @@ class OrderStateMachine(FSMModelMixin, models.Model):
 
     @transition(
         state,
-        [*_PAYING, *_PAID, State.NEEDS_REVIEW],
+        [*_PAYING, *_PAID, State.NEEDS_REVIEW, State.CANCELLED],
         State.REFUNDED,
         conditions=[_has_lost_its_money],
     )

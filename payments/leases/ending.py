@@ -64,7 +64,6 @@ def finish(order: Order) -> None:
         if order.paid_at:
             order.lease_ended_at = None
         elif _may_close(order):
-            order.payments.filter(accepted=True).update(accepted=False, kept=True)
             order.closed_as = State.CANCELLED
             facts_and_cases.update(order)
             notify(order, Milestone.LEASE_ENDED, key="ended")

@@ -32,7 +32,7 @@ class Position:
 
     @cached_property
     def owed(self) -> list[Instalment]:
-        counted = (each for each in self.payments if each.accepted or each.is_forfeited)
+        counted = (each for each in self.payments if each.accepted)
         numbers = schedule.unpaid(self.order, counted)
         return [each for each in self.instalments if each.number in numbers]
 

@@ -131,11 +131,6 @@ class Payment(ForInstalments):
         return self.payment_id
 
     @property
-    def is_forfeited(self) -> bool:
-        """It paid for a lease that ended early, and stays with the seller."""
-        return self.kept and not self.objection and self.order is not None and self.order.is_lease
-
-    @property
     def amount(self) -> Money:
         return Money(self.amount_minor, self.currency)
 

@@ -39,7 +39,7 @@ def update(order: Order) -> None:
 def review(balance: PaymentBalance, order: Order | None, purchases: Sequence[PaymentBalance] = ()) -> None:
     """Every payment is a purchase, returned, expressly kept, or under an open case."""
     payment = balance.payment
-    guards_name = payment.accepted and order is not None and order.fulfilled_at is None
+    guards_name = payment.accepted and order is not None and not _is_earned(order)
     _close_settled_refund_questions(balance)
     # While other instalments stand, one that has gone back is a part of the price that is missing.
     leaves_a_gap = order and guards_name and not (order.money_returned or order.closed_as)
@@ -70,6 +70,11 @@ def review(balance: PaymentBalance, order: Order | None, purchases: Sequence[Pay
         _review_excess(balance, order)
 
 
+def _is_earned(order: Order) -> bool:
+    """The order's purchases are the seller's, and no name waits on them any more."""
+    return order.fulfilled_at is not None or order.has_ended_early
+
+
 def name_has_gone(order: Order) -> bool:
     """For a paid order. Once its hand-over has begun, that asks the registrar in place of the sync."""
     domain, lost = order.domain, (StatusReason.NOT_IN_ACCOUNT, StatusReason.FROZEN)
@@ -85,7 +90,7 @@ def _sale_elsewhere(order: Order) -> dict[str, object]:
 
 def _review_excess(balance: PaymentBalance, order: Order) -> None:
     payment = balance.payment
-    if balance.owes_excess and not order.closed_as:
+    if balance.owes_excess and (order.has_ended_early or not order.closed_as):
         evidence = {"paid": payment.amount, "price": payment.price}
         excess = Stop(Reason.EXCESS_PAYMENT, payment.payment_id, evidence, amount=balance.excess)
         _open(excess, payment, order, blocking=False)
@@ -111,7 +116,7 @@ def _review_returned(balance: PaymentBalance, order: Order | None) -> None:
 def _objection(payment: Payment, order: Order | None) -> Reason | None:
     if payment.accepted:
         # A refund failed, or a lost dispute was won, after the order had closed.
-        return Reason.LATE_PAYMENT if order and order.closed_as and not order.fulfilled_at else None
+        return Reason.LATE_PAYMENT if order and order.closed_as and not _is_earned(order) else None
     return None if payment.kept else Reason(payment.objection)
 
 

@@ -426,6 +426,7 @@ FRAUD_WARNINGS: ListEndpoint[EarlyFraudWarningListParams] = ListEndpoint(
     lambda api: api.radar.early_fraud_warnings
 )
 REVIEWS: ListEndpoint[sdk.ReviewListParams] = ListEndpoint(lambda api: api.reviews)
+SETUP_INTENTS: ListEndpoint[sdk.SetupIntentListParams] = ListEndpoint(lambda api: api.setup_intents)
 EVENTS: ListEndpoint[sdk.EventListParams] = ListEndpoint(lambda api: api.events)
 WEBHOOK_ENDPOINTS: ListEndpoint[sdk.WebhookEndpointListParams] = ListEndpoint(
     lambda api: api.webhook_endpoints

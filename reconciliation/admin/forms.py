@@ -152,6 +152,8 @@ def refund_effect(dossier: Dossier, asked: Mapping[str, Any]) -> StrOrPromise:
         return _("This payment is not a purchase.")
     if order.fulfilled_at:
         return _("The buyer already has the name, and keeps it.")
+    if order.has_ended_early:
+        return "The lease has ended, and stays so."
     if amount.minor <= balance.excess.minor:
         return _("This was paid above the price, so the sale goes on.")
     others_stand = any(

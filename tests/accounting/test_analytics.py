@@ -13,6 +13,7 @@ from orders.resolution import dismiss, retry_job
 from payments.decisions import accept_payment
 from payments.models import WireEntry
 from payments.wire import entries
+from tests.payments.leases import lease
 from tests.payments.wires import record, wire_order
 from tests.support.shop import PRICE
 
@@ -220,3 +221,9 @@ def test_a_wire_that_was_recorded_by_mistake_is_taken_back(shop, analytics):
     entries.reverse(shop.page_of(order), WireEntry.objects.get())
     shop.drain()
     assert revenue(analytics) == [("purchase", 1500), ("refund", -1500)]
+
+
+def test_a_lease_is_one_purchase_and_brings_all_its_revenue(shop, analytics):
+    lease(shop, paid=3)
+    assert revenue(analytics) == [("instalment", 500), ("instalment", 500), ("purchase", 500)]
+    assert kinds(analytics) == ["instalment", "instalment", "purchase"]

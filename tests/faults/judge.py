@@ -247,7 +247,7 @@ def _bad_ending(order, outside):
     """For an order with no open case."""
     name, payments = order.domain_name, order.payments.all()
     for payment in payments:
-        is_the_price = payment.accepted and order.state == "fulfilled"
+        is_the_price = payment.accepted and (order.state == "fulfilled" or order.has_ended_early)
         held = payment.payment_id in outside.paid and outside.money_held(payment.payment_id)
         if held and not (is_the_price or payment.kept) and order.state in ("fulfilled", *CLOSED):
             yield Problem("money kept for nothing", payment.payment_id)

@@ -63,4 +63,5 @@ class Outside:
         """The kind, payment and id of each event that an analytics receiver counted."""
         for event in self.receivers[receiver].counted:
             facts = event.get("data") or event["event_properties"]
-            yield event.get("type") or event["event_type"], facts["payment_id"], facts["id"]
+            kind = event.get("type") or event["event_type"]
+            yield "purchase" if kind == "instalment" else kind, facts["payment_id"], facts["id"]

@@ -38,7 +38,7 @@ def _is_up_to_date(payment, outside):
 def _about_money_held(order, told, payment, held):
     if told.payment == "unpaid" or told.received_at is None:
         yield Problem("money held is called not paid", payment.payment_id)
-    is_the_price = payment.accepted and not order.closed_as
+    is_the_price = payment.accepted and (order.has_ended_early or not order.closed_as)
     is_over = payment.currency == order.currency and held > order.amount_minor and not payment.excess_kept
     is_owed = is_over if is_the_price else not payment.kept
     if is_owed and not ReviewCase.objects.open().filter(payment_id=payment.payment_id).exists():

@@ -94,7 +94,8 @@ def test_after_a_lost_dispute_staff_can_end_the_lease_and_keep_the_rest(shop, st
     shop.catch_up()
     decisions.call_off(shop.decision(order, "dispute"))
     shop.drain()
-    assert shop.facts(order) == ("cancelled", "kept", "not_started")
+    assert shop.facts(order) == ("cancelled", "partly_paid", "not_started")
+    assert (purchase(order, 2).kept, shop.milestones(order)[-1]) == (False, "lease_ended")
     assert (shop.fresh(order).holds_name, shop.reasons(order)) == (False, [])
 
 

@@ -17,7 +17,7 @@ from tests.faults.simulation import mishaps, staff
 from tests.faults.simulation.run import make, one_of
 from tests.payments.leases import lease
 
-NAME, MONTHS = "code.example", 8
+NAME, MONTHS, AFTERMATH = "code.example", 8, 6
 CALLS = [("POST", "^/v1/payment_intents$"), ("POST", "/confirm$"), ("POST", "/cancel$"), ("GET", "^/v1/")]
 
 
@@ -37,6 +37,17 @@ def step(run, dice):
     run.catch_up() if dice.random() < 0.7 else run.work(dice.choice([0, 1, 3]))
 
 
+def break_off(run, dice):
+    """The dice seldom end a lease. Here the buyer does, while a charge is due, and life goes on after it."""
+    run.note("a month passes")
+    run.shop.clock.shift(timedelta(days=31))
+    run.work(dice.choice([0, 1, 3]))
+    end(run, dice)
+    for _ in range(AFTERMATH):
+        step(run, dice)
+        run.check_safety()
+
+
 def finish(run):
     """Once the faults stop, Stripe's books show no instalment paid twice, and the lease is not stuck."""
     run.sandbox.faults.clear()
@@ -47,6 +58,11 @@ def finish(run):
     assert set(paid) == set(order().payments.values_list("payment_id", flat=True))
     assert not order().payments.exclude(objection="").exclude(objection="name_off_sale")
     assert not position_of(order()).is_to_be_charged(timezone.now())
+    if order().has_ended_early:
+        run.reached["an early end"] += 1
+        assert not run.stripe.cards_of(order().customer.id)
+    elif order().lease_ended_at and not order().closed_as:
+        assert order().cases.open().exists()
 
 
 def _interrupt_a_call(run, dice):

@@ -12,7 +12,7 @@ from tests.support.shop import NAME
 
 OWN = ("a.seller.example", "b.seller.example")
 THEIRS = ("a.buyer.example", "b.buyer.example")
-ENDED = ("cancelled", "kept", "not_started")
+ENDED = ("cancelled", "partly_paid", "not_started")
 
 
 def leased(shop, **how):
@@ -138,7 +138,7 @@ def test_nothing_is_forfeited_while_the_name_has_gone(shop):
     shop.set_status("sold")
     ending.end_by_buyer(order)
     shop.drain()
-    assert (shop.reasons(order), purchase(order, 1).kept) == (["name_gone"], False)
+    assert (shop.reasons(order), shop.fresh(order).has_ended_early) == (["name_gone"], False)
     shop.refund(purchase(order, 1))
     shop.catch_up()
     assert (shop.state(order), shop.reasons(order)) == ("refunded", [])

@@ -115,7 +115,7 @@ def write(statement: str, *params: Any) -> None:
 def insert(statement: str, **row: object) -> None:
     """The same for a statement whose one parameter is a JSON array of rows. Rows that wait share it."""
     if (waiting := _waiting.get()) is None:
-        run(statement, _json([row]))
+        run(statement, as_json([row]))
     else:
         waiting.rows.setdefault(statement, []).append(row)
 
@@ -128,13 +128,13 @@ def writing_together() -> Iterator[None]:
         yield
     finally:
         _waiting.reset(token)
-    writes = waiting.writes + [(statement, (_json(rows),)) for statement, rows in waiting.rows.items()]
+    writes = waiting.writes + [(statement, (as_json(rows),)) for statement, rows in waiting.rows.items()]
     if writes:
         parts = (f"write_{number} AS ({statement})" for number, (statement, _) in enumerate(writes))
         run(f"WITH {', '.join(parts)} SELECT", *(param for _, params in writes for param in params))
 
 
-def _json(rows: list[dict[str, object]]) -> str:
+def as_json(rows: list[dict[str, object]]) -> str:
     return json.dumps(rows, default=datetime.isoformat)
 
 

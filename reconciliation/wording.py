@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from fulfillment.dns.models import Hindrance
 from fulfillment.leases.custody import Trouble
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars.failures import Failure
@@ -30,6 +31,7 @@ FAMILIES = (
     Difference,
     Remark,
     Trouble,
+    Hindrance,
 )
 
 

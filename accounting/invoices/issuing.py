@@ -8,7 +8,6 @@ from accounting.invoices.models import Invoice
 from accounting.invoices.rates import Rate, rate_for
 from accounting.invoices.sums import Sums, balance
 from accounting.jobs import IssueInvoices, MailInvoice
-from core import sql
 from core.money import Money
 from core.outbox.lease import fenced
 from orders.models import Order
@@ -24,8 +23,9 @@ _INHERITED = ("paid_on", "currency", "home_currency", "exchange_rate", "rate_day
 
 
 def queue_for_payment(payment: Payment, **_signal: object) -> None:
-    if payment.order_id and sql.rows(_IS_INVOICED, payment.order_id):
-        IssueInvoices(payment.pk, payment.order_id).enqueue(f"{payment.payment_id}:{uuid4()}")
+    if payment.order_id:
+        job = IssueInvoices(payment.pk, payment.order_id)
+        job.enqueue_if(f"{payment.payment_id}:{uuid4()}", _IS_INVOICED, payment.order_id)
 
 
 def queue_for_refund(refund: Refund, **_signal: object) -> None:

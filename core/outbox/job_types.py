@@ -32,6 +32,11 @@ _INSERT = """
     SELECT key, kind, queue, args, order_id, created_at, due_at
     FROM jsonb_populate_recordset(NULL::outbox_job, %s) ON CONFLICT (key) DO NOTHING
 """
+_INSERT_IF = """
+    INSERT INTO outbox_job (key, kind, queue, args, order_id, created_at, due_at)
+    SELECT key, kind, queue, args, order_id, created_at, due_at
+    FROM jsonb_populate_recordset(NULL::outbox_job, %s) WHERE EXISTS ({}) ON CONFLICT (key) DO NOTHING
+"""
 
 
 @dataclass_transform()
@@ -53,20 +58,19 @@ class JobType:
 
     def enqueue(self, key: str, due_at: datetime | None = None) -> None:
         """Add it in the caller's transaction. `key` names the cause: one cause makes one job of a kind."""
-        args, now = dict(vars(self)), timezone.now()
-        order_id = args.pop("order_id", None)
-        sql.insert(
-            _INSERT,
-            key=self.key_for(key),
-            kind=self.kind,
-            queue=self.queue,
-            args=args,
-            order_id=order_id,
-            created_at=now,
-            due_at=due_at or now,
-        )
+        sql.insert(_INSERT, **self._row(key, due_at))
         if due_at is None:
             transaction.on_commit(partial(broker.wake_soon, self.queue, self.kind))
+
+    def enqueue_if(self, key: str, query: str, *params: object) -> None:
+        """The same if the query finds a row, with no round trip of its own. Beat wakes the worker."""
+        sql.write(_INSERT_IF.format(query), sql.as_json([self._row(key)]), *params)
+
+    def _row(self, key: str, due_at: datetime | None = None) -> dict[str, object]:
+        args, now = dict(vars(self)), timezone.now()
+        order_id = args.pop("order_id", None)
+        job = {"key": self.key_for(key), "kind": self.kind, "queue": self.queue, "args": args}
+        return {**job, "order_id": order_id, "created_at": now, "due_at": due_at or now}
 
     @classmethod
     def key_for(cls, cause: str) -> str:

@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from catalog.models import Domain
-from core import sql
 from core.locks import lock_row
 from core.outbox.lease import fenced
 from orders.models import Order
@@ -74,5 +73,5 @@ def follow_names(domains: QuerySet[Domain], **_signal: object) -> None:
 
 def follow_order(order: Order, key: str, **_signal: object) -> None:
     is_newly_paid = order.first_paid_at and not order.cleared_at
-    if (is_newly_paid or order.private_link_id) and sql.rows(_ANY_LIVE, order.domain_id):
-        SettleOffers(order.domain_id).enqueue(f"{order.pk}:{key}")
+    if is_newly_paid or order.private_link_id:
+        SettleOffers(order.domain_id).enqueue_if(f"{order.pk}:{key}", _ANY_LIVE, order.domain_id)

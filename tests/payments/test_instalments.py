@@ -196,4 +196,4 @@ def test_confirming_an_ordinary_sale_takes_few_statements_and_none_for_its_sched
         run_next(Queue.PAYMENTS)
     assert shop.state(order) == "payment_confirmed"
     assert not [each for each in statements if "orders_instalment" in each]
-    assert len(statements) <= 15
+    assert len(statements) <= 15, "\n".join(each[:90] for each in statements)

@@ -11,6 +11,8 @@ from django.test import Client, override_settings
 from django.utils import timezone
 
 from catalog.models import Domain
+from core.outbox.queues import Queue
+from core.outbox.worker import run_next
 from fulfillment.actions import buyer
 from fulfillment.custody.sync import sync_custody
 from fulfillment.dns import nameservers as dns
@@ -411,6 +413,16 @@ def the_wrong_wire_is_recorded(shop):
 @case("bank_transfer", "Dismiss", ends_as="awaiting_fulfillment")
 def ten_cents_too_many_are_transferred(shop):
     send(shop, transfer_order(shop), PRICE + 10)
+
+
+@case("job_failed", "End the unpaid order", "Give it up", ends_as="cancelled")
+def the_details_for_a_wire_cannot_be_mailed(shop):
+    wire_order(shop)
+    mailbox = shop.sandbox.mailbox
+    mailbox.refuse("RCPT")
+    with override_settings(EMAIL_BACKEND=SMTP, EMAIL_HOST="127.0.0.1", EMAIL_PORT=mailbox.port):
+        run_next(Queue.NOTIFICATIONS)
+    shop.drain()
 
 
 @case("refund_to_send", "Record a refund that you sent", ends_as="refunded")

@@ -117,6 +117,14 @@ def agreed_price_of(offer_id: int, domain_name: str) -> PrivateLink:
     raise no_agreed_price()
 
 
+def agreed_for_less(buyer: User, domain: Domain) -> Offer | None:
+    """So that Buy now never asks more than this buyer has agreed."""
+    agreed = Offer.objects.filter(domain=domain, buyer=buyer, status=OfferStatus.ACCEPTED)
+    return agreed.filter(
+        expires_at__gt=timezone.now(), currency=domain.currency, amount_minor__lt=domain.price_minor or 0
+    ).first()
+
+
 def _bid(offer: Offer, amount_minor: int, message: str) -> None:
     rules.check_pace(offer, MoveKind.OFFER)
     append(offer, Party.BUYER, MoveKind.OFFER, amount_minor=amount_minor, message=message)

@@ -9,6 +9,7 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
@@ -17,6 +18,7 @@ from core.languages.active import active_language
 from core.money import Money
 from orders.errors import BadDiscount, Refusal
 from orders.models import PaymentMethod, PrivateLink
+from orders.offers.negotiating import agreed_for_less
 from orders.pricing.lease import LeaseTerms
 from orders.pricing.quote import Quote
 from orders.sealing import OrderRequest, buy_now_price, place_order, quote
@@ -41,7 +43,10 @@ _TERMS = {str(months): months for months in range(2, LONGEST_LEASE + 1)}
 @never_cache
 @login_required
 def buy(request: HttpRequest, name: str) -> HttpResponse:
-    return purchase(request, public_domain(name))
+    domain = public_domain(name)
+    if request.method == "GET" and (agreed := agreed_for_less(buyer_of(request), domain)):
+        return redirect(reverse("buy_agreed", args=[agreed.pk], query=request.GET))
+    return purchase(request, domain)
 
 
 @never_cache

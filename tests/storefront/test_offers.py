@@ -184,3 +184,11 @@ def test_an_amount_is_read_as_its_language_writes_it(language, text, minor):
 def test_any_amount_that_a_page_shows_can_be_typed_back(language, currency, minor):
     with translation.override(language):
         assert amount_as_typed(Money(minor, currency).short, currency) == Money(minor, currency)
+
+
+def test_buy_now_leads_to_the_agreed_price_unless_the_list_price_is_lower(shop):
+    agreed, client = accepted(shop), signed_in()
+    assert client.get(f"{PAGE}buy/?months=6").url == f"/offers/{agreed.pk}/buy/?months=6"
+    assert signed_in(RIVAL).get(f"{PAGE}buy/").status_code == 200
+    Domain.objects.update(price_minor=80_000, floor_minor=None)
+    assert "€800" in words(client.get(f"{PAGE}buy/"))

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from django.contrib import admin
-from django.contrib.admin.views.main import PAGE_VAR, SEARCH_VAR
+from django.contrib.admin.views.main import PAGE_VAR, SEARCH_VAR, ChangeList
 from django.core.paginator import Page, Paginator
 from django.db.models import F, Model, QuerySet
 from django.http import HttpRequest
@@ -47,6 +47,7 @@ class BoundedPaginator(Paginator[Any]):
     object_list: QuerySet[Any]
     limit = 10_000
     step = 1000
+    collects = False
 
     def count_just_past(self, page: str | None) -> None:
         """For a search, whose rows cost more to count. The limit moves on as the reader does."""
@@ -57,8 +58,8 @@ class BoundedPaginator(Paginator[Any]):
 
     @cached_property
     def _keys(self) -> list[Any] | None:
-        """Where `ready_for_paging` has every match collected, that is done once, for both count and page."""
-        if _UNINDEXED not in self.object_list.query.order_by:
+        """Where finding the matches is most of the work, that is done once, for both count and page."""
+        if not self.collects and _UNINDEXED not in self.object_list.query.order_by:
             return None
         return list(self.object_list.values_list("pk", flat=True)[: self.limit])
 
@@ -81,12 +82,24 @@ class BoundedPaginator(Paginator[Any]):
         return self.count == self.limit
 
 
+class BoundedList(ChangeList):
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        if not self.multi_page:  # Django would search again for the rows that were just counted.
+            self.result_list = self.paginator.page(1).object_list
+
+
 class BoundedAdmin(CheckedAdmin[Row]):
     """A list that never counts the whole table."""
 
     paginator = BoundedPaginator
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+    list_per_page = 40
+    search_is_indexed = False
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return BoundedList
 
     def action_checkbox(self, obj: Row) -> SafeString:
         """As Django draws it, but with no template for each row, which is a sixth of the page's time."""
@@ -96,4 +109,5 @@ class BoundedAdmin(CheckedAdmin[Row]):
         paginator = cast(BoundedPaginator, super().get_paginator(request, *arguments, **options))
         if request.GET.get(SEARCH_VAR):
             paginator.count_just_past(request.GET.get(PAGE_VAR))
+            paginator.collects = not self.search_is_indexed
         return paginator

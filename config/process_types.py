@@ -1,9 +1,11 @@
 """The shop's processes: the web server, a Celery worker for each queue, and beat."""
 
+import os
 import socket
 import warnings
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from wsgiref.types import WSGIApplication
 
 import httpx
@@ -13,6 +15,7 @@ from django.urls import get_resolver
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
+from granian.server.mp import WorkerProcess
 
 from config import request_lanes, wsgi
 from config.celery import app
@@ -25,12 +28,28 @@ from storefront.landers.upkeep import keep_up
 
 WORKER_THREADS = 4
 NAMES = ("web", *map(str, Queue), "beat")
+# What Celery would import only after the fork, and so once for each process.
+_CELERY_PARTS = (
+    "celery.app.amqp",
+    "celery.app.control",
+    "celery.apps.beat",
+    "celery.apps.worker",
+    "celery.concurrency.thread",
+    "celery.worker.components",
+    "celery.worker.consumer",
+    "celery.worker.strategy",
+    "kombu.transport.redis",
+)
 
 
 def load(host: str, port: int, web_workers: int = 2) -> dict[str, Callable[[], None]]:
     """Import all that the processes need, once, and return the function that runs each."""
     get_resolver().check()
+    # `serve` has run Django's checks. To repeat them, each worker would copy much of the shared memory.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
     app.loader.import_default_modules()
+    for part in _CELERY_PARTS:
+        import_module(part)
     return {
         "web": partial(_web, host, port, web_workers),
         **{queue: partial(_worker, queue) for queue in Queue},
@@ -46,6 +65,8 @@ def answers(url: str) -> bool:
 
 
 def _web(host: str, port: int, workers: int) -> None:
+    # Granian has no option for this. A spawned worker would load the shop again, and share none of it.
+    WorkerProcess._spawn_method = "fork"
     server = Granian(
         "config.wsgi:application",
         address=host,

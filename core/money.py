@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import cache
 
 from babel import Locale
-from babel.numbers import format_currency, get_currency_symbol
+from babel.numbers import NumberPattern, format_currency, get_currency_symbol, parse_pattern
 
 from core.languages.active import active_language
 
@@ -120,10 +120,10 @@ class Money:
 
 
 @cache
-def _style(language: str, currency: str, decimals: int) -> tuple[Locale, str]:
+def _style(language: str, currency: str, decimals: int) -> tuple[Locale, NumberPattern]:
     locale = Locale.parse(language, sep="-")
     pattern = locale.currency_formats["standard"].pattern
     # Where a language has only the code, as Ukrainian has for the euro, the English sign is shorter.
     if get_currency_symbol(currency, locale) == currency != (sign := get_currency_symbol(currency, "en")):
         pattern = pattern.replace("¤", sign)
-    return locale, pattern.replace(".00", "." + "0" * decimals if decimals else "")
+    return locale, parse_pattern(pattern.replace(".00", "." + "0" * decimals if decimals else ""))

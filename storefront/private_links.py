@@ -86,7 +86,8 @@ def revoke(links: QuerySet[PrivateLink]) -> int:
 
 def with_status(links: QuerySet[PrivateLink]) -> QuerySet[PrivateLink]:
     """Those that staff made. The prices that came of offers are shown with their offers."""
-    paid = Order.objects.filter(private_link=OuterRef("pk"), first_paid_at__isnull=False)
+    linked = Order.objects.filter(private_link__isnull=False)  # or PostgreSQL reads every order
+    paid = linked.filter(private_link=OuterRef("pk"), first_paid_at__isnull=False)
     status = Case(
         When(Exists(paid), then=Value(LinkStatus.USED.value)),
         When(revoked_at__isnull=False, then=Value(LinkStatus.REVOKED.value)),

@@ -70,8 +70,9 @@ def timeline(ledger: Ledger, selection: Selection) -> Timeline:
     style, labels = _scale(first, last)
     money_in, money_out = Counter[str](), Counter[str]()
     for day, takings in ledger.days.items():
-        money_in[date_format(day, style)] += takings.in_minor
-        money_out[date_format(day, style)] += takings.out_minor
+        label = date_format(day, style)
+        money_in[label] += takings.in_minor
+        money_out[label] += takings.out_minor
     most_in, most_out = max(money_in.values()), max(0, *money_out.values())
     currency, span, slot = ledger.total.currency, max(most_in + most_out, 1), 1 / len(labels)
     zero_y, width = TOP + round(HEIGHT * most_in / span), min(slot * 0.8, 0.08)
@@ -102,6 +103,8 @@ def timeline(ledger: Ledger, selection: Selection) -> Timeline:
 def _scale(first: date, last: date) -> tuple[str, list[str]]:
     days = [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
     style = "j M Y" if len(days) <= MAX_COLUMNS else "M Y" if len(days) <= MAX_COLUMNS * 30 else "Y"
+    if len(days) > MAX_COLUMNS:
+        days = [first, *(day for day in days if day.day == 1)]
     return style, list(dict.fromkeys(date_format(day, style) for day in days))
 
 

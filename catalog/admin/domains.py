@@ -16,13 +16,13 @@ from catalog.admin.forms import DomainForm
 from catalog.admin.pages import actor_of
 from catalog.editing import add_domain, change_domain
 from catalog.models import Domain, Hold, StatusReason
-from catalog.paging import BoundedAdmin, ready_for_paging
+from catalog.paging import BoundedAdmin, BoundedList, ready_for_paging
 from catalog.search import matching
 
 HISTORY_SHOWN = 20
 
 
-class DomainList(ChangeList):
+class DomainList(BoundedList):
     def get_ordering(self, request: HttpRequest, queryset: QuerySet[Domain]) -> list[Any]:
         return list(visits.currencies_apart(super().get_ordering(request, queryset)))
 
@@ -51,6 +51,7 @@ class DomainAdmin(BoundedAdmin[Domain]):
     list_per_page = 20
     list_select_related = ()
     search_fields = ("name",)
+    search_is_indexed = True
     introduction = "Search by part of a name or of a registrar, or by a word of a description."
     ordering = ("name",)
     sortable_by = ("shown_name", cells.expiry, *visits.COLUMNS)  # type: ignore[assignment]

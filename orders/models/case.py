@@ -92,6 +92,14 @@ class ReviewCase(models.Model):
     def __str__(self) -> str:
         return f"{self.get_reason_display()}: {self.subject}"
 
+    # Django's own two translate every choice at each call, which a list cannot afford.
+    def get_reason_display(self) -> str:
+        return str(Reason(self.reason).label) if self.reason in Reason.values else self.reason
+
+    def get_resolution_display(self) -> str:
+        known = self.resolution in Resolution.values
+        return str(Resolution(self.resolution).label) if known else self.resolution
+
     @property
     def is_open(self) -> bool:
         return self.resolved_at is None

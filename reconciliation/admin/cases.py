@@ -136,8 +136,7 @@ class ReviewCaseAdmin(RecordAdmin[ReviewCase]):
 
     @admin.display(description=_("Reason"))
     def what(self, case: ReviewCase) -> str:
-        # Not get_reason_display(), which translates every reason for each row.
-        reason = link(case, Reason(case.reason).label)
+        reason = link(case, case.get_reason_display())
         return two_lines(reason, _("Stops the order")) if case.blocking and case.is_open else reason
 
     @admin.display(description=_("Urgency"))

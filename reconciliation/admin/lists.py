@@ -31,7 +31,7 @@ class ReadOnlyAdmin(BoundedAdmin[Row]):
     actions = None
     change_list_template = "admin/queue/list.html"
     list_display_links = None
-    list_max_show_all = list_per_page = 40
+    list_max_show_all = BoundedAdmin.list_per_page
     sortable_by = ()
 
     def has_add_permission(self, request: HttpRequest) -> bool:

@@ -67,7 +67,6 @@ class OfferAdmin(BoundedAdmin[Offer]):
     actions = None
     list_display = ("name", "who", "offered", "now", "interest")
     list_filter = (ShowFilter,)
-    list_per_page = 40
     list_select_related = ()
     ordering = ("waiting_since", "-id")  # Those who have waited longest, and then the newest.
     search_fields = ("domain",)

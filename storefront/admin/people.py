@@ -77,7 +77,6 @@ class UserAdmin(BoundedAdmin[User]):
     ordering = ("-id",)
     actions = ("invite_again", "forget_authenticator", "erase")
     change_list_template = "admin/people/list.html"
-    list_per_page = 50
 
     def get_urls(self) -> list[URLPattern]:
         return [

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -22,6 +24,7 @@ from catalog.paging import ready_for_paging
 from catalog.search import matching, search
 from orders.models import Order
 from orders.offers.models import Offer
+from storefront import bursts
 from storefront.api import domain_formats as formats
 from storefront.api.managing import HasManageToken, body_of, manager, manages, objections_by_field
 from storefront.api.parsing import LargeJSONParser
@@ -68,6 +71,10 @@ class Domains(ReadableByAnybody, ListAPIView[Domain]):
         return (
             search(**query).filter(~Exists(held), ~Exists(promised), **featured).prefetch_related("account")
         )
+
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        make = super().list
+        return Response(bursts.shared(request, lambda: make(request).data))
 
     @extend_schema(
         tags=["manage"],

@@ -10,6 +10,7 @@ from core import sql
 from orders.errors import Refusal
 from orders.sealing import buy_now_price
 from storefront import previews, watching
+from storefront.bursts import shared_page
 from storefront.listings import listings_of, path_of
 from storefront.search_form import SearchForm
 
@@ -20,9 +21,10 @@ CATEGORIES_SHOWN = 12
 SIMILAR_SHOWN = 4
 
 
+@shared_page
 def home(request: HttpRequest) -> HttpResponse:
     if not request.GET.keys().isdisjoint(["page", *SearchForm.base_fields]):
-        return browse(request)
+        return _list(request)
     featured, others = showcase.featured(FEATURED_SHOWN), showcase.newest(NEWEST_SHOWN + 1)
     if is_everything := len(others) <= NEWEST_SHOWN:
         others.sort(key=lambda domain: domain.name)
@@ -39,7 +41,12 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "storefront/home.html", context)
 
 
+@shared_page
 def browse(request: HttpRequest, category: str = "") -> HttpResponse:
+    return _list(request, category)
+
+
+def _list(request: HttpRequest, category: str = "") -> HttpResponse:
     categories = in_use.categories()
     if category and category not in categories:
         raise Http404
@@ -93,6 +100,7 @@ def public_domain(name: str) -> Domain:
     return domain
 
 
+@shared_page
 def name(request: HttpRequest, name: str) -> HttpResponse:
     domain = public_domain(name)
     if request.method == "POST":  # An old page's enquiry, whose words the offer's form takes over.

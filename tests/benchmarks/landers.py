@@ -30,17 +30,17 @@ _VISITS = "SELECT coalesce(sum(visits), 0) FROM catalog_dailyvisits"
 
 def landers(options):
     count, rounds = int(NAMES * options.scale), options.rounds
-    ours = databases.made_once(f"landers_{count}", partial(_fill, count))
+    ours = shop_of(count)
     names = ours.value("SELECT array_agg(name ORDER BY md5(name)) FROM catalog_domain")
     hosts, others = names[:HOSTS], names[HOSTS:]
     at_once, before = min(HOSTS, len(others) // rounds), ours.value(_VISITS)
     with ExitStack() as stack:
-        old = stack.enter_context(_released(count))
+        old = stack.enter_context(released(count))
         new = stack.enter_context(processes.serve(ours, "web"))
         for port, host, path in ((new.port, hosts[0], "/"), (old.port, LOOPBACK, f"/names/{hosts[0]}/")):
             page = httpx.get(f"http://{LOOPBACK}:{port}{path}", headers={"Host": host}, trust_env=False)
             require(page.is_success and hosts[0] in page.text, f"{page.url} does not show {hosts[0]}")
-        lander, name_page = partial(_rate, new.port, _lander), partial(_rate, old.port, _name_page)
+        lander, name_page = partial(rate, new.port, _lander), partial(rate, old.port, _name_page)
         lander(hosts * PASSES), name_page(hosts[:500])
         known = medians(rounds, lambda: lander(hosts * PASSES), lambda: name_page(hosts))
         new_to_us, new_to_it = iter(others), iter(others)
@@ -62,6 +62,10 @@ def landers(options):
     ]
 
 
+def shop_of(count):
+    return databases.made_once(f"landers_{count}", partial(_fill, count))
+
+
 def _compared(measure, target, ours, theirs):
     figure = f"{ours / theirs:.1f}×: {ours:,.0f} a second against {theirs:,.0f}"
     return Row(measure, f"At least {target}× the name page of 0.1.0", figure, ours >= target * theirs)
@@ -75,7 +79,7 @@ def _name_page(name):
     return f"GET /names/{name}/ HTTP/1.1\r\nHost: {LOOPBACK}\r\n{BROWSER}\r\n".encode()
 
 
-def _rate(port, request_for, names):
+def rate(port, request_for, names):
     requests = list(map(request_for, names))
     began = load.exchange(port, requests)
     return len(requests) / (time.perf_counter() - began)
@@ -104,7 +108,7 @@ def _fill(count, database):
 
 
 @contextmanager
-def _released(count):
+def released(count, **variables):
     """That commit's code, on today's dependencies."""
     tree = settings.DATA_FOLDER.path / "released"
     tree.mkdir(exist_ok=True)
@@ -119,5 +123,7 @@ def _released(count):
 
     database = databases.made_once(f"released_{count}", fill, template="template0")
     command = [*manage, "serve", "--web-workers", processes.WEB_WORKERS, "--only", "web"]
-    with processes.listening(database.name, command, processes.shop_variables(database)) as server:
+    with processes.listening(
+        database.name, command, processes.shop_variables(database) | variables
+    ) as server:
         yield server

@@ -9,12 +9,12 @@ from django.conf import settings
 
 from config.local.ports import LOOPBACK
 from tests.benchmarks import processes
-from tests.benchmarks.figures import Row, require
+from tests.benchmarks.figures import Row, require, say
 from tests.benchmarks.load import WEBHOOK, Endpoint
 from tests.benchmarks.sales import Sale
 from tests.config.commands import family
 
-LIMIT_MB, REST_SECONDS = 700, 8
+LIMIT_MB, REST_SECONDS = 450, 8
 _PRICE = {"price_data": {"currency": "usd", "unit_amount": 100_000}}
 _FOREIGN = Sale("", "", {"line_items": [_PRICE]})
 
@@ -30,6 +30,8 @@ def idle(options):
         members = family(shop.pid)
         programs = {_read(pid, "comm").strip() for pid in members}
         require({"postgres", "redis-server"} <= programs, f"the servers are not among {programs}")
+        for pid in members:
+            say(f"  {_megabytes(pid, 'Pss'):5.1f} MB  {_read(pid, 'cmdline').replace(chr(0), ' ')[:70]}")
         # This process shares Python's libraries with them, so its part of those is theirs too.
         total = sum(_megabytes(pid, "Pss") for pid in members) + _megabytes("self", "Pss_File")
     figure = f"{total:.0f} MB in {len(members)} processes"

@@ -17,7 +17,7 @@ from storefront.models import ApiToken
 from tests.benchmarks import processes, records, visits
 from tests.benchmarks.figures import AS_FAST, MOST_ROUNDS, Row, linear, medians, require, say, seconds
 
-LIST_MS = 100
+LIST_MS = 50
 # In the small shop and the large: a fulfilled order of the buyer who has the most, and two open cases.
 ORDER, APPROVAL, DISPUTE = 291, 356, 358
 
@@ -33,11 +33,11 @@ class Browser:
                 username="staff@example.com", is_staff=True, is_superuser=True
             )
             self.headers = {
-                "visitor": {},
+                "visitor": {"Cookie": "returning=1"},  # so that no answer is given twice
                 "buyer": session_of(order.buyer),
                 "staff": session_of(staff),
                 "token": {"Authorization": f"Token {ApiToken.issue(order.buyer)}"},
-                "staff token": {"Authorization": f"Token {ApiToken.issue(staff, staff=True)}"},
+                "staff token": {"Authorization": f"Token {ApiToken.issue(staff, manage=True)}"},
             }
             intent = order.payments.get().payment_id
             self.names = {

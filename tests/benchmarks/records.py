@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import connection, models
 
 from reconciliation.audit import violations
-from tests.benchmarks import databases, portfolio, tables
+from tests.benchmarks import databases, leads, portfolio, tables
 from tests.benchmarks.figures import require
 from tests.benchmarks.sales import Sale
 
@@ -77,9 +77,11 @@ def _fill(database, orders, story):
         # Foreign keys are right by construction, and checking them would take most of the time.
         session.execute("SET session_replication_role = replica; SET work_mem = '128MB'")
         session.execute(_SALES.format(orders=orders, story=story, names_per_order=NAMES_PER_ORDER))
-        for model, source, columns in tables.STATEMENTS:
+        for model, source, columns in [*tables.STATEMENTS, *leads.STATEMENTS]:
             _insert(session, apps.get_model(model), source, columns)
         session.execute("UPDATE catalog_domain SET status = 'sold' FROM sale WHERE done AND id = domain")
+        for update in leads.UPDATES:
+            session.execute(update)
         _add_bodies(session)
         # A table that is still empty stays unanalysed, as autovacuum would leave it.
         for model in apps.get_models():

@@ -6,7 +6,17 @@ import time
 from contextlib import ExitStack
 
 from config.local.services import LocalServices
-from tests.benchmarks import claiming, commands, databases, hanging, landers, memory, pages, webhooks
+from tests.benchmarks import (
+    catalogue,
+    claiming,
+    commands,
+    databases,
+    hanging,
+    landers,
+    memory,
+    pages,
+    webhooks,
+)
 from tests.benchmarks.figures import say
 from tests.benchmarks.stand_in import stripe
 
@@ -15,6 +25,7 @@ PARTS = {
     "confirm": webhooks.confirm,
     "latency": webhooks.latency,
     "pages": pages.pages,
+    "catalogue": catalogue.catalogue,
     "landers": landers.landers,
     "reports": pages.reports,
     "import": commands.importing,

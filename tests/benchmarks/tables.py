@@ -1,7 +1,7 @@
 """What each table holds for the rows of `sale` (see records.py): a model, a source, and its columns."""
 
 
-def _rows(model, source, /, **columns):
+def rows(model, source, /, **columns):
     return model, source, columns
 
 
@@ -54,7 +54,7 @@ _EVIDENCE = f"""CASE reason
     ) END"""
 
 STATEMENTS = [
-    _rows(
+    rows(
         "auth.User",
         "(SELECT DISTINCT buyer, email FROM sale ORDER BY buyer) buyers",
         id="buyer",
@@ -62,8 +62,8 @@ STATEMENTS = [
         email="email",
         password="'!'",
     ),
-    _rows("orders.Terms", "(SELECT) once", digest="'terms'", text="'The terms.'"),
-    _rows(
+    rows("orders.Terms", "(SELECT) once", digest="'terms'", text="'The terms.'"),
+    rows(
         "orders.Order",
         "sale",
         id="n",
@@ -91,8 +91,8 @@ STATEMENTS = [
         payment_status="payment_status",
         transfer_status=_TRANSFER_STATUS,
     ),
-    _rows("orders.Instalment", "sale", order_id="n", number="1", due_at="at", amount_minor="price"),
-    _rows(
+    rows("orders.Instalment", "sale", order_id="n", number="1", due_at="at", amount_minor="price"),
+    rows(
         "payments.Attempt",
         "sale",
         id="attempt",
@@ -103,7 +103,7 @@ STATEMENTS = [
         status="CASE WHEN paid THEN 'paid' WHEN closed THEN 'expired' ELSE 'open' END",
         created_at="at",
     ),
-    _rows(
+    rows(
         "payments.Payment",
         "sale WHERE paid",
         id="n",
@@ -129,7 +129,7 @@ STATEMENTS = [
         fee_minor="received * 3 / 100",
         fee_currency="currency",
     ),
-    _rows(
+    rows(
         "payments.Refund",
         f"sale WHERE {_REFUNDED}",
         id="'re_' || tail",
@@ -139,7 +139,7 @@ STATEMENTS = [
         status="'succeeded'",
         created_at=_DONE_AT,
     ),
-    _rows(
+    rows(
         "payments.Dispute",
         f"sale WHERE {_DISPUTED}",
         id="'dp_' || tail",
@@ -154,7 +154,7 @@ STATEMENTS = [
         fee_currency="currency",
         created_at=_DONE_AT,
     ),
-    _rows(
+    rows(
         "payments.Event",
         _EVENTS,
         id="'evt_' || tail || letter",
@@ -164,14 +164,14 @@ STATEMENTS = [
         processed_at=_PAID_AT,
         outcome="'applied'",
     ),
-    _rows(
+    rows(
         "payments.Delivery",
         "payments_event, generate_series(1, 1 + (hashtext(id) % 20 = 0)::int)",  # some come twice
         event_id="id",
         request_id="left(md5(id), 16)",
         received_at="received_at",
     ),
-    _rows(
+    rows(
         "fulfillment.Transfer",
         "sale WHERE cleared",
         order_id="n",
@@ -185,7 +185,7 @@ STATEMENTS = [
         exposed_at="CASE WHEN done THEN at + interval '2 hours' END",
         proof="CASE WHEN done THEN 'rdap' ELSE '' END",
     ),
-    _rows(
+    rows(
         "orders.ReviewCase",
         _CASES,
         id="n",
@@ -205,7 +205,7 @@ STATEMENTS = [
         resolution="CASE WHEN done THEN 'approved' ELSE '' END",
         waived="done",
     ),
-    _rows(
+    rows(
         "orders.TimelineEntry",
         _STEPS,
         order_id="n",
@@ -216,7 +216,7 @@ STATEMENTS = [
         evidence=_STEP_FACTS,
         subject="subject",
     ),
-    _rows(
+    rows(
         "orders.Mail",
         f"{_STEPS} AND mail <> ''",
         order_id="n",
@@ -226,7 +226,7 @@ STATEMENTS = [
         subject="name || ': ' || mail",
         sent_at=_STEP_AT,
     ),
-    _rows(
+    rows(
         "outbox.Job",
         f"{_STEPS} AND mail <> ''",
         key="'notifications.send_order_mail:' || number || ':' || mail",
@@ -235,7 +235,7 @@ STATEMENTS = [
         order_id="n",
         **dict.fromkeys(["created_at", "due_at", "finished_at"], _STEP_AT),
     ),
-    _rows(
+    rows(
         "outbox.Job",
         """sale JOIN (VALUES
             ('unpaid', 'payments.watch_order'), ('handing_over', 'fulfillment.transfer_domain')

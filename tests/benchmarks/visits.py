@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from fulfillment.dns.admin.showing import FINDINGS
+
 
 class Visit(NamedTuple):
     who: str
@@ -15,6 +17,7 @@ def _by(who, *pages):
 
 ORDERS, CASES = "/admin/orders/order/", "/admin/orders/reviewcase/"
 NAMES, REPORTS = "/admin/catalog/domain/", "/admin/reconciliation/report/"
+OFFERS = "/admin/offers/offer/"
 A_NAME, AN_ORDER = 'href="/names/', "DS-"
 
 SINGLE = {
@@ -30,6 +33,7 @@ LISTS = {
         "visitor",
         *((f"/?sort={sort}", A_NAME) for sort in ("name", "length", "price", "-price", "newest")),
         ("/", A_NAME),
+        ("/categories/Travel/", A_NAME),
         ("/?page=400", A_NAME),
         ("/?sort=-price&page=150", A_NAME),
         ("/api/v1/domains/", "display_name"),
@@ -58,6 +62,9 @@ LISTS = {
         "staff token",
         *((f"/api/v1/{records}/", AN_ORDER) for records in ("payments", "review-cases")),
         ("/api/v1/payments/?order={number}", "{number}"),
+        *((f"/api/v1/sales/?{query}", AN_ORDER) for query in ("", "state=refunded", "buyer_email={email}")),
+        *((f"/api/v1/{records}/", "domain") for records in ("offers", "enquiries", "private-links")),
+        *((f"/api/v1/portfolio/?{query}", "display_name") for query in ("", "q=wild", "status=unlisted")),
     ),
     "Review queue": _by(
         "staff",
@@ -71,13 +78,29 @@ LISTS = {
         *((f"{ORDERS}?{query}", AN_ORDER) for query in ("", "p=15", "state=refunded", "q={email}")),
         *((f"{ORDERS}?q={{{key}}}", "{number}") for key in ("number", "name", "intent", "event")),
     ),
+    "Admin searches for part of a word": _by(
+        "staff",
+        *(
+            (f"{records}?q={part}", f'value="{part}"')
+            for records in (ORDERS, CASES, "/admin/payments/payment/", "/admin/auth/user/", OFFERS)
+            for part in ("a", "qx", "river", "porkbun", "ü")
+        ),
+    ),
+    "Admin's home": _by("staff", ("/admin/", CASES)),
+    "Offers": _by("staff", *((f"{OFFERS}?{query}", "/change/") for query in ("", "show=live", "show=ended"))),
     "Other admin lists": _by(
         "staff",
-        ("/admin/", CASES),
+        ("/admin/storefront/enquiry/", "@example.com"),
+        ("/admin/orders/privatelink/", "@example.com"),
+        *(
+            (f"{NAMES}?{query}", "/change/")
+            for query in ("category=Travel", "state=unlisted", "state=for_sale")
+        ),
+        *((f"{NAMES}?dns={finding}", "/change/") for finding in FINDINGS),
         ("/admin/payments/payment/", "pi_"),
         ("/admin/payments/payment/?show=disputed", "pi_"),
         *((f"{NAMES}?{query}", "/change/") for query in ("", "q=river", "status__exact=sold&ending=ai")),
-        *((f"{NAMES}?o={column}", "/change/") for column in (6, 7, -7)),  # by expiry and by visits
+        *((f"{NAMES}?o={column}", "/change/") for column in (6, 7, -7, -8)),  # by expiry, visits and offers
         ("/admin/auth/user/", "@example.com"),
     ),
 }

@@ -22,7 +22,8 @@ STAFF_ONLY = """
     fulfillment/actions/staff.py fulfillment/models.py fulfillment/registrars/failures.py
     orders/evidence_kinds.py orders/limits/models.py orders/models/history.py orders/reasons.py
     orders/resolution.py orders/timeline_kinds.py payments/decisions.py payments/refunds.py
-    payments/stripe/gateway.py storefront/models/enquiry.py storefront/models/tokens.py
+    payments/stripe/gateway.py payments/wire/entries.py payments/wire/second_person.py
+    payments/wire/statement_line.py storefront/models/enquiry.py storefront/models/tokens.py
     storefront/views/staff_sign_in.py templates/account/invitation.html templates/account/login.html
     templates/api/* templates/mail/enquiry.txt templates/mail/invitation.txt templates/mail/sale.txt
     templates/mail/staff/* templates/registration/* templates/storefront/link_made.html

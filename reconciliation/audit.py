@@ -462,13 +462,17 @@ INVARIANTS = (
         "Credit notes take back what was refunded of an invoice, and with the last of it all of its tax.",
         f"""SELECT p.payment_id FROM payment p JOIN (
             SELECT payment_id, sum(sign * total_minor) AS total, sum(sign * tax_minor) AS tax,
-                sum(total_minor) FILTER (WHERE occasion = 'payment') AS invoiced
+                sum(total_minor) FILTER (WHERE occasion = 'payment') AS invoiced,
+                sum(total_minor) FILTER (WHERE refund_id IN (
+                    SELECT id FROM payments_refund WHERE status NOT IN ('succeeded', 'failed', 'canceled')
+                )) AS bounced
             FROM (SELECT *, CASE kind WHEN 'invoice' THEN 1 ELSE -1 END AS sign FROM accounting_invoice) d
             GROUP BY payment_id
         ) s ON s.payment_id = p.id
         WHERE s.tax NOT BETWEEN 0 AND s.total OR NOT {_BEING_INVOICED} AND (
             s.total > p.amount_minor - p.paid_back
-            OR p.accepted AND s.invoiced = p.amount_minor AND s.total <> s.invoiced - p.paid_back
+            OR p.accepted AND s.invoiced = p.amount_minor
+                AND s.total + coalesce(s.bounced, 0) <> s.invoiced - p.paid_back
         )""",
     ),
     Invariant(

@@ -1,7 +1,9 @@
 """Issuing whatever documents an order's money calls for. It follows from the facts, so it can repeat."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import uuid4
+
+from django.utils import timezone
 
 from accounting.invoices import numbering
 from accounting.invoices.models import Invoice
@@ -13,13 +15,16 @@ from core.outbox.lease import fenced
 from orders.models import Order
 from payments.balance import PaymentBalance
 from payments.models import Payment, Refund
-from payments.wire.provider import WIRE
 from seller.settings import shop_settings
 
 Kind, Occasion = Invoice.Kind, Invoice.Occasion
 _IS_INVOICED = "SELECT 1 FROM orders_billing WHERE order_id = %s AND is_invoiced"
 # What each later document of a payment takes over from the first.
 _INHERITED = ("paid_on", "currency", "home_currency", "exchange_rate", "rate_day", "rate_source")
+# A delayed payment's charge is dated from its start, days before the money comes.
+DELAYED = ("acss_debit", "au_becs_debit", "bacs_debit", "nz_bank_account", "sepa_debit", "us_bank_account")
+# Only the payment's first reading tells on which day it was made. After that long, the day of its news does.
+WAIT_FOR_READING, BETWEEN_LOOKS = timedelta(minutes=10), timedelta(seconds=3)
 
 
 def queue_for_payment(payment: Payment, **_signal: object) -> None:
@@ -32,9 +37,13 @@ def queue_for_refund(refund: Refund, **_signal: object) -> None:
     queue_for_payment(refund.payment)
 
 
-def issue_invoices(payment_pk: int, order_id: int) -> None:
+def issue_invoices(payment_pk: int, order_id: int) -> datetime | None:
     payments = Payment.objects.select_related("order__sealed_billing")
     payment, order = payments.get(pk=payment_pk), Order.objects.get(pk=order_id)
+    # The gate reads a payment once all is paid.
+    is_about_to_be_read = order.paid_at and not payment.read_at
+    if is_about_to_be_read and (now := timezone.now()) < payment.recorded_at + WAIT_FOR_READING:
+        return now + max(BETWEEN_LOOKS, now - payment.recorded_at)
     money = PaymentBalance.of(payment)
     # A purchase that staff have closed and kept since is still a sale.
     is_sale = payment.accepted or (not payment.objection and money.held.minor > 0)
@@ -45,6 +54,7 @@ def issue_invoices(payment_pk: int, order_id: int) -> None:
             _issue(first, addressee_of(order))
         if payment.invoices.exists():
             _follow(PaymentBalance.of(payments.get(pk=payment_pk)))
+    return None
 
 
 def addressee_of(order: Order) -> dict[str, str]:
@@ -78,9 +88,7 @@ def _first_invoice(order: Order, money: PaymentBalance) -> Invoice:
 
 
 def _paid_at(payment: Payment) -> datetime:
-    """A delayed payment's charge is dated from its start, days before the money comes."""
-    is_instant = payment.provider == WIRE or payment.method == "card"
-    return payment.charged_at if payment.charged_at and is_instant else payment.recorded_at
+    return payment.charged_at if payment.charged_at and payment.method not in DELAYED else payment.recorded_at
 
 
 def _convert(invoice: Invoice, rate: Rate) -> None:
@@ -110,13 +118,16 @@ def _take_back_credit_notes(money: PaymentBalance) -> None:
 
 def _credit_refunds(money: PaymentBalance) -> None:
     """Refunds return any excess first. That was never invoiced, so it needs no credit note."""
-    payment, refunded = money.payment, 0
-    made = [refund for refund in money.refunds if refund.status == "succeeded"]
+    payment = money.payment
+    credited = set(payment.invoices.values_list("refund", flat=True))
+    # These count first: a later refund can succeed sooner, and a credited one can bounce and wait again.
+    refunded = sum(each.amount_minor for each in money.refunds if each.pk in credited and not each.has_failed)
+    made = [each for each in money.refunds if each.status == "succeeded" and each.pk not in credited]
     for refund in sorted(made, key=lambda each: (each.requested_at, each.created_at, each.pk)):
         refunded += refund.amount_minor
         left = standing(payment)
         due = min(refund.amount_minor, left.total, left.total - (payment.amount_minor - refunded))
-        if due > 0 and not refund.invoices.exists():
+        if due > 0:
             amend(invoice_of(payment), Occasion.REFUND, left.part(due), refund)
 
 

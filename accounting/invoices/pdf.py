@@ -1,11 +1,17 @@
 """A document's PDF is made when it is first needed, and then kept."""
 
+from collections.abc import Iterator
+from itertools import islice
+
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
 from accounting.invoices.models import Invoice, InvoicePdf
 from accounting.invoices.wording import text_of
 from orders.mail import writing_in
+
+BATCH = 50
 
 
 def pdf_of(invoice: Invoice) -> bytes:
@@ -18,6 +24,13 @@ def pdf_of(invoice: Invoice) -> bytes:
             made = InvoicePdf(invoice=invoice, content=render(text_of(invoice)))
         InvoicePdf.objects.bulk_create([made], ignore_conflicts=True)
     return bytes(kept.get().content)
+
+
+def with_pdfs(invoices: QuerySet[Invoice]) -> Iterator[tuple[Invoice, bytes]]:
+    remaining = invoices.iterator(BATCH)
+    while batch := list(islice(remaining, BATCH)):
+        kept = dict(InvoicePdf.objects.filter(invoice__in=batch).values_list("invoice", "content"))
+        yield from ((each, bytes(kept.get(each.pk) or pdf_of(each))) for each in batch)
 
 
 def download(invoice: Invoice) -> HttpResponse:

@@ -3,18 +3,21 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 from decimal import Decimal
-from itertools import chain
-from tempfile import NamedTemporaryFile
-from typing import IO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from functools import partial
+from io import RawIOBase
+from itertools import chain, islice
+from tempfile import TemporaryFile
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from xlsxwriter import Workbook
 
 from accounting.invoices.models import Invoice
-from accounting.invoices.pdf import pdf_of
+from accounting.invoices.pdf import with_pdfs
 from accounting.ledger.months import Row, following, rows_of
 from accounting.reports.spreadsheets import csv_line
 
+CHUNK, LINES_A_CHUNK = 65536, 200
 COLUMN_WIDTHS = {"invoice": 18, "order": 20, "domain": 26, "buyer": 28, "payout": 30, "reference": 30}
 
 
@@ -22,11 +25,13 @@ def csv_lines(month: date) -> Iterator[str]:
     return map(csv_line, chain([Row._fields], rows_of(month)))
 
 
-def write_csv(month: date, file: IO[bytes]) -> None:
-    file.writelines(line.encode() for line in csv_lines(month))
+def csv_chunks(month: date) -> Iterator[bytes]:
+    lines = csv_lines(month)
+    while chunk := "".join(islice(lines, LINES_A_CHUNK)):
+        yield chunk.encode()
 
 
-def write_xlsx(month: date, file: IO[bytes]) -> None:
+def _write_xlsx(month: date, file: IO[bytes]) -> None:
     with Workbook(file, {"constant_memory": True}) as book:
         sheet, day = book.add_worksheet(f"{month:%Y-%m}"), book.add_format({"num_format": "yyyy-mm-dd"})
         by_decimals = [book.add_format({"num_format": f"#,##{0:.{decimals}f}"}) for decimals in range(4)]
@@ -49,22 +54,44 @@ def _as_text(text: str) -> str:
     return f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text
 
 
-def write_zip(month: date, file: IO[bytes]) -> None:
-    name = f"ledger-{month:%Y-%m}"
+def xlsx_chunks(month: date) -> Iterator[bytes]:
+    with TemporaryFile() as file:
+        _write_xlsx(month, file)
+        file.seek(0)
+        yield from iter(partial(file.read, CHUNK), b"")
+
+
+class _Pipe(RawIOBase):
+    """Holds what was written until it is taken."""
+
+    held = b""
+
+    def write(self, data: Any) -> int:
+        self.held += data
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self.held = self.held, b""
+        return taken
+
+
+def zip_chunks(month: date) -> Iterator[bytes]:
+    """A large month's PDFs come to hundreds of megabytes, so each part is given as soon as it is packed."""
+    sheets = {f"ledger-{month:%Y-%m}.{ending}": FILES[ending](month) for ending in ("csv", "xlsx")}
     issued = Invoice.objects.filter(issued_on__gte=month, issued_on__lt=following(month))
-    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
-        for ending, write in {"csv": write_csv, "xlsx": write_xlsx}.items():
-            with NamedTemporaryFile() as sheet:
-                write(month, sheet)
-                sheet.flush()
-                archive.write(sheet.name, f"{name}.{ending}")
-        for invoice in issued.iterator(chunk_size=500):
-            # A PDF is compressed already.
-            archive.writestr(f"invoices/{invoice.file_name}", pdf_of(invoice), ZIP_STORED)
+    pdfs = ((f"invoices/{invoice.file_name}", [pdf]) for invoice, pdf in with_pdfs(issued))
+    # PDFs are compressed already. Some readers refuse a streamed entry that is merely stored.
+    with ZipFile(pipe := _Pipe(), "w", ZIP_DEFLATED, compresslevel=0) as archive:
+        for name, chunks in chain(sheets.items(), pdfs):
+            with archive.open(name, "w") as entry:
+                for chunk in chunks:
+                    entry.write(chunk)
+                    yield pipe.take()
+    yield pipe.take()
 
 
-WRITERS: dict[str, Callable[[date, IO[bytes]], None]] = {
-    "csv": write_csv,
-    "xlsx": write_xlsx,
-    "zip": write_zip,
+FILES: dict[str, Callable[[date], Iterator[bytes]]] = {
+    "csv": csv_chunks,
+    "xlsx": xlsx_chunks,
+    "zip": zip_chunks,
 }

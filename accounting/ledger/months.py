@@ -17,10 +17,12 @@ from django.utils import timezone
 
 from accounting.ledger.models import ClosedMonth
 from accounting.ledger.movements import MOVEMENTS, streamed
-from accounting.payouts.models import FEE_CATEGORIES
+from accounting.payouts.models import FEE_CATEGORIES, TRANSFER_REVERSAL
 from accounting.payouts.statement import OF_A_PAYMENT
 from core.locks import lock_subject
 from core.money import Money
+from payments.stripe.cash_balance import TRANSFER_REVERSED
+from payments.wire.provider import SENT_BY_HAND, WIRE
 from seller.settings import shop_settings
 
 
@@ -50,10 +52,16 @@ class Row(NamedTuple):
     moved_on: datetime.date
 
 
-_AT_STRIPE = """
+_AT_STRIPE = f"""
     booking AS (
-        SELECT t.category || ':' || CASE t.category WHEN 'charge' THEN t.payment_id ELSE t.source_id END
-                COLLATE "default" AS key,
+        SELECT CASE t.category
+                WHEN 'charge' THEN 'charge:' || t.payment_id
+                WHEN '{TRANSFER_REVERSAL}' THEN 'dispute:' || (
+                    SELECT min(d.id) FROM payments_dispute d JOIN payments_payment p ON p.id = d.payment_id
+                    WHERE d.reason = '{TRANSFER_REVERSED}'
+                    AND p.order_id IN (SELECT order_id FROM payments_payment WHERE payment_id = t.payment_id)
+                )
+                ELSE t.category || ':' || t.source_id END COLLATE "default" AS key,
             min(t.created_at) AS at, min(t.currency) AS currency, -sum(t.fee_minor) AS fee,
             sum(t.amount_minor - t.fee_minor) AS settled,
             max(o.payout_id COLLATE "default") AS payout, max(o.created_at) AS paid_out_at
@@ -152,7 +160,8 @@ _ROWS = """
     SELECT e.date, e.kind, e.invoice, coalesce(o.number, ''), coalesce(o.domain_name, p.domain_name, ''),
         coalesce(nullif(b.name, ''), o.buyer_email, ''), coalesce(b.country, ''), e.currency,
         e.gross_minor - e.tax_minor, e.tax_minor, e.gross_minor, e.fee_minor, e.fee_currency, e.payout,
-        e.cost_minor, e.cost_currency, e.settled_minor, e.settled_currency, coalesce(p.provider, 'stripe'),
+        e.cost_minor, e.cost_currency, e.settled_minor, e.settled_currency,
+        CASE WHEN strpos(e.key, %(sent_by_hand)s) > 0 THEN %(wire)s ELSE coalesce(p.provider, 'stripe') END,
         e.reference, e.moved_on
     FROM ({entries}) e LEFT JOIN payments_payment p ON p.id = e.payment_id
     LEFT JOIN orders_order o ON o.id = p.order_id LEFT JOIN orders_billing b ON b.order_id = o.id
@@ -196,6 +205,8 @@ def rows_of(month: date) -> Iterator[Row]:
         "zone": shop_settings().time_zone,
         "fees": list(FEE_CATEGORIES),
         "of_a_payment": OF_A_PAYMENT,
+        "sent_by_hand": SENT_BY_HAND,
+        "wire": WIRE,
     }
     if month < this_month():
         with transaction.atomic(), connection.cursor() as cursor:

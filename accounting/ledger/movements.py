@@ -10,9 +10,12 @@ from typing import Any
 
 from django.db import connection, transaction
 
-_PAID = """
+from accounting.invoices.issuing import DELAYED
+
+_PAID = f"""
     paid AS NOT MATERIALIZED (
-        SELECT p.*, coalesce(p.charged_at, p.recorded_at) AS paid_at,
+        SELECT p.*, coalesce(CASE WHEN p.method NOT IN {DELAYED} THEN p.charged_at END, p.recorded_at)
+                AS paid_at,
             p.accepted OR i.id IS NOT NULL AS is_sale,
             coalesce(i.number, '') AS invoice, i.home_tax_minor AS home_tax, i.home_currency,
             coalesce(i.total_minor, CASE WHEN p.accepted THEN least(p.amount_minor, due.total) END, 0)

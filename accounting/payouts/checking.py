@@ -3,7 +3,9 @@
 from datetime import datetime, timedelta
 from itertools import islice
 
-from accounting.payouts.models import Payout
+from django.db.models import Q
+
+from accounting.payouts.models import CAME_BACK, Payout
 from accounting.payouts.statement import Statement, lines_of
 from core.outbox import lease
 from orders.cases import close_cases, open_case
@@ -11,11 +13,14 @@ from orders.reasons import Reason, Resolution
 
 # For this long, the event about a line may still be on its way, or a manual payout's own row be missing.
 SETTLING_TIME = timedelta(minutes=15)
+# For this long, a late row or payment can still change what a payout that added up is made of.
+CHECKED_AGAIN_FOR = timedelta(days=3)
 EXAMPLES = 20
 
 
 def check_payouts(complete_until: datetime) -> None:
-    unsettled = Payout.objects.exclude(outcome=Payout.Outcome.EXPLAINED)
+    is_recent = Q(created_at__gt=complete_until - CHECKED_AGAIN_FOR) & ~Q(status__in=CAME_BACK)
+    unsettled = Payout.objects.filter(~Q(outcome=Payout.Outcome.EXPLAINED) | is_recent)
     for payout in unsettled.filter(created_at__lte=complete_until):
         lease.renew()
         _check(Statement.of(payout), complete_until - SETTLING_TIME)

@@ -9,6 +9,9 @@ from core.money import Money
 
 FEE_CATEGORIES = ("fee", "tax", "network_cost")
 MAIN_BALANCE = "payments"
+CAME_BACK = ("failed", "canceled")
+# Stripe has no category for this, and names only the Customer.
+TRANSFER_REVERSAL = "reversed_transfer"
 
 
 class Payout(models.Model):
@@ -50,7 +53,7 @@ class Payout(models.Model):
 
     @property
     def came_back(self) -> bool:
-        return self.status in ("failed", "canceled")
+        return self.status in CAME_BACK
 
 
 class BalanceTransaction(models.Model):
@@ -58,7 +61,7 @@ class BalanceTransaction(models.Model):
 
     id = models.TextField(primary_key=True, db_collation="C")
     created_at = models.DateTimeField()
-    # Stripe's `reporting_category`, which can gain values.
+    # Stripe's `reporting_category`, which can gain values, or our own `TRANSFER_REVERSAL`.
     category = models.TextField()
     balance_type = models.TextField()
     amount_minor = models.BigIntegerField()

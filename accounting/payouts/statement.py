@@ -7,9 +7,16 @@ from typing import Self
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum, TextChoices
 
-from accounting.payouts.models import FEE_CATEGORIES, MAIN_BALANCE, BalanceTransaction, Payout
+from accounting.payouts.models import (
+    FEE_CATEGORIES,
+    MAIN_BALANCE,
+    TRANSFER_REVERSAL,
+    BalanceTransaction,
+    Payout,
+)
 from core.money import Money
-from payments.models import Payment
+from payments.models import Dispute, Payment
+from payments.stripe.cash_balance import TRANSFER_REVERSED
 
 Rows = QuerySet[BalanceTransaction]
 BATCH = 500
@@ -22,6 +29,7 @@ class Kind(TextChoices):
     REFUND_FAILURE = "refund_failure", "Refunds that came back"
     DISPUTE = "dispute", "Disputes"
     DISPUTE_REVERSAL = "dispute_reversal", "Disputes won"
+    REVERSED_TRANSFER = TRANSFER_REVERSAL, "Transfers that the bank took back"
     FEE = "fee", "Fees billed separately"
     FOREIGN = "foreign", "Other integrations"
     PAYOUT = "payout", "Other payouts"
@@ -66,6 +74,9 @@ class Line:
         """It is about one of our payments, but our records lack it or have another amount."""
         if self.payment is None or self.kind not in OF_A_PAYMENT:
             return False
+        if self.kind == Kind.REVERSED_TRANSFER:  # One line can cover several of the order's payments.
+            recorded_for = Dispute.objects.filter(payment__order=self.payment.order_id)
+            return not recorded_for.filter(reason=TRANSFER_REVERSED).exists()
         reversals = (*self.payment.refunds.all(), *self.payment.disputes.all())
         recorded = {reversal.id: reversal.amount for reversal in reversals}
         is_charge = self.kind in (Kind.CHARGE, Kind.CHARGE_FAILURE)

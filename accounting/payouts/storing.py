@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from accounting.payouts.models import MAIN_BALANCE, BalanceTransaction, Payout
+from accounting.payouts.models import MAIN_BALANCE, TRANSFER_REVERSAL, BalanceTransaction, Payout
 from core.money import Money
 from payments.models import Payment
+from payments.stripe.cash_balance import CUSTOMER_BALANCE
 from payments.stripe.objects import Json, id_of
 
 
@@ -64,15 +65,23 @@ def _payment_of(source: Json) -> str:
     return id_of(source.get("payment_intent"))
 
 
+def _overdrawn_payment(source: Json) -> str:
+    """If a bank took back a transfer that had paid an order of ours, that order's first such payment."""
+    if source.get("type") != "adjusted_for_overdraft":
+        return ""
+    paid = Payment.objects.filter(order__customer=id_of(source["customer"]), method=CUSTOMER_BALANCE)
+    return paid.order_by("pk").values_list("payment_id", flat=True).first() or ""
+
+
 def transaction_from(data: Json, by_charge: dict[str, str]) -> BalanceTransaction:
     source, amount = _source(data), Money.from_stripe(data["amount"], data["currency"])
-    original = None
+    original, overdrawn = None, _overdrawn_payment(source)
     if source.get("amount") is not None and source.get("currency"):
         original = Money.from_stripe(source["amount"], source["currency"])
     return BalanceTransaction(
         id=data["id"],
         created_at=datetime.fromtimestamp(data["created"], UTC),
-        category=data["reporting_category"],
+        category=TRANSFER_REVERSAL if overdrawn else data["reporting_category"],
         balance_type=data.get("balance_type") or MAIN_BALANCE,
         amount_minor=amount.minor,
         fee_minor=Money.from_stripe(data["fee"], data["currency"]).minor,
@@ -80,5 +89,5 @@ def transaction_from(data: Json, by_charge: dict[str, str]) -> BalanceTransactio
         source_id=source["id"],
         source_minor=original.minor if original else None,
         source_currency=original.currency if original else "",
-        payment_id=_payment_of(source) or by_charge.get(id_of(source.get("charge")), ""),
+        payment_id=overdrawn or _payment_of(source) or by_charge.get(id_of(source.get("charge")), ""),
     )

@@ -6,11 +6,11 @@ from tempfile import TemporaryFile
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Min
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.urls import URLPattern, path
 from django.utils import timezone
 
-from accounting.ledger.files import WRITERS
+from accounting.ledger.files import FILES
 from accounting.ledger.models import ClosedMonth
 from accounting.ledger.months import parse_month, this_month
 from accounting.payouts.models import MirrorStatus
@@ -48,23 +48,28 @@ class LedgerAdmin(ReadOnlyAdmin[ClosedMonth]):
             "title": self.title,
             "months": months,
             "closed": ClosedMonth.objects.order_by("month").last(),
-            "endings": list(WRITERS),
+            "endings": list(FILES),
             "mirror": MirrorStatus.current(),
             "zone": shop_settings().time_zone,
         }
         return self.page(request, "ledger", context)
 
-    def download(self, request: HttpRequest, month: str, ending: str) -> FileResponse:
+    def download(self, request: HttpRequest, month: str, ending: str) -> StreamingHttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
         try:
-            first_day, write = parse_month(month), WRITERS[ending]
+            chunks = FILES[ending](parse_month(month))
         except (KeyError, ValueError):
             raise Http404 from None
+        name = f"ledger-{month}.{ending}"
+        if ending == "zip":
+            headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+            return StreamingHttpResponse(chunks, content_type="application/zip", headers=headers)
+        # Unlike a ZIP, a CSV that was cut short would look whole. So it is finished before it is sent.
         file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-        write(first_day, file)
+        file.writelines(chunks)
         file.seek(0)
-        return FileResponse(file, as_attachment=True, filename=f"ledger-{month}.{ending}")
+        return FileResponse(file, as_attachment=True, filename=name)
 
 
 def _first_day() -> date:

@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 from openpyxl import load_workbook
 
-from accounting.ledger.files import WRITERS
+from accounting.ledger import files
 from accounting.ledger.models import LedgerEntry
 from accounting.ledger.months import following, this_month
 from catalog.models import Domain
@@ -18,7 +18,8 @@ from orders.models import Billing, Order
 from payments.models import WireEntry
 from payments.wire import entries
 from tests.accounting.books import a_minute_later, cells, exported, ledger, next_month, pay_out, sweep, total
-from tests.payments.wires import record, wire_order
+from tests.payments.transfers import send, transfer_order
+from tests.payments.wires import line, record, wire_order
 from tests.seller.choices import choose
 from tests.support.shop import PRICE
 from tests.support.threads import at_once
@@ -91,6 +92,30 @@ def test_wires_have_the_statements_days_and_a_mistake_is_undone_by_a_row(shop):
         ("reversal", "-1500.00", "wire", wire.reference),
     ]
     assert ledger(month)[0]["date"] == str(wire.booked_on)
+
+
+def test_a_transfer_that_the_bank_takes_back_is_one_row_and_a_line_with_its_order(shop, stripe, admin_client):
+    stripe.settle_in("usd")
+    send(shop, order := transfer_order(shop, currency="USD"))
+    a_minute_later(shop)
+    stripe.reverse_funding(shop.session(order))
+    stripe.foreign_charge(900_00, "usd")
+    shop.catch_up()
+    payout = pay_out(shop)
+    assert cells(ledger(), "kind", "order", "gross", "settled", "payout")[1:-1] == [
+        ("dispute", order.number, "-1500.00", "-1500.00", payout.payout_id)
+    ]
+    page = admin_client.get(f"/admin/accounting/payout/{payout.pk}/").text
+    assert payout.outcome == "explained" and "Reversed transfer: <a" in page
+
+
+def test_a_transfer_that_staff_repay_from_their_own_account_is_no_row_of_stripes(shop):
+    send(shop, order := transfer_order(shop, currency="USD"), network="swift")
+    shop.refund(payment := shop.purchase(order))
+    shop.catch_up()
+    a_minute_later(shop)
+    entries.record_refund(shop.decision(order, "refund_failed"), payment, line(PRICE, "USD"))
+    assert cells(ledger(), "kind", "provider", "reference")[1:] == [("refund", "wire", "TX-1001")]
 
 
 def test_a_refund_that_fails_comes_back_in_a_row_of_its_own(shop, stripe):
@@ -203,7 +228,7 @@ def test_memory_does_not_grow_with_the_month(shop, tmp_path, ending):
             )
         with (tmp_path / "ledger").open("wb") as file:
             tracemalloc.start()
-            WRITERS[ending](this_month(), file)
+            file.writelines(files.FILES[ending](this_month()))
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
         return peak

@@ -97,6 +97,19 @@ def test_a_line_that_our_records_lack_is_a_case_once_its_event_is_overdue_and_un
     assert Refund.objects.get().pk == refund_id and "payout_unexplained" not in shop.reasons()
 
 
+def test_a_payout_that_added_up_is_checked_again_when_a_row_from_before_it_appears_late(shop, stripe):
+    stripe.foreign_charge(100_00, "eur")
+    assert pay_out(shop, amount=90_00).outcome == "explained"
+    shop.clock.shift(timedelta(minutes=-1.5))
+    stripe.bill_fee(20_00)
+    shop.clock.shift(timedelta(hours=1))
+    sweep()
+    assert (Payout.objects.get().outcome, shop.reasons()) == (
+        "unexplained",
+        ["payout_unexplained"],
+    )
+
+
 def test_a_paid_payout_fails_and_the_next_one_takes_its_money(shop, stripe, admin_client):
     shop.paid_order()
     first = pay_out(shop)

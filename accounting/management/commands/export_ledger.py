@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from accounting.ledger.files import WRITERS, csv_lines
+from accounting.ledger.files import FILES, csv_lines
 from accounting.ledger.months import parse_month
 
 
@@ -28,10 +28,10 @@ class Command(BaseCommand):
                 sys.stdout.reconfigure(encoding="utf-8", newline="")  # the same bytes in any locale
             for line in csv_lines(first_day):
                 self.stdout.write(line, ending="")
-        elif write := WRITERS.get(output.suffix.lower().removeprefix(".")):
+        elif chunks_of := FILES.get(output.suffix.lower().removeprefix(".")):
             try:
                 with output.open("wb") as file:
-                    write(first_day, file)
+                    file.writelines(chunks_of(first_day))
             except OSError as error:
                 raise CommandError(f"{output} could not be written: {error.strerror}.") from None
         else:

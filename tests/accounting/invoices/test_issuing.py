@@ -1,10 +1,11 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from io import StringIO
 
 import pytest
 from django.core.management import call_command
 from django.db import DatabaseError, transaction
+from django.utils import timezone
 from hypothesis import given as for_any
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ from payments.models import Payment, WireEntry
 from payments.wire import entries
 from tests.accounting.invoices.selling import billed, documents, printed, sold, taxing
 from tests.payments.leases import lease, pay_next
+from tests.payments.transfers import send, transfer_order
 from tests.payments.wires import record, wire_order
 from tests.reconciliation.test_audit import tamper
 from tests.support.threads import at_once
@@ -94,6 +96,47 @@ def test_a_pending_refund_gets_its_credit_note_when_it_succeeds_and_a_failure_ca
     assert f"It cancels credit note {note}" in printed(again)
 
 
+def test_refunds_that_succeed_out_of_turn_each_get_their_credit_note(shop, stripe):
+    payment_id = shop.purchase(order := sold(shop)).payment_id
+    slow = stripe.refund(payment_id, 595_00, "pending").object_id
+    shop.catch_up()
+    stripe.refund(payment_id, 476_00)
+    shop.catch_up()
+    stripe.set_refund_status(slow, "succeeded")
+    shop.catch_up()
+    assert documents(order) == [SALE, ("refund", -476_00, -76_00), ("refund", -595_00, -95_00)]
+
+
+def test_a_refund_that_has_bounced_keeps_its_credit_note_and_takes_nothing_from_the_next(shop, stripe):
+    send(shop, order := transfer_order(shop))
+    payment_id = shop.purchase(order).payment_id
+    bouncing = stripe.refund(payment_id, 119_00).object_id
+    shop.catch_up()
+    stripe.bounce_refund(bouncing)
+    stripe.refund(payment_id, 238_00)
+    shop.catch_up()
+    assert documents(order) == [SALE, ("refund", -119_00, -19_00), ("refund", -238_00, -38_00)]
+
+
+def test_an_invoice_has_the_day_of_the_payment_and_not_of_its_news(shop):
+    order = shop.order(billing=billed())
+    event, paid_on = shop.pay(order), timezone.localdate()
+    shop.clock.shift(timedelta(days=2))
+    shop.stripe.deliver(event)
+    shop.drain(Queue.PAYMENTS, Queue.RECONCILIATION)
+    shop.wait(minutes=1)
+    assert order.invoices.get().paid_on == paid_on
+
+
+def test_an_invoice_does_not_wait_long_for_a_payment_that_cannot_be_read(shop):
+    order = shop.order(billing=billed())
+    shop.stripe.deliver(shop.pay(order))
+    shop.drain(Queue.PAYMENTS, Queue.RECONCILIATION)
+    shop.clock.shift(issuing.WAIT_FOR_READING)
+    shop.drain(Queue.RECONCILIATION)
+    assert (shop.purchase(order).read_at, documents(order)) == (None, [SALE])
+
+
 def test_a_chargeback_gets_no_document(shop):
     order = sold(shop)
     shop.stripe.dispute(shop.purchase(order).payment_id)
@@ -150,7 +193,7 @@ def test_twenty_payments_at_once_and_a_rollback_leave_no_gap(shop):
     for number in range(20):
         order = shop.order(f"name{number}.example", f"buyer{number}@example.com")
         shop.stripe.deliver(shop.pay(order))
-    shop.drain(Queue.PAYMENTS)
+    shop.drain(Queue.PAYMENTS, Queue.FULFILLMENT)
     payments = list(Payment.objects.all())
     with transaction.atomic():
         issuing.issue_invoices(payments[0].pk, payments[0].order_id)

@@ -25,7 +25,8 @@ STAFF_ONLY = """
     payments/stripe/gateway.py payments/wire/entries.py payments/wire/second_person.py
     payments/wire/statement_line.py storefront/models/enquiry.py storefront/models/tokens.py
     storefront/views/staff_sign_in.py templates/account/invitation.html templates/account/login.html
-    templates/api/* templates/mail/enquiry.txt templates/mail/invitation.txt templates/mail/sale.txt
+    templates/api/* templates/mail/bank_order.txt templates/mail/enquiry.txt templates/mail/invitation.txt
+    templates/mail/lease_news.txt templates/mail/sale.txt
     templates/mail/staff/* templates/registration/* templates/storefront/link_made.html
 """.split()  # noqa: SIM905
 

@@ -21,6 +21,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from catalog.admin.cells import REGISTRAR_LABELS
 from catalog.models import Domain, RegistrarAccount
 from core import encryption
 from core.bulkhead import NotCalled
@@ -36,6 +37,8 @@ from orders.reasons import Resolution
 NAMES_SHOWN = 200
 ACCOUNT_LIST = "admin:catalog_registraraccount_changelist"
 LABELS = {"account_id": _("Account ID"), "api_key": _("API key"), "api_secret": _("API secret")}
+
+REGISTRAR_LABELS.update({key: adapter.label for key, adapter in ADAPTERS.items()})
 
 
 class NameField(forms.SlugField):

@@ -439,7 +439,7 @@ INVARIANTS = (
         "No name was released after a marketplace reported that it had sold it.",
         """SELECT o.number FROM marketplaces_reportedsale s JOIN catalog_domain d ON d.id = s.domain_id
         JOIN orders_order o ON o.domain_id = d.id JOIN fulfillment_transfer t ON t.order_id = o.id
-        WHERE d.status_reason = 'sold_elsewhere' AND NOT s.cancelled
+        WHERE d.status_reason = 'sold_elsewhere' AND NOT s.cancelled AND NOT s.is_purchase
         AND s.recorded_at BETWEEN o.created_at AND t.exposed_at""",
     ),
     Invariant(

@@ -15,6 +15,8 @@ from catalog.models import Domain
 from catalog.states import state_of
 
 NOTHING = "-"
+# By their keys. The app that has the adapters fills it in.
+REGISTRAR_LABELS: dict[str, str] = {}
 
 
 def attach_orders(domains: list[Any], request: HttpRequest) -> None:
@@ -82,7 +84,7 @@ def registrar(domain: Domain) -> str:
     protected = "Transfer protection is on, so you give the code by hand. Lift it at the registrar."
     account = "" if domain.account.name == domain.account.registrar else f"Account: {domain.account}."
     note = f"{account} {protected}" if domain.transfer_protected else account
-    return _with_note(domain.account.registrar, note.strip())
+    return _with_note(REGISTRAR_LABELS.get(domain.account.registrar, domain.account.registrar), note.strip())
 
 
 @admin.display(description="expires", ordering="expires_on")

@@ -22,6 +22,7 @@ def examine(wait: float) -> Iterator[tuple[str, Finding]]:
     yield from _about("Backlog", services.backlog())
     yield from _about("Encryption", services.encryption_keys())
     yield from _about("Registrars", services.registrars())
+    yield from _about("Marketplaces", services.marketplaces())
     yield from _about("Owner", services.owner())
 
 

@@ -1,4 +1,4 @@
-"""Everything but Stripe: mail, workers, registrars and the owner."""
+"""Everything but Stripe: mail, workers, registrars, marketplaces and the owner."""
 
 import time
 from collections.abc import Iterator
@@ -21,6 +21,8 @@ from core.outbox.models import Job
 from core.outbox.queues import Queue
 from core.smtp import MailRefused
 from fulfillment.custody.accounts import check_connection
+from fulfillment.marketplaces import accounts as markets
+from fulfillment.marketplaces.admin.wording import failure
 from fulfillment.registrars.base import NotEligible, RegistrarError
 from orders import mail
 from seller.settings import shop_settings
@@ -107,6 +109,25 @@ def registrars() -> Iterator[Finding]:
             yield Finding(Level.FAILED, f"{account}: {problem}", remedy)
         else:
             yield Finding(Level.OK, f"{account} answers.")
+
+
+def marketplaces() -> Iterator[Finding]:
+    connected = markets.connected()
+    if not connected:
+        yield Finding(Level.OK, "None is connected, so staff take sold names off any that you use.")
+    elif not markets.may_call():
+        yield Finding(Level.WARNING, "None was checked, since a shop in test mode calls no marketplace.")
+        return
+    for marketplace in connected:
+        try:
+            market = markets.connect(marketplace)
+            market.page()
+            market.sales(timezone.now() - timedelta(days=1))
+        except RegistrarError as error:
+            remedy = "Enter its credentials again in the admin, under Marketplaces."
+            yield Finding(Level.FAILED, f"{marketplace}: {failure(error.problem)}", remedy)
+        else:
+            yield Finding(Level.OK, f"{marketplace} answers.")
 
 
 def owner() -> Iterator[Finding]:

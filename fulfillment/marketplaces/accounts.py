@@ -30,13 +30,17 @@ def connected() -> QuerySet[Marketplace]:
     return Marketplace.objects.exclude(adapter_key="")
 
 
-def connect(marketplace: Marketplace) -> Market:
+def may_call() -> bool:
     """No marketplace has a test service, so a shop in test mode reaches a stand-in or nothing."""
+    return bool(settings.LIVE or settings.STAND_IN_URL)
+
+
+def connect(marketplace: Marketplace) -> Market:
     adapter = ADAPTERS[marketplace.adapter_key]
     if marketplace.live != settings.LIVE:
         mismatch = Failure.LIVE_ACCOUNT if marketplace.live else Failure.TEST_ACCOUNT
         raise WrongMode(mismatch(account=marketplace.name))
-    if not settings.LIVE and not settings.STAND_IN_URL:
+    if not may_call():
         raise WrongMode(Failure.NO_TEST_SERVICE(registrar=adapter.label))
     address = adapter.live_url if settings.LIVE else f"{settings.STAND_IN_URL}/marketplaces/{adapter.key}"
     try:

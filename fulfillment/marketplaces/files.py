@@ -35,25 +35,31 @@ _SEDO_TAKES = Q(currency__in=_SEDO_CURRENCIES, offer_currency__in=_SEDO_CURRENCI
 class Imported(NamedTuple):
     matched: int
     unmatched: int
-    forgotten: int
     unreadable_rows: list[int]
 
 
-def import_listings(marketplace: Marketplace, file: IO[bytes], *, is_whole: bool) -> Imported:
-    """Only names are read, and the catalogue stays as it is. Raises FileError."""
+def import_listings(marketplace: Marketplace, file: IO[bytes]) -> Imported:
+    """Only names are read, and nothing is forgotten: a file can be cut short. Raises FileError."""
     names, unreadable = read_names(file)
-    listings, matched = Listing.objects.filter(marketplace=marketplace), Domain.objects.named(names)
+    now, keys = timezone.now(), Domain.objects.named(names).order_by("pk").values_list("pk", flat=True)
+    rows = [Listing(marketplace=marketplace, domain_id=key, seen_at=now) for key in keys]
     with transaction.atomic():
-        new = matched.exclude(pk__in=listings.values("domain")).values_list("pk", flat=True)
-        rows = [Listing(marketplace=marketplace, domain_id=key) for key in new]
-        Listing.objects.bulk_create(rows, batch_size=2000, ignore_conflicts=True)
-        # A row that could not be read may be any name.
-        missing = listings.filter(taken_off=False).exclude(domain__in=matched)
-        forgotten = missing.delete()[0] if is_whole and not unreadable else 0
-        Marketplace.objects.filter(pk=marketplace.pk).update(listed_at=timezone.now())
+        Listing.objects.bulk_create(
+            rows,
+            batch_size=2000,
+            update_conflicts=True,
+            unique_fields=["marketplace", "domain"],
+            update_fields=["seen_at"],
+        )
+        Marketplace.objects.filter(pk=marketplace.pk).update(listed_at=now)
         wishes.follow_the_overlooked()
-    count = matched.count()
-    return Imported(count, len(names) - count, forgotten, unreadable)
+    return Imported(len(rows), len(names) - len(rows), unreadable)
+
+
+def left_out(marketplace: Marketplace) -> QuerySet[Listing]:
+    """What an earlier file had and the latest lacks, but for names that were to come off there anyway."""
+    listings = Listing.objects.filter(marketplace=marketplace, taken_off=False)
+    return listings.filter(seen_at__lt=F("marketplace__listed_at"))
 
 
 def read_names(file: IO[bytes]) -> tuple[set[str], list[int]]:

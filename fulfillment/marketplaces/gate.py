@@ -16,6 +16,8 @@ from orders.reasons import Reason, Resolution
 
 def ask_marketplaces(order: Order) -> list[Marketplace]:
     """Gives those that did not answer. Each is asked, since the name may be listed without our knowing."""
+    if not accounts.may_call():
+        return []
     silent = []
     for marketplace in accounts.connected():
         if marketplace.adapter and marketplace.adapter.reports_sales and not _answers(marketplace, order):
@@ -44,14 +46,14 @@ def may_have_sold(order: Order, silent: list[Marketplace]) -> bool:
     if not order.cleared_at or Transfer.objects.filter(order=order, exposed_at__isnull=False).exists():
         return False
     in_doubt = False
-    for listing in Listing.objects.filter(domain=order.domain_id, known_off=False):
-        if listing.marketplace in silent:
-            evidence = {
-                "name": order.domain_name,
-                "marketplace": listing.marketplace.name,
-                "order": order.number,
-            }
-            in_doubt |= open_case(Reason.SALE_UNKNOWN, str(listing), evidence=evidence) is not None
-        else:
-            close_cases(Reason.SALE_UNKNOWN, str(listing), Resolution.MARKETPLACE_ANSWERS)
+    for marketplace in accounts.connected():
+        listing = Listing.objects.filter(marketplace=marketplace, domain=order.domain_id).first()
+        subject = str(Listing(marketplace=marketplace, domain=order.domain))
+        # Until its list has been read to the end, any name may be on it.
+        may_be_on_sale = not listing.known_off if listing else not marketplace.listed_at
+        if marketplace not in silent:
+            close_cases(Reason.SALE_UNKNOWN, subject, Resolution.MARKETPLACE_ANSWERS)
+        elif may_be_on_sale:
+            evidence = {"name": order.domain_name, "marketplace": marketplace.name, "order": order.number}
+            in_doubt |= open_case(Reason.SALE_UNKNOWN, subject, evidence=evidence) is not None
     return in_doubt

@@ -1,3 +1,5 @@
+import re
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -41,7 +43,7 @@ class Marketplace(HasCredentials):
     def is_venue_of(self, domain: Domain) -> bool:
         """Whether the name's sale was made here. Staff write the venue in their own way."""
         names = {self.name, *(self.adapter.label.split() if self.adapter else ())}
-        return any(name.casefold() in domain.venue.casefold() for name in names)
+        return any(re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", domain.venue) for name in names)
 
 
 class Wish(models.TextChoices):
@@ -101,6 +103,8 @@ class ReportedSale(models.Model):
     reference = models.TextField()
     recorded_at = models.DateTimeField(default=timezone.now)
     cancelled = models.BooleanField(default=False)
+    # The seller was the buyer. It is kept so that the marketplace is not asked about it again.
+    is_purchase = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         default_permissions = ()

@@ -14,8 +14,8 @@ from fulfillment.marketplaces.models import Listing, Marketplace, Wish
 from fulfillment.marketplaces.sightings import look, under_lock
 from fulfillment.registrars.base import Refused
 
-# In each round of the watch. A price takes three calls.
-AT_A_TIME = 40
+# In each round of the watch. A price takes three calls, and the gate needs its share of the rate limit.
+AT_A_TIME = 20
 
 
 class Obstacle(TextChoices):

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from catalog.editing import record_sale_elsewhere
 from catalog.models import Domain, StatusReason
+from catalog.status import set_status
 from core.locks import lock_row
 from core.outbox import lease
+from fulfillment.marketplaces.accounts import FAILURES
 from fulfillment.marketplaces.adapters.base import Entry, Market, Sale, Seen
 from fulfillment.marketplaces.models import Listing, Marketplace, ReportedSale
 from orders.cases import open_case
@@ -17,6 +20,8 @@ from orders.reasons import Reason
 
 # A sale can be reported late, and cancelled later still.
 LOOK_BACK = timedelta(days=30)
+# A sale that has only just been made might pass for a purchase, so until then it is asked about each time.
+SETTLED_AFTER = timedelta(hours=1)
 
 
 @contextmanager
@@ -68,17 +73,50 @@ def read_sales(market: Market, marketplace: Marketplace) -> None:
     domains = {each.name: each for each in Domain.objects.filter(name__in=[sale.name for sale in reported])}
     stored = ReportedSale.objects.filter(marketplace=marketplace)
     known = set(stored.filter(domain__in=domains.values()).values_list("reference", flat=True))
+    unsettled = []
     for sale in reported:
         domain = domains.get(sale.name)
         if domain is None or (sale.at and domain.bought_on and sale.at.date() < domain.bought_on):
             continue
         if sale.cancelled:
             _cancel(marketplace, domain, sale)
-        elif sale.reference not in known and market.is_ours(sale):
-            with under_lock(domain) as domain:
-                _record(marketplace, domain, sale)
-        lease.renew()
+        elif sale.reference not in known:
+            unsettled.append((domain, sale))
+    try:
+        while unsettled:
+            _settle(market, marketplace, *unsettled[-1])  # The latest matters most.
+            unsettled.pop()
+    except FAILURES:
+        for domain, _sale in unsettled:
+            _doubt(marketplace, domain)
+        raise
     Marketplace.objects.filter(pk=marketplace.pk).update(sales_read_at=asked_at)
+
+
+def _settle(market: Market, marketplace: Marketplace, domain: Domain, sale: Sale) -> None:
+    lease.renew()
+    is_ours = market.is_ours(sale)
+    with under_lock(domain) as domain:
+        if is_ours:
+            _record(marketplace, domain, sale)
+        elif sale.at and timezone.now() - sale.at >= SETTLED_AFTER:
+            ReportedSale.objects.get_or_create(
+                marketplace=marketplace,
+                reference=sale.reference,
+                domain=domain,
+                defaults={"is_purchase": True},
+            )
+
+
+def _doubt(marketplace: Marketplace, domain: Domain) -> None:
+    """It may have sold, even if it had come off sale there. The gate now waits for an answer."""
+    with under_lock(domain):
+        Listing.objects.update_or_create(
+            marketplace=marketplace,
+            domain=domain,
+            defaults={"known_off": False},
+            create_defaults={"seen": Seen.ABSENT},
+        )
 
 
 def _record(marketplace: Marketplace, domain: Domain, sale: Sale) -> None:
@@ -94,21 +132,27 @@ def _record(marketplace: Marketplace, domain: Domain, sale: Sale) -> None:
         evidence = {"name": domain.name, **first, "also_sold_at": marketplace.name, "sold_for": sale.price}
         open_case(Reason.SOLD_TWICE, domain.name, evidence=evidence)
         return
-    price = sale.price or domain.sale_price
-    record_sale_elsewhere(
-        domain,
-        f"marketplace {marketplace}",
-        price=price,
-        commission_minor=sale.commission_minor if sale.price else domain.commission_minor,
-        venue=marketplace.name,
-        sold_on=timezone.localdate(min(sale.at, timezone.now())) if sale.at else None,
-        stop_sale=True,
-    )
+    actor = f"marketplace {marketplace}"
+    try:
+        record_sale_elsewhere(
+            domain,
+            actor,
+            price=sale.price or domain.sale_price,
+            commission_minor=sale.commission_minor if sale.price else domain.commission_minor,
+            venue=marketplace.name,
+            sold_on=timezone.localdate(min(sale.at, timezone.now())) if sale.at else None,
+            stop_sale=True,
+        )
+    except ValidationError:  # The name is gone, whatever is wrong with the amounts.
+        row = Domain.objects.filter(pk=domain.pk)
+        set_status(row, Domain.Status.SOLD, actor)
+        row.update(venue=marketplace.name)
 
 
 def _cancel(marketplace: Marketplace, domain: Domain, sale: Sale) -> None:
     """Only the seller can say that the name is still theirs."""
-    standing = ReportedSale.objects.filter(marketplace=marketplace, reference=sale.reference, cancelled=False)
+    stored = ReportedSale.objects.filter(marketplace=marketplace, reference=sale.reference)
+    standing = stored.filter(cancelled=False, is_purchase=False)
     with under_lock(domain) as domain:
         if standing.update(cancelled=True) and marketplace.is_venue_of(domain):
             evidence = {"name": domain.name, "venue": marketplace.name, "reference": sale.reference}

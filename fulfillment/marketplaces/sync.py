@@ -18,7 +18,8 @@ from fulfillment.registrars.failures import Failure
 
 SYNC_EVERY = timedelta(hours=6)
 # It leaves most of the rate limit to delisting and the gate.
-PAUSE = timedelta(seconds=2)
+PAUSE = timedelta(seconds=2)  # For each request.
+LOOKS_AT_A_TIME = 10
 
 
 def watch_marketplaces() -> None:
@@ -59,18 +60,19 @@ def sync_listings(marketplace_id: int) -> datetime | None:
         if marketplace is None or not (marketplace.sync_began_at or _is_due(marketplace)):
             return None
         try:
-            is_done = _read_on(accounts.connect(marketplace), marketplace)
+            pause = _read_on(accounts.connect(marketplace), marketplace)
         except accounts.FAILURES as error:
             accounts.note_outcome(marketplace, "list", error)
             return timezone.now() + error.retry_after if isinstance(error, RateLimited) else None
-        if not is_done:
-            return timezone.now() + PAUSE
+        if pause:
+            return timezone.now() + pause
         accounts.note_outcome(marketplace, "list")
         wishes.follow_the_overlooked()
     return None
 
 
-def _read_on(market: Market, marketplace: Marketplace) -> bool:
+def _read_on(market: Market, marketplace: Marketplace) -> timedelta | None:
+    """Gives the pause before the next part, if there is one."""
     row, asked_at = Marketplace.objects.filter(pk=marketplace.pk), timezone.now()
     began_at, page = marketplace.sync_began_at or asked_at, market.page(marketplace.sync_place)
     place = marketplace.sync_place + len(page.entries)
@@ -80,16 +82,19 @@ def _read_on(market: Market, marketplace: Marketplace) -> bool:
     _note_page(marketplace, page.entries, asked_at)
     if not page.is_last:
         row.update(sync_began_at=began_at, sync_place=place)
-        return False
+        return PAUSE
     row.update(sync_began_at=began_at)
     listings = Listing.objects.filter(marketplace=marketplace, taken_off=False, gap_since=None)
-    for listing in listings.filter(seen_at__lt=began_at).select_related("domain").iterator():
+    missing = listings.filter(seen_at__lt=began_at)
+    for listing in missing.select_related("domain")[:LOOKS_AT_A_TIME]:
         sightings.look(market, marketplace, listing.domain)
+    if missing.exists():
+        return PAUSE * (LOOKS_AT_A_TIME + 1)
     with fenced():
         gone = listings.filter(seen=Seen.ABSENT)
         gone.filter(domain__in=lock(Domain.objects.filter(pk__in=gone.values("domain")))).delete()
         row.update(sync_began_at=None, sync_place=0, listed_at=timezone.now())
-    return True
+    return None
 
 
 def _note_page(marketplace: Marketplace, entries: list[Entry], asked_at: datetime) -> None:

@@ -132,7 +132,7 @@ def use_code(shop):
 
 @request
 def ask_for_push(shop):
-    buyer.choose_destination(order(), "dnsimple", "buyer")
+    buyer.choose_destination(order(), order().domain.account.registrar, "buyer")
 
 
 def settle_unknown_push(shop):
@@ -249,6 +249,14 @@ STORIES = {
         "fulfilled",
         prologue=[buy, work, pay],
         registrar="dnsimple",
+        may_review=frozenset({"push_unknown"}),
+    ),
+    "an unlock and a push at Dynadot": Story(
+        PUSHED,
+        "fulfilled",
+        prologue=PAID,
+        epilogue=[state_is("fulfilled")],
+        registrar="dynadot",
         may_review=frozenset({"push_unknown"}),
     ),
     "a sale by offer": Story(

@@ -99,4 +99,6 @@ def _sale(sale: dict[str, Any]) -> Sale:
     at = transport.moment(sale["saleDateTime"])
     # The report has no ids.
     reference = f"{name} {stamp(at) if at else ''}"
-    return Sale(name, reference, price, max(price.minor - _money(sale["payout"]).minor, 0), at)
+    payout = _money(sale["payout"])
+    commission = max(price.minor - payout.minor, 0) if payout.currency == price.currency else None
+    return Sale(name, reference, price, commission, at)

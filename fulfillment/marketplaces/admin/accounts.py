@@ -140,6 +140,7 @@ class MarketplaceAdmin(CheckedAdmin[Marketplace]):
         return [
             path("<int:pk>/read/", guarded(pages.read_now), name="marketplace_read"),
             path("<int:pk>/prices/", guarded(pages.prices), name="marketplace_prices"),
+            path("<int:pk>/left-out/", guarded(pages.left_out), name="marketplace_left_out"),
             path("files/", guarded(pages.downloads), name="marketplace_files"),
             *super().get_urls(),
         ]

@@ -73,9 +73,6 @@ def prices(request: HttpRequest, pk: int) -> HttpResponse:
 
 class UploadForm(forms.Form):
     file = forms.FileField(label="CSV or XLSX file", max_length=255)
-    is_whole = forms.BooleanField(
-        label="This is the whole list: forget the names that it lacks", required=False
-    )
 
 
 @may_change
@@ -89,20 +86,40 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
             form.add_error("file", str(error))
         else:
             _report(request, marketplace, result)
-            return redirect(LIST)
+            lacks_some = files.left_out(marketplace).exists()
+            return redirect("admin:marketplace_left_out", pk) if lacks_some else redirect(LIST)
     return page(request, "upload", f"Names listed at {marketplace}", form=form, marketplace=marketplace)
 
 
 def _report(request: HttpRequest, marketplace: Marketplace, result: files.Imported) -> None:
     text = (
         f"The file was read. Known to be listed at {marketplace}: {result.matched:,}. "
-        f"Not in the catalogue: {result.unmatched:,}. Forgotten: {result.forgotten:,}."
+        f"Not in the catalogue: {result.unmatched:,}."
     )
     admin.site.get_model_admin(Marketplace).log_change(request, marketplace, text)
     messages.success(request, text)
     if rows := result.unreadable_rows:
         numbers = ", ".join(map(str, rows[:10])) + (f" and {len(rows) - 10:,} more" if rows[10:] else "")
-        messages.warning(request, f"No name could be read in these rows, so none was forgotten: {numbers}.")
+        messages.warning(request, f"No name could be read in these rows: {numbers}.")
+
+
+@may_change
+def left_out(request: HttpRequest, pk: int) -> HttpResponse:
+    marketplace = get_object_or_404(Marketplace, pk=pk, adapter_key="")
+    found = files.left_out(marketplace)
+    keys = list(found.order_by("pk").values_list("pk", flat=True))
+    if request.method == "POST" and keys:
+        if request.POST.get("shown") != digest(keys):
+            messages.warning(request, "Nothing was forgotten, because these names have changed. Look again.")
+            return redirect(request.path)
+        text = f"Names no longer known to be listed at {marketplace}: {found.delete()[0]:,}."
+        admin.site.get_model_admin(Marketplace).log_change(request, marketplace, text)
+        messages.success(request, text)
+    if request.method == "POST" or not keys:
+        return redirect(LIST)
+    names = found.select_related("domain").order_by("domain__name")[:SHOWN]
+    context = {"marketplace": marketplace, "listings": names, "count": len(keys), "shown": digest(keys)}
+    return page(request, "left_out", "Names that the file lacks", **context)
 
 
 @permission_required("catalog.view_domain", raise_exception=True)

@@ -46,7 +46,7 @@ def list_at_afternic(shop):
 def list_by_file(shop):
     shop.list()
     marketplace = Marketplace.objects.create(name="Atom")
-    files.import_listings(marketplace, BytesIO(f"Domain\n{NAME}\n".encode()), is_whole=False)
+    files.import_listings(marketplace, BytesIO(f"Domain\n{NAME}\n".encode()))
     return marketplace
 
 

@@ -1,8 +1,10 @@
 from copy import deepcopy
+from datetime import timedelta
 
 import pytest
 from django.db import connection
 
+from catalog.editing import record_sale_elsewhere
 from catalog.models import Domain
 from core.outbox.models import Job
 from core.outbox.queues import Queue
@@ -11,11 +13,13 @@ from fulfillment.marketplaces.models import Listing
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
 from payments.collecting import unpaid
+from payments.leases import ending
 from tests.fulfillment.marketplaces import stories
 from tests.fulfillment.marketplaces.stories import list_at, watch
 from tests.orders.offers.steps import accepted
 from tests.payments.leases import lease
 from tests.payments.wires import wire_order
+from tests.seller.choices import choose
 from tests.support.shop import NAME
 
 
@@ -41,12 +45,43 @@ def test_an_unpaid_card_reservation_delists_nothing(shop, markets):
     assert markets.is_on_sale("afternic", NAME)
 
 
-@pytest.mark.parametrize("commit", [wire_order, lambda shop: lease(shop, paid=1)], ids=["wire", "lease"])
-def test_a_name_that_is_held_or_leased_comes_off_at_once(shop, markets, commit):
+def transfer_order(shop):
+    choose(bank_transfer=True)
+    return shop.order(payment_method="bank_transfer")
+
+
+def lapse(shop, order):
+    shop.clock.shift(timedelta(days=31))
+    shop.wait(hours=1)
+
+
+@pytest.mark.parametrize(
+    ("commit", "fall_through"),
+    [
+        (wire_order, lapse),
+        (transfer_order, lapse),
+        (lambda shop: lease(shop, paid=1), lambda shop, order: ending.end_by_buyer(order)),
+    ],
+    ids=["wire", "bank transfer", "lease"],
+)
+def test_a_name_that_is_held_or_leased_comes_off_at_once_and_goes_back_afterwards(
+    shop, markets, commit, fall_through
+):
     list_at(shop, "afternic")
-    commit(shop)
+    before, order = deepcopy(markets["afternic"]), commit(shop)
     shop.drain()
     assert not markets.is_on_sale("afternic", NAME)
+    fall_through(shop, shop.fresh(order))
+    shop.catch_up()
+    assert (markets["afternic"], shop.reasons()) == (before, [])
+
+
+@pytest.mark.parametrize(("venue", "reasons"), [("Anatomy Brokers", ["delist"]), ("atom.com", [])])
+def test_a_venue_is_known_by_whole_words(shop, venue, reasons):
+    stories.list_by_file(shop)
+    record_sale_elsewhere(Domain.objects.get(), "staff", venue=venue)
+    shop.drain()
+    assert shop.reasons() == reasons
 
 
 def test_an_accepted_offer_keeps_the_name_off_until_it_lapses(shop, markets):

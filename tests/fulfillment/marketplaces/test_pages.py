@@ -6,10 +6,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from catalog.models import Domain
+from config.doctor import services
 from fulfillment.marketplaces import files
 from fulfillment.marketplaces.models import Listing, Marketplace
 from sandbox.marketplaces import credentials
-from tests.fulfillment.marketplaces.stories import list_at, list_by_file, watch
+from tests.fulfillment.marketplaces.stories import connect, list_at, list_by_file, watch
 from tests.payments.wires import wire_order
 from tests.support.forms import form_on
 from tests.support.shop import NAME
@@ -98,21 +99,47 @@ def test_marketplaces_own_files_give_their_names(file):
     assert unreadable == []
 
 
-def test_a_file_forgets_names_only_if_it_is_whole_and_readable(shop, owner):
+def test_a_file_forgets_only_the_names_that_the_seller_has_seen_and_given_up(shop, owner):
     address = f"{DOMAINS}import/listings/{list_by_file(shop).pk}/"
     shop.list("other.example")
 
-    def send(rows, **more):
+    def send(rows):
         file = SimpleUploadedFile("list.csv", f"Domain,Price\n{rows}".encode())
-        page = owner.post(address, {"file": file, **more}, follow=True)
-        return page.text, Listing.objects.count()
+        return owner.post(address, {"file": file}, follow=True)
 
-    assert send("other.example,5\nstranger.example,5\n")[1] == 2
-    text, count = send("other.example,5\nharbor example,5\n", is_whole="on")
-    assert ("none was forgotten: 3." in text, count) == (True, 2)
-    assert "errorlist" in send("", is_whole="on")[0]
-    assert send("other.example,5\n", is_whole="on")[1] == 1
+    def known():
+        return set(Listing.objects.values_list("domain__name", flat=True))
+
+    assert "errorlist" in send("").text
+    cut_short = send("other.example,5\nstranger.example,5\nharbor example,5\n")
+    assert all(words in cut_short.text for words in ("in these rows: 4.", "Forget 1 listing", NAME))
+    preview = send(f"{NAME},5\n")
+    assert "Nothing was forgotten" in form_on(cut_short, "shown").send().text
+    assert known() == {NAME, "other.example"}
+    for _click in range(2):
+        form_on(preview, "shown").send()
+        assert known() == {NAME}
+    assert "Forget" not in send(f"{NAME},5\n").text
     assert set(Domain.objects.values_list("price_minor", flat=True)) == {150_000}
+
+
+def test_domains_gives_a_registrar_its_own_name(shop, owner):
+    shop.list(registrar="namecom")
+    assert "Name.com" in owner.get(DOMAINS).text
+
+
+def test_doctor_tries_each_marketplace_and_none_in_test_mode(shop, markets, settings):
+    def findings():
+        return [(each.level, each.found) for each in services.marketplaces()]
+
+    for key in ("afternic", "sedo"):
+        connect(key)
+    markets.state.revoked.add("afternic")
+    (level, found), sedo = findings()
+    assert (level, sedo) == ("FAILED", ("ok", "Sedo answers."))
+    assert found.startswith("Afternic: The marketplace answered 401.")
+    settings.STAND_IN_URL = ""
+    assert [level for level, _ in findings()] == ["warning"]
 
 
 def test_the_upload_files_convert_nothing_and_leave_out_what_is_promised(shop, owner):
@@ -157,6 +184,12 @@ def test_staff_without_the_permission_change_nothing(shop, client):
     user.is_superuser = False
     user.save()
     client.force_login(user)
-    pages = [f"{marketplace.pk}/read/", f"{marketplace.pk}/prices/", "files/", "add/"]
+    pages = [
+        f"{marketplace.pk}/read/",
+        f"{marketplace.pk}/prices/",
+        f"{marketplace.pk}/left-out/",
+        "files/",
+        "add/",
+    ]
     addresses = [*(LIST + page for page in pages), f"{DOMAINS}import/listings/{marketplace.pk}/"]
     assert {client.post(address).status_code for address in addresses} == {403}

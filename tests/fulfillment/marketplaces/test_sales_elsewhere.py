@@ -1,8 +1,11 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
 from catalog.models import Domain
 from core.money import Money
+from fulfillment.marketplaces.adapters import sellerhub
 from fulfillment.marketplaces.models import Listing
 from orders.errors import Refusal
 from orders.models import ReviewCase
@@ -178,3 +181,69 @@ def test_the_judge_sees_a_release_after_a_sale_that_the_shop_did_not_ask_about(s
     markets.deal("afternic", NAME, 2000_00)
     shop.reveal(order)
     assert [problem.kind for problem in harm(shop.sandbox)] == ["released although sold elsewhere"]
+
+
+def asked(shop, part):
+    return sum(part in each.path for each in shop.sandbox.requests)
+
+
+def test_a_list_that_was_never_read_does_not_show_that_a_name_is_not_on_it(shop, markets):
+    markets.add("afternic", NAME)
+    markets.state.revoked.add("afternic")
+    stories.connect("afternic")
+    shop.send_to(order := shop.paid_order())
+    with pytest.raises(Refusal):
+        shop.reveal(order)
+    assert "sale_unknown" in shop.reasons()
+    markets.state.revoked.clear()
+    shop.wait(minutes=2)
+    assert shop.reveal(order)
+    assert shop.reasons() == []
+
+
+def test_a_reported_sale_that_could_not_be_checked_holds_the_release(shop, markets):
+    list_at(shop, "afternic")
+    shop.send_to(order := shop.paid_order())
+    markets.deal("afternic", NAME, 2000_00)  # Its checkout had begun before the name came off.
+    shop.sandbox.faults.answer("GET", "/sales/T", 429, times=None)
+    with pytest.raises(Refusal):
+        shop.reveal(order)
+    assert shop.reasons() == ["sale_unknown"]
+
+
+def test_an_old_purchase_is_asked_about_once_and_a_new_one_each_time(shop, markets):
+    list_at(shop, "afternic")
+    old = markets.deal("afternic", NAME, 300_00, is_purchase=True)
+    old.at -= timedelta(hours=2)
+    new = markets.deal("afternic", NAME, 400_00, is_purchase=True)
+    for _round in range(3):
+        watch(shop)
+    assert (asked(shop, f"/sales/{old.id}"), asked(shop, f"/sales/{new.id}"), status()) == (1, 3, "listed")
+
+
+def test_a_sale_counts_although_its_amounts_make_no_sense(shop, markets):
+    list_at(shop, "afternic")
+    markets.deal("afternic", NAME, -100)
+    watch(shop)
+    assert (status(), Domain.objects.get().venue) == ("sold", "Afternic")
+
+
+def test_a_payout_in_another_currency_gives_no_commission():
+    amounts = {
+        "salePrice": {"amount": "2000", "currency": "USD"},
+        "payout": {"amount": "1500", "currency": "EUR"},
+    }
+    sale = sellerhub._sale({"name": NAME, "saleDateTime": "2030-01-07T09:00:00Z", **amounts})
+    assert (sale.price, sale.commission_minor) == (Money(2000_00, "USD"), None)
+
+
+def test_listings_that_have_left_the_list_are_asked_about_a_few_at_a_time(shop, markets):
+    for number in range(15):
+        shop.list(f"gone-{number}.example")
+        markets.add("afternic", f"gone-{number}.example")
+    read_list(shop, "afternic")
+    markets["afternic"].clear()
+    read_list(shop, "afternic")
+    assert asked(shop, "/gone-") == 10
+    shop.wait(seconds=30)
+    assert (asked(shop, "/gone-"), Listing.objects.count()) == (15, 0)

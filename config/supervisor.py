@@ -14,6 +14,7 @@ from django.db import connections
 
 from config.local.processes import die_with_supervisor
 from config.local.services import LocalServices
+from core.outbox import broker
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 GRACE_SECONDS = 15  # longer than a call to Stripe; work cut off after that is picked up when its lease ends
@@ -45,6 +46,7 @@ class Supervisor:
             process.join()
 
     def start(self, name: str, run: Callable[[], None]) -> None:
+        broker.finish_wake_ups()
         connections.close_all()  # a child must not inherit one
         gc.freeze()  # or the collector's bookkeeping would copy the shared pages
         process = multiprocessing.get_context("fork").Process(name=name, target=_as_child, args=[run])

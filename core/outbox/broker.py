@@ -84,6 +84,12 @@ def wake_soon(queue: Queue, kind: str) -> None:
     courier().add(queue, kind)
 
 
+def finish_wake_ups() -> None:
+    """Call before forking. A child would wait for ever for a lock that the thread held."""
+    courier().thread.shutdown()
+    courier.cache_clear()
+
+
 def woken(queue: Queue) -> None:
     """Call before looking for work: a row committed after the look then sends a wake-up of its own."""
     best_effort(lambda redis: redis.delete(f"wake:{queue}"))

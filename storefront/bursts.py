@@ -4,10 +4,11 @@ An answer is given again only within that second of the clock, and only if Postg
 at all since before it was made. So no code has to announce a change, and no answer shows an old row.
 """
 
+import threading
 from collections.abc import Callable
 from functools import wraps
 from http import HTTPStatus
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
@@ -22,7 +23,14 @@ MOST_KEPT = 64
 Answer = TypeVar("Answer")
 View = TypeVar("View", bound=Callable[..., HttpResponse])
 
-_kept: tuple[object, dict[object, Any]] = (None, {})
+
+class _Slot:
+    def __init__(self) -> None:
+        self.making = threading.Lock()
+        self.answer: object = None
+
+
+_kept: tuple[object, dict[object, _Slot]] = (None, {})
 
 
 def shared(
@@ -33,13 +41,17 @@ def shared(
     if request.method != "GET" or request.COOKIES or connection.in_atomic_block:
         return make()
     answers, key = _still_true(), (request.build_absolute_uri(), get_language())
-    if key in answers:
-        return cast(Answer, answers[key])
-    read_again()  # The settings were read before the snapshot was.
-    answer = make()
-    if len(answers) < MOST_KEPT and is_for_all(answer):
-        answers[key] = answer
-    return answer
+    if key not in answers and len(answers) >= MOST_KEPT:
+        return make()
+    slot = answers.setdefault(key, _Slot())
+    with slot.making:  # Those who ask meanwhile wait for this answer.
+        if slot.answer is not None:
+            return cast(Answer, slot.answer)
+        read_again()  # The settings were read before the snapshot was.
+        answer = make()
+        if is_for_all(answer):
+            slot.answer = answer
+        return answer
 
 
 def shared_page(view: View) -> View:
@@ -61,7 +73,7 @@ def shared_page(view: View) -> View:
     return cast(View, page)
 
 
-def _still_true() -> dict[object, Any]:
+def _still_true() -> dict[object, _Slot]:
     global _kept
     now = sql.rows("SELECT pg_current_snapshot()::text"), timezone.now().replace(microsecond=0)
     kept = _kept

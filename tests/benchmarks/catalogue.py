@@ -6,41 +6,39 @@ from config.local.ports import LOOPBACK
 from tests.benchmarks import landers, processes
 from tests.benchmarks.figures import Row, medians
 
-TIMES_AS_FAST, REQUESTS = 3, 4000
+TIMES_AS_FAST, REQUESTS, LIST_PAGES = 3, 4000, 400
 UNTHROTTLED = {"DOMAINSEAL_API_RATE": "1000000/min"}
+_NAMES = "SELECT array_agg(name) FROM (SELECT name FROM catalog_domain ORDER BY md5(name) LIMIT %s) chosen"
 
 
 def catalogue(options):
-    count, requests, rows = int(landers.NAMES * options.scale), int(REQUESTS * options.scale), []
-    ours = landers.shop_of(count)
-    name = ours.value("SELECT name FROM catalog_domain WHERE id = 5")
-    # Today's front page is a shop window. The list that 0.1.0 shows there has a page number.
-    pages = {
-        "Front page": "/",
-        "Catalogue": "/?page=1",
-        "A name's page": f"/names/{name}/",
-        "`GET domains/`": "/api/v1/domains/",
-    }
+    count, requests = int(landers.NAMES * options.scale), int(REQUESTS * options.scale)
+    ours, rows = landers.shop_of(count), []
     with landers.released(count, **UNTHROTTLED) as old, processes.serve(ours, "web", **UNTHROTTLED) as new:
-        for page, path in pages.items():
-            sides = (
-                partial(landers.rate, new.port, _request),
-                partial(landers.rate, new.port, partial(_request, more="Cookie: returning=1\r\n")),
-                partial(landers.rate, old.port, _request),
-            )
+        for measure, paths in _loads(ours.value(_NAMES, requests)).items():
+            sides = [partial(landers.rate, server.port, _request) for server in (new, old)]
             for side in sides:
-                side([path] * 100)
-            shared, anew, theirs = medians(
-                options.rounds, *(partial(side, [path] * requests) for side in sides)
-            )
-            figure = (
-                f"{shared / theirs:.1f}×: {shared:,.0f} a second against {theirs:,.0f}; "
-                f"{anew / theirs:.1f}× when each is drawn anew"
-            )
+                side(paths[-50:])
+            now, then = medians(options.rounds, *(partial(side, paths) for side in sides))
+            figure = f"{now / then:.1f}×: {now:,.0f} a second against {then:,.0f}"
             target = f"At least {TIMES_AS_FAST}× the rate of 0.1.0"
-            rows.append(Row(f"{page}, at one address", target, figure, shared >= TIMES_AS_FAST * theirs))
+            rows.append(Row(measure, target, figure, now >= TIMES_AS_FAST * then))
     return rows
 
 
-def _request(path, more=""):
-    return f"GET {path} HTTP/1.1\r\nHost: {LOOPBACK}\r\n{landers.BROWSER}{more}\r\n".encode()
+def _loads(names):
+    """Only where everybody asks for one address can an answer be shared."""
+    count = len(names)
+    return {
+        "Front page": ["/"] * count,
+        "Catalogue, one page": ["/?page=1"] * count,
+        "Catalogue, many pages": [f"/?page={1 + number % LIST_PAGES}" for number in range(count)],
+        "One name's page": [f"/names/{names[0]}/"] * count,
+        "Many names' pages": [f"/names/{name}/" for name in names],
+        "`GET domains/`, one page": ["/api/v1/domains/"] * count,
+        "`GET domains/`, many pages": [f"/api/v1/domains/?after={name}" for name in names],
+    }
+
+
+def _request(path):
+    return f"GET {path} HTTP/1.1\r\nHost: {LOOPBACK}\r\n{landers.BROWSER}\r\n".encode()

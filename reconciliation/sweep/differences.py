@@ -38,5 +38,5 @@ class Difference(MessageKind):
     SESSION_FORGOTTEN = "session_forgotten", _("Closed a Checkout Session that the backup does not know.")
     PAYMENT_FORGOTTEN = (
         "payment_forgotten",
-        _("Took %(name)s off sale. Payment %(payment)s, which the backup does not know, is under way."),
+        _("Took %(name)s off sale. Payment %(payment)s, which the backup does not know, is processing."),
     )

@@ -11,7 +11,14 @@ from django.conf import settings
 from sandbox.stripe import objects
 
 _ACCOUNT = objects.account("acct_benchmark", "Benchmark", charges_enabled=True)
-_EMPTY_LISTS = ("/v1/refunds", "/v1/disputes", "/v1/radar/early_fraud_warnings", "/v1/reviews")
+_EMPTY_LISTS = (
+    "/v1/refunds",
+    "/v1/disputes",
+    "/v1/radar/early_fraud_warnings",
+    "/v1/reviews",
+    "/v1/payouts",
+    "/v1/balance_transactions",
+)
 _MISSING = json.dumps(
     {"error": {"type": "api_error", "message": "The stand-in does not have this."}}
 ).encode()

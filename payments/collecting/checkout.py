@@ -62,7 +62,7 @@ def _without_bank_details(order: Order, error: ProviderUnavailable | ProviderRef
         evidence = {"problem": Problem.NO_BANK_DETAILS(stripe_says=words)}
         open_case(Reason.BANK_TRANSFER, order.number, evidence=evidence, order=locked)
     text = _(
-        "Stripe gives us no account for this transfer, and the seller is being told. You can cancel the "
+        "Stripe gives us no account for this payment, and the seller is being told. You can cancel the "
         "order and pay in another way, or write to them at %s."
     )
     return CheckoutUnavailable(text % shop_settings().email)

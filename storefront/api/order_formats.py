@@ -88,7 +88,7 @@ class NewOrderSerializer(serializers.Serializer[None]):
 
     def validate_language(self, language: str | None) -> str | None:
         if language and language not in (offered := shop_settings().languages):
-            raise serializers.ValidationError(f"This shop offers {', '.join(offered)}.")
+            raise serializers.ValidationError(_("This shop offers %s.") % ", ".join(offered))
         return language
 
     def validate(self, attrs: dict[str, Any]) -> OrderRequest:

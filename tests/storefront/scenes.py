@@ -64,7 +64,7 @@ def scenes(shop, tab):
         tab.get_by_label(said("Discount code, if you have one")).fill(code)
         yield press("Apply")
 
-    order = shop.order(discount_code="TEN")
+    order = shop.order(discount_code="TEN", language=tab.locator("html").get_attribute("lang"))
     yield at(page_of(order))
     shop.deliver(shop.pay(order))
     at(page_of(order))

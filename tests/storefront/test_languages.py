@@ -13,6 +13,8 @@ from core.money import Money
 from fulfillment.buyer_status.progress import progress_of
 from orders.mail import Milestone, send, writing_in
 from orders.models import Order
+from tests.orders.offers.steps import buyer as answer
+from tests.orders.offers.steps import offer, seller
 from tests.seller.choices import choose
 from tests.storefront.api.callers import Caller
 from tests.storefront.scenes import scenes
@@ -147,15 +149,30 @@ def test_no_mail_to_a_buyer_has_english_left(shop):
         context = {"order": order, "progress": progress_of(order), "amount": Money(100, "EUR")}
     context |= {"destination": "Porkbun", "recipient": BUYER, "code": "BCDF-GHJK", "shared": True}
     context |= {"domain": order.domain}
-    for template in [*(set(Milestone) - {Milestone.SALE}), "login_code", "back_on_sale"]:
+    to_buyers = set(Milestone) - {Milestone.SALE, Milestone.BANK_ORDER, Milestone.LEASE_NEWS}
+    for template in [*to_buyers, "login_code", "back_on_sale", "watched_name_sold"]:
         send(f"mail/{template}.txt", context, [BUYER], template, language="uk")
         assert english_in(f"{mail.outbox[-1].subject} {mail.outbox[-1].body}") == [], template
 
 
-# What a reader sees or hears, without what the seller, a registrar or another language says.
+def test_mail_about_an_offer_and_a_wire_has_no_english_left(shop):
+    choose(wire_details="DE89 3704 0044 0532 0130 00")
+    countered = seller(shop, offer(shop, details={"language": "uk"}), "offer", 140_000)
+    shop.drain()
+    shop.seal(
+        NAME, private_link=answer(countered, "accept").agreed_price, payment_method="wire", language="uk"
+    )
+    shop.drain()
+    written = " ".join(f"{each.subject} {each.body}" for each in shop.inbox() if each.to == [BUYER])
+    assert "Зустрічна пропозиція" in written and "Призначення платежу" in written
+    assert english_in(written) == []
+
+
+# What a reader sees or hears, without what the seller, a bank, a registrar or another language says.
 OWN_WORDS = """() => {
   const page = document.documentElement.cloneNode(true);
-  const others = "script, [lang], .name, code, #registrar option:not([value=''], [value=other])";
+  const others = `script, [lang], [translate=no], .name, code,
+    #registrar option:not([value=''], [value=other])`;
   page.querySelectorAll(others).forEach(e => e.remove());
   const spoken = ["aria-label", "placeholder", "alt"].flatMap(
     name => [...page.querySelectorAll(`[${name}]`)].map(e => e.getAttribute(name)));
@@ -163,7 +180,7 @@ OWN_WORDS = """() => {
   while (texts.nextNode()) spoken.push(texts.currentNode.data);
   return spoken.join(" ");
 }"""
-TYPED_IN_THE_SCENES = r"A safe place to .*? bank\.|Travel|buyer-account"
+TYPED_IN_THE_SCENES = r"A safe place to .*? bank\.|It is a rare name|Travel|buyer-account"
 
 
 def test_no_buyers_page_has_english_left_or_outgrows_a_phone(shop, visit, buyer):  # noqa: F811

@@ -11,7 +11,7 @@ from orders.models import ReviewCase
 from orders.resolution import dismiss
 from payments import decisions
 from reconciliation.audit import INVARIANTS, violations
-from reconciliation.audit_cases import audit_into_cases
+from reconciliation.audit.cases import audit_into_cases
 from tests.accounting import books
 from tests.accounting.invoices.selling import taxing
 from tests.fulfillment.marketplaces.stories import delisting_fails, sold_there_after_release

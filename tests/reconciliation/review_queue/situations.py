@@ -21,7 +21,7 @@ from orders.errors import Refusal
 from orders.models import Order
 from payments import decisions
 from payments.leases import ending
-from reconciliation.audit_cases import audit_into_cases
+from reconciliation.audit.cases import audit_into_cases
 from tests.fulfillment.marketplaces import stories as elsewhere
 from tests.payments.leases import lease, purchase
 from tests.payments.transfers import send, transfer_order

@@ -1,7 +1,9 @@
-"""The audit's rules for payouts and the ledger, as key, rule and offenders."""
+"""The rules for payouts and the ledger."""
+
+from reconciliation.audit.invariant import Invariant
 
 RULES = (
-    (
+    Invariant(
         "payout_adds_up",
         "An automatic payout whose lines were checked is their sum, unless staff have had a case about it.",
         """SELECT o.payout_id FROM accounting_payout o LEFT JOIN (
@@ -19,13 +21,13 @@ RULES = (
             WHERE subject = o.payout_id COLLATE "default" AND (resolved_at IS NULL OR waived)
         )""",
     ),
-    (
+    Invariant(
         "ledger_counts_once",
         "The closed months have each movement once. Any later row about it is a fee or a correction.",
         """SELECT key FROM accounting_ledgerentry WHERE kind NOT IN ('fee', 'correction')
         GROUP BY key HAVING count(*) > 1""",
     ),
-    (
+    Invariant(
         "ledger_matches_records",
         "A stored row is in a closed month, with its payment's amount and its document's tax.",
         """SELECT e.key FROM accounting_ledgerentry e

@@ -132,6 +132,8 @@ def _record(marketplace: Marketplace, domain: Domain, sale: Sale) -> None:
         evidence = {"name": domain.name, **first, "also_sold_at": marketplace.name, "sold_for": sale.price}
         open_case(Reason.SOLD_TWICE, domain.name, evidence=evidence)
         return
+    # Otherwise the next reading of the list would take the same sale for news.
+    Listing.objects.filter(marketplace=marketplace, domain=domain, seen=Seen.ON_SALE).update(seen=Seen.SOLD)
     actor = f"marketplace {marketplace}"
     try:
         record_sale_elsewhere(

@@ -247,3 +247,14 @@ def test_listings_that_have_left_the_list_are_asked_about_a_few_at_a_time(shop, 
     assert asked(shop, "/gone-") == 10
     shop.wait(seconds=30)
     assert (asked(shop, "/gone-"), Listing.objects.count()) == (15, 0)
+
+
+@with_sales
+def test_a_sale_shows_on_the_listing_and_is_not_found_again_in_the_list(shop, markets, key):
+    list_at(shop, key)
+    markets.sell(key, NAME)
+    watch(shop)
+    assert Listing.objects.get().seen == "sold"
+    shop.set_status("listed")
+    read_list(shop, key)
+    assert status() == "listed"

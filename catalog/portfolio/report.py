@@ -72,9 +72,11 @@ def _price(listing: DomainValues) -> str:
     return f"{price.decimal} {price.currency}" if (price := listing.price) else _("price on request")
 
 
-def _short(value: str | bool | None) -> str:
+def _short(value: str | int | None) -> str:
     if isinstance(value, bool):
         return _("yes") if value else _("no")
+    if isinstance(value, int):
+        return str(value)
     if not value:
         return _("none")
     return value if len(value) <= 60 else Truncator(value).chars(60)

@@ -46,7 +46,7 @@ def last_request(order: Order) -> Request | None:
         return None
     stage = Stage.ASKED if case.is_open else Stage.DECLINED
     if case.resolution == Resolution.APPROVED:
-        change, tasks = dns.change_for(order), order.cases.filter(reason=Reason.NAMESERVERS_TO_SET)
+        change, tasks = dns.change_for(order), _cases(order, Reason.NAMESERVERS_TO_SET)
         by_hand = tasks.filter(resolution=Resolution.DONE, evidence__request=case.pk).exists()
         by_shop = change and change.state == Change.DONE and list(change.hosts) == _hosts(case)
         stage = Stage.SET if by_hand or by_shop else Stage.APPROVED
@@ -157,7 +157,12 @@ def _tell_buyer(order: Order, request: ReviewCase, stage: Stage) -> None:
 
 
 def _requests(order: Order) -> QuerySet[ReviewCase]:
-    return order.cases.filter(reason=Reason.NAMESERVERS_ASKED).order_by("pk")
+    return _cases(order, Reason.NAMESERVERS_ASKED)
+
+
+def _cases(order: Order, reason: Reason) -> QuerySet[ReviewCase]:
+    """Not `order.cases`, which holds only the open ones if the order was loaded for the buyer's page."""
+    return ReviewCase.objects.filter(order=order, reason=reason).order_by("pk")
 
 
 def _hosts(request: ReviewCase) -> list[str]:

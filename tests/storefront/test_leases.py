@@ -6,6 +6,7 @@ import pytest
 
 from catalog.models import DiscountCode, Domain
 from catalog.portfolio.export import export_csv
+from catalog.portfolio.report import detail
 from core.money import Money
 from orders.models import Order, ReviewCase
 from orders.pricing.lease import LeaseTerms
@@ -137,7 +138,8 @@ def test_the_longest_lease_is_set_by_edit_in_bulk_by_import_and_through_the_api(
     assert "Give 2 to 60 months" in words(edit(admin_client, domain, max_lease_months=61))
     assert (edit(admin_client, domain, max_lease_months=12), longest())[1] == 12
     assert (act(admin_client, "lease", months=""), longest())[1] is None
-    assert (imported(f"domain,max lease months\n{NAME},36"), longest())[1] == 36
+    (line,) = imported(f"domain,max lease months\n{NAME},36").lines
+    assert (detail(line).endswith("none → 36"), longest()) == (True, 36)
     assert "neither 0 nor" in imported(f"domain,max lease months\n{NAME},1").lines[0].reason
     assert imported("".join(export_csv(Domain.objects.all()))).counts == {"unchanged": 1}
     assert "max_lease_months" in faults(api.patch(f"domains/{NAME}/", max_lease_months=-1))

@@ -8,6 +8,7 @@ from orders.errors import NameTaken, Refusal, Stale
 from payments import decisions
 from payments.leases import charging, ending
 from tests.payments.leases import jump_to, lease, purchase, taken, wait_for
+from tests.storefront.visitors import page_of
 from tests.support.shop import NAME
 
 OWN = ("a.seller.example", "b.seller.example")
@@ -46,6 +47,13 @@ def test_nameservers_are_set_once_staff_approve_and_restored_before_the_name_is_
     shop.wait(minutes=10)
     assert (hosts(shop), shop.facts(order), shop.reasons()) == (OWN, ENDED, [])
     assert shop.seal(email="next@example.com").holds_name
+
+
+def test_the_order_page_shows_the_nameservers_once_they_are_set(shop, client):
+    order = leased(shop)
+    lend(shop, order)
+    client.force_login(order.buyer)
+    assert f"<code>{THEIRS[0]}</code>" in client.get(page_of(order)).text
 
 
 def test_after_the_end_nothing_is_charged_and_both_sides_are_told(shop):

@@ -128,7 +128,7 @@ class OrderSerializer(serializers.Serializer[Order]):
     number = serializers.CharField()
     state = serializers.ChoiceField(State.choices)
     domain = serializers.CharField(source="domain_name", help_text="The A-label.")
-    amount_minor = serializers.IntegerField(help_text="The sealed price, after any discount.")
+    amount_minor = serializers.IntegerField(help_text="The total, after any discount, markup and tax.")
     tax_minor = serializers.IntegerField(help_text="The part of `amount_minor` that is tax.")
     currency = serializers.CharField()
     payment_method = serializers.ChoiceField(PaymentMethod.choices)

@@ -4,8 +4,9 @@ That is one prepared statement: once in a request, and at each call elsewhere.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple
 
 from django.conf import settings
 from django.core.signals import request_finished, request_started
@@ -15,24 +16,48 @@ from django.dispatch import receiver
 from core import sql
 from seller.models import ShopSettings
 
+# PostgreSQL gives each version of a row these two anew, whoever wrote it.
+_VERSION = "SELECT (SELECT (xmin, ctid)::text FROM seller_shopsettings), pg_current_snapshot()::text"
+
+
+class Reading(NamedTuple):
+    settings: ShopSettings
+    # Which transactions had committed by then.
+    snapshot: str = ""
+
+
 _last_read: tuple[object, ShopSettings] | None = None
-_of_this_request: ContextVar[dict[str, ShopSettings] | None] = ContextVar("settings_of_request", default=None)
+_of_this_request: ContextVar[dict[str, Reading] | None] = ContextVar("settings_of_request", default=None)
 
 
 def shop_settings() -> ShopSettings:
     """Threads share the result, so do not alter it."""
-    return _once_in_a_request("current", _current)
+    return _once_in_a_request("current", _current).settings
+
+
+def snapshot_of_request() -> str:
+    """Nothing that this request reads, the settings included, is older than this state of the database."""
+    return _once_in_a_request("current", _current).snapshot
 
 
 def settings_for_display() -> ShopSettings:
     """For what must be shown while the database is down too, such as an error page."""
-    return _once_in_a_request("last known", _last_known)
+    return _once_in_a_request("last known", _last_known).settings
+
+
+def reading_once() -> AbstractContextManager[None]:
+    """For a piece of work that is no request."""
+    return _starting_with({})
+
+
+def without_the_database() -> AbstractContextManager[None]:
+    """Inside, `settings_for_display` gives what this process last read, and asks nothing."""
+    return _starting_with({"last known": Reading(_remembered())})
 
 
 @contextmanager
-def without_the_database() -> Iterator[None]:
-    """Inside, `settings_for_display` gives what this process last read, and asks nothing."""
-    before = _of_this_request.set({"last known": _remembered()})
+def _starting_with(kept: dict[str, Reading]) -> Iterator[None]:
+    before = _of_this_request.set(kept)
     try:
         yield
     finally:
@@ -55,7 +80,7 @@ def read_again() -> None:
         kept.clear()
 
 
-def _once_in_a_request(key: str, read: Callable[[], ShopSettings]) -> ShopSettings:
+def _once_in_a_request(key: str, read: Callable[[], Reading]) -> Reading:
     kept = _of_this_request.get()
     if kept is None:
         return read()
@@ -64,28 +89,27 @@ def _once_in_a_request(key: str, read: Callable[[], ShopSettings]) -> ShopSettin
     return kept[key]
 
 
-def _last_known() -> ShopSettings:
+def _last_known() -> Reading:
     try:
-        return shop_settings()
+        return Reading(shop_settings())
     except DatabaseError:
-        return _remembered()
+        return Reading(_remembered())
 
 
 def _remembered() -> ShopSettings:
     return _last_read[1] if _last_read else from_environment()
 
 
-def _current() -> ShopSettings:
+def _current() -> Reading:
     global _last_read
-    # PostgreSQL gives each version of a row these anew, whoever wrote it.
-    version = sql.rows("SELECT xmin, ctid FROM seller_shopsettings")
+    [(version, snapshot)] = sql.rows(_VERSION)
     if not version:
         _last_read = None
-        return from_environment()
+        return Reading(from_environment(), snapshot)
     known = _last_read
     if known is None or known[0] != version:
         known = _last_read = (version, ShopSettings.objects.get())
-    return known[1]
+    return Reading(known[1], snapshot)
 
 
 @receiver(request_started)

@@ -15,8 +15,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import get_language
 
-from core import sql
-from seller.settings import read_again
+from seller.settings import snapshot_of_request
 
 MOST_KEPT = 64
 
@@ -47,7 +46,6 @@ def shared(
     with slot.making:  # Those who ask meanwhile wait for this answer.
         if slot.answer is not None:
             return cast(Answer, slot.answer)
-        read_again()  # The settings were read before the snapshot was.
         answer = make()
         if is_for_all(answer):
             slot.answer = answer
@@ -75,7 +73,7 @@ def shared_page(view: View) -> View:
 
 def _still_true() -> dict[object, _Slot]:
     global _kept
-    now = sql.rows("SELECT pg_current_snapshot()::text"), timezone.now().replace(microsecond=0)
+    now = snapshot_of_request(), timezone.now().replace(microsecond=0)
     kept = _kept
     if kept[0] != now:
         kept = _kept = now, {}

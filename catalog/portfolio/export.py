@@ -41,8 +41,8 @@ _COLUMNS: dict[str, str | Callable[[Any], object]] = {
     "sale_currency": "sale_currency",
     "venue": "venue",
     "sale_date": "sold_on",
-    "hold": "hold",
     "max_lease_months": "max_lease_months",
+    "hold": "hold",
 }
 _READ = {*amounts.FIELDS, "hidden", "featured", "categories"} | {
     field for field in _COLUMNS.values() if isinstance(field, str)

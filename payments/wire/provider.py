@@ -1,7 +1,7 @@
 """The recorded statement as a provider and a channel. Neither calls anybody."""
 
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from core.money import Money
@@ -11,6 +11,7 @@ from payments.models import Attempt, Payment, RefundIntent, WireEntry
 from payments.providers.base import Channel, Provider
 from payments.providers.errors import SendByHand
 from payments.providers.reports import AttemptReport, FetchedPayment, Metadata, PaymentReport, RefundReport
+from seller.settings import shop_settings
 
 WIRE = "wire"
 REVERSED = "reversed"
@@ -65,7 +66,7 @@ def refunds_among(entries: Sequence[WireEntry]) -> tuple[RefundReport, ...]:
 
 def _moment(entry: WireEntry) -> datetime:
     """A statement gives only the day."""
-    return min(datetime.combine(entry.booked_on, time(12), UTC), entry.recorded_at)
+    return min(datetime.combine(entry.booked_on, time(12), shop_settings().zone), entry.recorded_at)
 
 
 class AwaitedWire(Channel):

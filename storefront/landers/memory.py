@@ -14,6 +14,7 @@ import structlog
 from django.db import Error as DatabaseError
 
 from core.connections import Busy, drop_broken_connection
+from seller.settings import reading_once
 from storefront.landers.brand import Brand, read_brand
 from storefront.landers.signs import Sign, read_signs
 
@@ -75,9 +76,10 @@ class Memory:
         earlier = {name: entry[1] for name in names if (entry := self.known.get(name))}
         try:
             drop_broken_connection()
-            if now >= self._brand_until:
-                self.brand, self._brand_until = read_brand(), now + BRAND_SECONDS
-            signs = read_signs(names, earlier)
+            with reading_once():
+                if now >= self._brand_until:
+                    self.brand, self._brand_until = read_brand(), now + BRAND_SECONDS
+                signs = read_signs(names, earlier)
         except DatabaseError as error:
             if not self._is_down:  # once for each outage, however many ask
                 log.warning("landers_cannot_read", error=type(error).__name__)

@@ -128,7 +128,7 @@ def test_the_selection_can_be_exported(admin_client):
     listed("other.example")
     response = admin_client.post(DOMAINS, {"action": "export", "_selected_action": listed().pk, "index": "0"})
     assert response.getvalue().splitlines()[1:] == [
-        b"harbor.example,2400.00,EUR,listed,,,,,,,,,,,N,,,,,,,,,,"
+        b"harbor.example,2400.00,EUR,listed,,,,,,,,,,,N,,,,,,,,,,,"
     ]
 
 

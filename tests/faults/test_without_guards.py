@@ -172,7 +172,7 @@ def test_with_every_job_queued_twice_the_stored_facts_catch_repeats(shop, monkey
         (
             ["order lock", "one_row_per_payment", "one_purchase_per_instalment"],
             set(),
-            {"payment counted twice"},
+            {"payment counted twice", "audit"},
         ),
     ],
 )

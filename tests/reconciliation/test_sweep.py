@@ -158,7 +158,8 @@ def test_another_integrations_payments_cost_no_read_of_their_own(shop, stripe, r
         happening(stripe.pay(stripe.foreign_session()).payment_intent)
     run = reconcile()
     assert (run.outcome, run.read, Payment.objects.count()) == ("clean", 8, 0)
-    assert stripe.reads == run.pages + 1  # and one to learn whose key it is
+    # One read tells whose key it is, one lists the payouts, and one the balance.
+    assert stripe.reads == run.pages + 3
 
 
 @pytest.mark.parametrize("stripe_says", [None, {"status": "canceled"}, {"amount_received": 1}])

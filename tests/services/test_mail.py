@@ -9,7 +9,7 @@ from orders import mail
 
 
 @pytest.fixture
-def send(variables, settings):
+def send(variables, settings, db):
     *_, recipient = variables.need("EMAIL_URL", "DOMAINSEAL_SHOP_EMAIL", "DOMAINSEAL_TEST_MAIL_TO")
     for name, value in variables.as_settings("EMAIL_URL", "DOMAINSEAL_SHOP_EMAIL").items():
         if "EMAIL" in name:

@@ -45,6 +45,7 @@ def strangers(count):
 
 def link_to(shop):
     return PrivateLink.objects.create(
+        token_digest=PrivateLink.digest("token"),
         domain=Order.objects.filter(domain_name=NAME).first().domain,
         price_minor=100_000,
         currency="EUR",

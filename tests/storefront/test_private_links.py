@@ -81,8 +81,8 @@ def test_an_ended_link_sells_nothing(admin_client, buyer, clock, link, end):
     ("mistake", "reason"),
     [
         ({"agreed_price": "1.500"}, "ambiguous"),
-        ({"agreed_price": "0"}, "cannot take this amount"),
-        ({"agreed_price": "1000000"}, "cannot take this amount"),
+        ({"agreed_price": "0"}, "ways to pay can take this amount"),
+        ({"agreed_price": "1000000"}, "ways to pay can take this amount"),
         ({"agreed_price": "$900"}, "currencies disagree"),
         ({"name": "other.example"}, "not in the catalogue"),
         ({"name": "no name"}, "not a valid domain name"),

@@ -118,7 +118,7 @@ def test_nsd_answers_for_names_and_follows_them_as_they_come_and_go(shop, zones,
 
         resolver = dns.resolver.Resolver(configure=False)
         resolver.port, resolver.nameservers = server.port, [LOOPBACK]
-        assert lookup.look_at(NAME, resolver) == (True, settings.LANDER_ADDRESSES, False, False)
+        assert lookup.look_at(NAME, resolver) == (True, settings.LANDER_ADDRESSES, False, False, False)
         assert lookup.look_at("stranger.example", resolver).points_here is None
 
         shop.paid_order()

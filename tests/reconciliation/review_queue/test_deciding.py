@@ -4,6 +4,7 @@ from django.contrib.admin.models import LogEntry
 from core import encryption
 from orders.models import Particulars, TimelineEntry
 from payments.models import Dispute, RefundIntent
+from seller.settings import shop_settings
 from tests.reconciliation.review_queue import situations
 from tests.reconciliation.review_queue.desk import PAYMENTS, QUEUE, open_case, text_of
 from tests.support.forms import form_on
@@ -172,7 +173,7 @@ def test_support_sees_what_the_buyer_sees_and_sends_an_email_again(shop, desk):
 def test_a_disputes_evidence_has_the_terms_the_buyer_and_the_proof_but_no_code(shop, stripe, desk, settings):
     order = shop.finish_by_code(shop.paid_order())
     shop.deliver(stripe.dispute(shop.purchase(order).payment_id))
-    accepted_terms, settings.SHOP_TERMS = settings.SHOP_TERMS, "Newer terms."
+    accepted_terms, settings.SHOP_TERMS = shop_settings().terms_in("en"), "Newer terms."
 
     page = desk.read(f"{PAYMENTS}disputes/{Dispute.objects.get().pk}/")
     for fact in (

@@ -21,7 +21,7 @@ def test_the_account_says_whether_it_can_charge_and_stripe_says_the_time():
     assert abs(account.answered_at - timezone.now()) < timedelta(minutes=2)
 
 
-def test_the_calls_with_which_doctor_tries_a_key_are_taken():
+def test_the_calls_with_which_doctor_tries_a_key_are_taken(db):
     assert [finding.level for finding in permissions()] == [Level.OK]
 
 

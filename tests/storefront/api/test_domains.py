@@ -27,6 +27,7 @@ def test_anybody_sees_the_names_that_are_for_sale(shop, visitor):
         "categories": [],
         "amount_minor": 150_000,
         "min_offer_minor": None,
+        "max_lease_months": 0,
         "currency": "EUR",
         "orderable": True,
         "look_alike": False,

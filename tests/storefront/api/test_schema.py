@@ -77,7 +77,7 @@ def test_schemathesis_finds_nothing(shop, staff, live_server, tmp_path):
     shop.paid_order("paid.example", "finance@example.com")
     shop.paid_order("wrong.example", "finance@example.com", amount=100)
     shop.order("unpaid.example", "finance@example.com")
-    assert "Tested: 13" in fuzz(staff, live_server, tmp_path, "--exclude-tag=manage", "--exclude-tag=offers")
+    assert "Tested: 16" in fuzz(staff, live_server, tmp_path, "--exclude-tag=manage", "--exclude-tag=offers")
 
 
 def test_schemathesis_finds_nothing_in_offers(shop, buyer, live_server, tmp_path):
@@ -92,7 +92,7 @@ def test_schemathesis_finds_nothing_in_what_the_seller_can_do(shop, seller, live
     # No schema can say which names exist, or that a floor must be below the price.
     # And revoking might hit the token that is in use.
     spared = ["--exclude-checks=positive_data_acceptance", "--exclude-path=/api/v1/tokens/{id}/revoke/"]
-    assert "Tested: 15" in fuzz(seller, live_server, tmp_path, "--include-tag=manage", *spared)
+    assert "Tested: 16" in fuzz(seller, live_server, tmp_path, "--include-tag=manage", *spared)
 
 
 def test_the_schema_bears_the_shops_name_and_stays_english(visitor):

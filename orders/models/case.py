@@ -93,10 +93,10 @@ class ReviewCase(models.Model):
         return f"{self.get_reason_display()}: {self.subject}"
 
     # Django's own two translate every choice at each call, which a list cannot afford.
-    def get_reason_display(self) -> str:
+    def get_reason_display(self) -> str:  # type: ignore[no-redef]
         return str(Reason(self.reason).label) if self.reason in Reason.values else self.reason
 
-    def get_resolution_display(self) -> str:
+    def get_resolution_display(self) -> str:  # type: ignore[no-redef]
         known = self.resolution in Resolution.values
         return str(Resolution(self.resolution).label) if known else self.resolution
 

@@ -47,6 +47,7 @@ def main():
             DJANGO_SETTINGS_MODULE="config.settings",
             DOMAINSEAL_DATA_DIR=str(folder),
             DOMAINSEAL_LOG_LEVEL="ERROR",
+            DOMAINSEAL_API_RATE="100000/min",  # Queries are counted in this process.
             STRIPE_API_BASE=f"http://{LOOPBACK}:{require_free(LOOPBACK, 0)}",
             STRIPE_SECRET_KEY="sk_test_" + "benchmark" * 3,
             STRIPE_WEBHOOK_SECRET="whsec_benchmark",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 
 _PERSONAL = re.compile(
     r"(^|_)(email|name|address|phone|description)$|^(shipping|receipt|ip_address)"
@@ -15,4 +16,9 @@ def redacted(body: str) -> str:
 
 
 def _without_personal_fields(fields: list[tuple[str, object]]) -> dict[str, object]:
-    return {key: value for key, value in fields if not _PERSONAL.search(key)}
+    return {key: value for key, value in fields if not _is_personal(key)}
+
+
+@lru_cache(maxsize=2048)  # Every event has the same few hundred keys, and its webhook is waiting.
+def _is_personal(key: str) -> bool:
+    return bool(_PERSONAL.search(key))

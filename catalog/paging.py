@@ -29,14 +29,14 @@ def estimate_rows(queryset: QuerySet[Any]) -> int:
     return int(json.loads(queryset.order_by().explain(format="json"))[0]["Plan"]["Plan Rows"])
 
 
-def ready_for_paging(ordered: QuerySet[Row]) -> QuerySet[Row]:
+def ready_for_paging(ordered: QuerySet[Row], few: int = FEW_ROWS) -> QuerySet[Row]:
     """The same rows in the same order, fetched in whichever way suits their number.
 
     For one page, PostgreSQL likes to walk the ordering's index, trusting that matches are spread evenly
     along it. It would read nearly every name to reach "zebra". When matches are few, a leading sort key
     that is always zero, and that no index has, makes it collect them first and sort them after.
     """
-    if estimate_rows(ordered) > FEW_ROWS:
+    if estimate_rows(ordered) > few:
         return ordered
     return ordered.order_by(_UNINDEXED, *ordered.query.order_by)
 

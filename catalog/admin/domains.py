@@ -16,7 +16,7 @@ from catalog.admin.forms import DomainForm
 from catalog.admin.pages import actor_of
 from catalog.editing import add_domain, change_domain
 from catalog.models import Domain, Hold, StatusReason
-from catalog.paging import BoundedAdmin, BoundedList, ready_for_paging
+from catalog.paging import FEW_ROWS, BoundedAdmin, BoundedList, ready_for_paging
 from catalog.search import matching
 
 HISTORY_SHOWN = 20
@@ -124,7 +124,9 @@ class DomainAdmin(BoundedAdmin[Domain]):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Domain], search_term: str
     ) -> tuple[QuerySet[Domain], bool]:
-        return ready_for_paging(queryset.filter(matching(search_term) | filters.held_at(search_term))), False
+        found = queryset.filter(matching(search_term) | filters.held_at(search_term))
+        # A word's matches bunch together in the alphabet, and a filter's seldom do.
+        return ready_for_paging(found) if search_term else ready_for_paging(found, few=FEW_ROWS // 2), False
 
     def get_object(
         self, request: HttpRequest, object_id: str, from_field: str | None = None

@@ -271,7 +271,12 @@ class Domain(models.Model):
             models.Index(name="domain_by_sale", fields=["sold_on"], condition=Q(sold_on__isnull=False)),
             GinIndex(name="domain_trigrams", fields=["folded_name"], opclasses=["gin_trgm_ops"]),
             GinIndex(name="domain_words", fields=["words"], condition=Q(words__isnull=False)),
-            models.Index(name="domain_international", fields=["status"], condition=INTERNATIONAL),
+            models.Index(
+                name="domain_international",
+                fields=["status"],
+                include=["id", "display_name", "folded_name"],
+                condition=INTERNATIONAL,
+            ),
             models.Index(name="domain_by_ending", fields=["status", "ending", "name"]),
             models.Index(name="domain_by_length", fields=["length", "name"]),
             models.Index(name="domain_expiring", fields=["expires_on", "id"]),

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from catalog.models.domain import INTERNATIONAL, Domain
 from catalog.names import InvalidName, parse_name
@@ -13,7 +14,7 @@ from orders.models import Order, ReviewCase
 from payments.models import Attempt, Dispute, Event, Payment, Refund, WireEntry
 from payments.wire.statement_line import plain_reference
 
-_FEW = 1000
+_FEW = 3000
 _NUMBER = re.compile(r"(?:DS-?)?(\w{4})-?(\w{4})-?(\w{4})", re.ASCII)
 
 
@@ -42,23 +43,18 @@ def _exactly(text: str) -> Matches | None:
 def _in_part(text: str) -> Matches:
     if not any(map(str.isalnum, text)):
         return Matches(Q(pk=None), Q(pk=None), Q(pk=None))
-    wanted = (
-        Q(buyer_email__contains=text) | Q(domain_name__contains=text)
-        if text.isascii()
-        else _beyond_ascii(text)
-    )
+    if text.isascii():
+        wanted = Q(buyer_email__contains=text) | Q(domain_name__contains=text)
+    else:  # Addresses are stored in ASCII.
+        wanted = Q(domain__in=Domain.objects.filter(INTERNATIONAL, display_name__contains=text))
     if registrars := [key for key, registrar in KNOWN.items() if text in registrar.label.lower()]:
         wanted |= Q(transfer__holder__in=registrars) | Q(transfer__destination__in=registrars)
+    # For a few matches, PostgreSQL would walk through nearly every payment and look up its order.
+    if len(keys := _keys(Order.objects.filter(wanted)[:_FEW])) < _FEW:
+        found = RawSQL("SELECT unnest(%s::bigint[])", [keys])
+        return Matches(Q(pk__in=found), Q(order__in=found), Q(order__in=found))
     related = Q(order__in=Order.objects.filter(wanted))
     return Matches(wanted, related, related)
-
-
-def _beyond_ascii(text: str) -> Q:
-    """Finding international names is slow, so few matches are found once, for the count and the page."""
-    names = Domain.objects.filter(INTERNATIONAL, display_name__contains=text)
-    by_name, by_address = Q(domain__in=names), Q(buyer_email__contains=text)
-    keys = [key for part in (by_name, by_address) for key in _keys(Order.objects.filter(part)[:_FEW])]
-    return Q(pk__in=keys) if len(keys) < _FEW else by_name | by_address
 
 
 def _by_bank_reference(text: str) -> Matches | None:

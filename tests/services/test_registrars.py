@@ -1,5 +1,6 @@
 """Each registrar's test service, through our adapter."""
 
+from contextlib import suppress
 from uuid import uuid4
 
 import pytest
@@ -71,9 +72,13 @@ def set_lock(registrar, name):
 def gift(registrar, key, variables):
     """A name that may be given away, and the account that is to get it."""
     name, to = variables.need(registrar_variable(key, "push_domain"), registrar_variable(key, "push_to"))
-    if registrar.pushes_only_unlocked:
+    must_unlock = registrar.pushes_only_unlocked and registrar.holding(name).locked
+    if must_unlock:
         registrar.set_locked(name, False)
-    return name, to
+    yield name, to
+    if must_unlock:
+        with suppress(Refused):  # A push that is under way may keep it unlocked.
+            registrar.set_locked(name, True)
 
 
 def test_a_name_of_ours_is_read_with_its_lock_expiry_and_a_status_that_we_know(registrar, name):

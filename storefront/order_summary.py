@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from fulfillment.buyer_status.progress import Progress, Turn, progress_of, with_progress
+from fulfillment.buyer_status.next_steps import Turn
+from fulfillment.buyer_status.progress import Progress, progress_of, with_progress
 from fulfillment.models import Transfer
 from orders.models import Order
 from orders.states import PaymentStatus, TransferStatus

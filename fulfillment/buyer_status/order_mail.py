@@ -8,7 +8,8 @@ from django.conf import settings
 from django.utils import timezone
 
 from core.money import Money
-from fulfillment.buyer_status.progress import Progress, Turn, progress_of, with_progress
+from fulfillment.buyer_status.next_steps import Turn
+from fulfillment.buyer_status.progress import Progress, progress_of, with_progress
 from fulfillment.buyer_status.situations import Situation
 from fulfillment.jobs import SendOrderMail
 from fulfillment.models import label_of

@@ -23,7 +23,7 @@ from orders.models import Order, ReviewCase
 from orders.resolution import Decision, Unfit
 from payments.models import Payment
 from payments.stripe.gateway import StripeRefused
-from reconciliation.admin.actions import ACTIONS, DECISIONS, ROUTINE_ACTIONS, Action, Submission
+from reconciliation.admin.actions import ACTIONS, Action, Submission
 from reconciliation.admin.comparison import compare
 from reconciliation.admin.dossier import Dossier
 from reconciliation.admin.forms import ActionForm, refund_effect
@@ -81,7 +81,7 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
         dossier = Dossier.of(record)
         decision = Decision(dossier, request.POST.get("seen", ""), cast(User, request.user), "")
         # The use case checks again under the lock. This spares a hopeless form its errors and its reads.
-        if action in DECISIONS:
+        if action.decides:
             decision.check(action.precondition)
         else:
             action.precondition(dossier)
@@ -120,14 +120,14 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
             "case": dossier.case,
             "order": dossier.order,
             "comparisons": compare(dossier),
-            "decisions": [open_action for open_action in open_actions if open_action.action in DECISIONS],
+            "decisions": [open_action for open_action in open_actions if open_action.action.decides],
             "routine_actions": {
                 open_action.action.key: open_action
                 for open_action in open_actions
-                if open_action.action in ROUTINE_ACTIONS
+                if not open_action.action.decides
             },
             "for_others": [
-                each for each in possible if each in DECISIONS and not request.user.has_perm(each.permission)
+                each for each in possible if each.decides and not request.user.has_perm(each.permission)
             ],
             "not_now": [(each, why) for each, why in refusals.items() if why and not isinstance(why, Unfit)],
             "meaning": dossier.case and runbook_of(dossier.case, dossier)[0],

@@ -19,7 +19,7 @@ from accounting.invoices import correcting
 from catalog.paging import BoundedPaginator
 from core.locks import lock_subject
 from fulfillment.actions import buyer
-from fulfillment.buyer_status.progress import Turn
+from fulfillment.buyer_status.next_steps import Turn
 from fulfillment.hand_over.plan import plan_for
 from fulfillment.registrars.directory import KNOWN
 from orders.errors import Refusal

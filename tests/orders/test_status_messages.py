@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from fulfillment.actions import staff
-from fulfillment.buyer_status.progress import WORDS
+from fulfillment.buyer_status.next_steps import WORDS
 from fulfillment.buyer_status.situations import Situation
 from orders.errors import Refusal
 from orders.models import ReviewCase, Shop

@@ -18,7 +18,7 @@ NOT_THE_SHOP = {"build", "dist", "docs", "sandbox", "tests"}
 STAFF_ONLY = """
     */admin/* */admin.py */management/* */migrations/* config/* reconciliation/*
     accounting/api/* accounting/models.py accounting/reports/*
-    catalog/models/domain.py catalog/portfolio/*
+    catalog/portfolio/*
     fulfillment/actions/staff.py fulfillment/models.py fulfillment/registrars/failures.py
     orders/evidence_kinds.py orders/limits/models.py orders/models/history.py orders/reasons.py
     orders/resolution.py orders/timeline_kinds.py payments/decisions.py payments/refunds.py

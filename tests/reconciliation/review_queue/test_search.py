@@ -119,7 +119,7 @@ def test_nonsense_finds_nothing_and_breaks_nothing(shop, desk):
 
 def test_the_queue_is_ordered_by_urgency_and_filtered(shop, stripe, desk):
     assert "Nothing needs review." in desk.read(QUEUE)
-    situations.copy_is_paid(shop, shop.paid_order("one.example"))
+    situations.money.copy_is_paid(shop, shop.paid_order("one.example"))
     shop.paid_order("two.example", three_d_secure=False)
     shop.clock.shift(timedelta(days=4))
     shop.deliver(stripe.dispute(shop.purchase(shop.paid_order("three.example")).payment_id))
@@ -142,7 +142,7 @@ def test_pages_take_as_many_queries_with_many_records_as_with_few(shop, desk):
         return order
 
     def add_payment_with_refund_and_note():
-        situations.copy_is_paid(shop, order)
+        situations.money.copy_is_paid(shop, order)
         shop.catch_up()
         shop.refund(order.payments.latest("pk"), 100)
         shop.catch_up()

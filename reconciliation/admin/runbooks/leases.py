@@ -1,8 +1,9 @@
 """What the cases of a lease mean, and what to do about them."""
 
 from orders.reasons import Reason
+from reconciliation.admin.runbooks.steps import Runbook
 
-LEASE_RUNBOOKS: dict[str, tuple[str, ...]] = {
+RUNBOOKS: dict[str, Runbook] = {
     Reason.LEASE_OVERDUE: (
         "The shop could not charge an instalment, and the buyer has not paid it after three mails.",
         "Write to the buyer. If they pay, this case closes by itself.",

@@ -1,8 +1,9 @@
 """What the cases about other marketplaces say."""
 
 from orders.reasons import Reason
+from reconciliation.admin.runbooks.steps import Runbook
 
-MARKETPLACE_RUNBOOKS: dict[str, tuple[str, ...]] = {
+RUNBOOKS: dict[str, Runbook] = {
     Reason.DELIST: (
         "This name is sold or promised to a buyer, but another marketplace may still sell it.",
         "Take it off sale at that marketplace. Note its prices first, in case the sale falls through.",

@@ -7,7 +7,8 @@ from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 
 from accounting.api.formats import OrderQuery
-from accounting.api.views import HasStaffToken, order_filter, query_of
+from accounting.api.views import HasStaffToken, order_filter
+from core.api import query_of
 from orders.models import ReviewCase
 from orders.reasons import Reason
 

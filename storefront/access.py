@@ -1,5 +1,6 @@
 """What a user was given ends with their status, and does not come back with it."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth import SESSION_KEY
@@ -31,11 +32,15 @@ def end_access_with_status(instance: User, update_fields: frozenset[str] | None,
         _end_sessions_and_invitation(instance)
 
 
+def sessions_where(is_theirs: Callable[[dict[str, Any]], bool]) -> list[str]:
+    """Django keeps no list of a user's sessions, so all are read."""
+    return [session.pk for session in Session.objects.iterator() if is_theirs(session.get_decoded())]
+
+
 def _end_sessions_and_invitation(user: User) -> None:
     if user.has_usable_password():
-        # Django keeps no list of a user's sessions, so all are read. Only staff have a password.
-        sessions = Session.objects.filter(expire_date__gt=timezone.now()).iterator()
-        theirs = [each.pk for each in sessions if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+        # Only staff have a password.
+        theirs = sessions_where(lambda held: held.get(SESSION_KEY) == str(user.pk))
         Session.objects.filter(pk__in=theirs).delete()
     else:
         # Both are signed with the random text that stands in for a password.

@@ -23,15 +23,19 @@ class _Tokens(PasswordResetTokenGenerator):
 tokens = _Tokens()
 
 
-@transaction.atomic
-def invite(user: User) -> None:
-    """Make the user staff and mail the link. Any earlier password, link and session stops working."""
+def make_staff(user: User, password: str | None) -> None:
     user.is_staff = user.is_active = True
-    user.set_unusable_password()
+    user.set_password(password)
     user.save()
     EmailAddress.objects.update_or_create(
         user=user, email=user.email, defaults={"verified": True, "primary": True}
     )
+
+
+@transaction.atomic
+def invite(user: User) -> None:
+    """Make the user staff and mail the link. Any earlier password, link and session stops working."""
+    make_staff(user, password=None)
     cause = f"invitation:{uuid4()}"
     SendInvitation(user.pk, cause).enqueue(cause)
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from allauth.account.models import EmailAddress
 from allauth.mfa.models import Authenticator
 from django.contrib.admin.models import LogEntry
@@ -18,18 +20,18 @@ from orders.privacy.declaring import (
     delete,
     logged,
 )
+from storefront.access import sessions_where
 from storefront.models import ApiToken, BillingDetails, Enquiry, SignInCode, Watch
 from storefront.views.sign_in import ASKED
 
 
 def _sessions(person: Person) -> Q:
-    """Django keeps no list of a user's sessions, so all are read."""
-    accounts, theirs = {str(account) for account in person.accounts}, []
-    for session in Session.objects.iterator() if accounts or person.addresses else ():
-        held = session.get_decoded()
-        if held.get(SESSION_KEY) in accounts or held.get(ASKED, {}).get("address") in person.addresses:
-            theirs.append(session.pk)
-    return Q(pk__in=theirs)
+    accounts = {str(account) for account in person.accounts}
+
+    def is_theirs(held: dict[str, Any]) -> bool:
+        return held.get(SESSION_KEY) in accounts or held.get(ASKED, {}).get("address") in person.addresses
+
+    return Q(pk__in=sessions_where(is_theirs) if accounts or person.addresses else [])
 
 
 def _log_entries(person: Person) -> Q:

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
-from django.utils.translation import get_language
 
+from core.languages.active import active_language
 from core.languages.tags import moment
 from core.money import Money
 from storefront.listings import Listing
@@ -33,7 +32,7 @@ class Tile(NamedTuple):
 
 
 def tiles_of(listings: Iterable[Listing]) -> SafeString:
-    language = get_language() or settings.LANGUAGE_CODE
+    language = active_language()
     return SafeString("".join(_drawn(_tile(listing, language)) for listing in listings))
 
 

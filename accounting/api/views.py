@@ -9,13 +9,13 @@ from rest_framework.generics import ListAPIView
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from accounting.api import formats
 from accounting.reports import counts, takings
 from accounting.reports.selection import Selection
 from accounting.reports.snapshot import one_moment
+from core.api import query_of
 from payments.models import Payment
 
 
@@ -24,12 +24,6 @@ class HasStaffToken(BasePermission):
 
     def has_permission(self, request: Request, view: APIView) -> bool:
         return getattr(request.auth, "staff", False)
-
-
-def query_of(request: Request, form: type[Serializer[None]]) -> dict[str, Any]:
-    query = form(data=request.query_params.dict())
-    query.is_valid(raise_exception=True)
-    return dict(query.validated_data)
 
 
 def order_filter(query: dict[str, Any]) -> dict[str, str]:

@@ -1,4 +1,3 @@
-from storefront.admin import enquiries, offers, people, private_links
-from storefront.api import admin as api_tokens
+from storefront.admin import enquiries, offers, people, private_links, tokens
 
-__all__ = ["api_tokens", "enquiries", "offers", "people", "private_links"]
+__all__ = ["enquiries", "offers", "people", "private_links", "tokens"]

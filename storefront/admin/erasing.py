@@ -1,16 +1,14 @@
 """The page on which an owner erases a person: an address, a preview, and then the report."""
 
-from typing import cast
-
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.models import DELETION, LogEntry
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
+from core.users import user_of
 from orders.errors import Refusal
 from orders.people import AddressField
 from orders.privacy import report
@@ -26,7 +24,7 @@ class AddressForm(forms.Form):
 
 def erase(request: HttpRequest) -> HttpResponse:
     """The address is always posted, so that it reaches no access log."""
-    owner = cast(User, request.user)
+    owner = user_of(request)
     if not owner.is_superuser:
         raise PermissionDenied
     if request.method != "POST":

@@ -18,6 +18,7 @@ from catalog.models import Domain
 from catalog.paging import BoundedAdmin
 from catalog.search import matching
 from catalog.visits import visits_by_day
+from core.users import user_of
 from orders.offers import rules
 from orders.offers.models import LIVE, Offer, OfferStatus, Party
 from orders.offers.wording import STATUS_FOR_SELLER, headline
@@ -25,7 +26,6 @@ from orders.people import mailbox_of
 from orders.ways_to_pay import ways_to_pay
 from seller.settings import shop_settings
 from storefront.offer_forms import MoveForm
-from storefront.views.orders import buyer_of
 
 OTHERS_SHOWN, RECENT_DAYS = 10, 30
 _SHOWN = {
@@ -139,7 +139,7 @@ class OfferAdmin(BoundedAdmin[Offer]):
         offer = get_object_or_404(self.get_queryset(request), pk=pk)
         form = MoveForm(offer, request.POST if request.method == "POST" else None)
         if form.is_bound:
-            if form.submit(staff=buyer_of(request)):
+            if form.submit(staff=user_of(request)):
                 self.message_user(request, "Done. The buyer will get a mail about it.")
                 return redirect(request.path)
             offer = self.get_queryset(request).get(pk=pk)

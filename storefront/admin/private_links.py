@@ -14,9 +14,9 @@ from catalog.admin.fields import CURRENCY_CHOICES
 from catalog.models import Domain
 from catalog.paging import BoundedAdmin
 from catalog.prices import PriceError, parse_price
+from core.users import user_of
 from orders.models import PrivateLink
 from storefront import private_links
-from storefront.views.orders import buyer_of
 
 
 class PrivateLinkForm(forms.ModelForm[PrivateLink]):
@@ -83,7 +83,7 @@ class PrivateLinkAdmin(BoundedAdmin[PrivateLink]):
     def save_model(self, request: HttpRequest, link: PrivateLink, form: Any, change: bool) -> None:
         given = form.cleaned_data
         made = private_links.make_link(
-            given["name"], given["price"], given["days"], link.lead_email, buyer_of(request), given["nonce"]
+            given["name"], given["price"], given["days"], link.lead_email, user_of(request), given["nonce"]
         )
         link.pk = made.link.pk
         link.refresh_from_db()

@@ -11,10 +11,7 @@ from orders.pricing.lease import LeaseTerms
 from orders.sealing import buy_now_price
 from seller.settings import shop_settings
 from storefront.api.managing import Strict
-from storefront.api.order_formats import LARGEST_EXACT_NUMBER
-from storefront.api.parsing import WholeNumber
-
-ANY_TEXT = r"^[^\x00]*$"
+from storefront.api.parsing import ANY_TEXT, LARGEST_EXACT_NUMBER, WholeNumber
 
 
 def _words(help_text: str) -> serializers.RegexField:

@@ -16,17 +16,18 @@ from rest_framework.response import Response
 from rest_framework.reverse import reverse
 from rest_framework.views import APIView
 
-from accounting.api.views import query_of
 from catalog.editing import add_domain, change_domain
 from catalog.models import Domain
 from catalog.names import InvalidName, parse_name
 from catalog.paging import ready_for_paging
 from catalog.search import matching, search
+from core.api import body_of, query_of
+from core.users import user_of
 from orders.models import Order
 from orders.offers.models import Offer
 from storefront import bursts
 from storefront.api import domain_formats as formats
-from storefront.api.managing import HasManageToken, body_of, manager, manages, objections_by_field
+from storefront.api.managing import HasManageToken, manages, objections_by_field
 from storefront.api.parsing import LargeJSONParser
 
 API_NAMES = {"name": "domain", "price_minor": "amount_minor"}
@@ -48,7 +49,7 @@ def _as_the_seller_sees(domain: Domain, status: int = 200) -> Response:
 
 
 def _actor(request: Request) -> str:
-    return f"staff {manager(request).get_username()}, through the API"
+    return f"staff {user_of(request).get_username()}, through the API"
 
 
 @extend_schema_view(

@@ -1,13 +1,10 @@
-from typing import Any
-
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from accounting.api.views import query_of
-from storefront.api.managing import ID_SHAPE, HasManageToken, OfDomain, Strict, body_of
+from core.api import body_of
+from storefront.api.managing import ID_SHAPE, Filtered, HasManageToken, OfDomain, Strict
 from storefront.models import Enquiry
 
 
@@ -29,14 +26,12 @@ class EnquirySerializer(Strict[Enquiry]):
     list=extend_schema(summary="List enquiries", description="Newest first.", parameters=[EnquiryQuery]),
     retrieve=extend_schema(summary="Read an enquiry"),
 )
-class Enquiries(ReadOnlyModelViewSet[Enquiry]):
+class Enquiries(Filtered[Enquiry]):
     permission_classes = (HasManageToken,)
     queryset = Enquiry.objects.select_related("domain").order_by("-id")
     serializer_class = EnquirySerializer
+    query = EnquiryQuery
     lookup_field, lookup_value_regex = "id", ID_SHAPE
-
-    def filter_queryset(self, queryset: Any) -> Any:
-        return queryset.filter(**query_of(self.request, EnquiryQuery)) if self.action == "list" else queryset
 
     @extend_schema(summary="Mark an enquiry as answered, or as waiting")
     def partial_update(self, request: Request, id: str) -> Response:

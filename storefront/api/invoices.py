@@ -1,6 +1,5 @@
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -12,9 +11,11 @@ from rest_framework.request import Request
 from rest_framework.reverse import reverse
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from accounting.api.views import HasStaffToken, order_filter, query_of
+from accounting.api.views import HasStaffToken, order_filter
 from accounting.invoices.models import Invoice
 from accounting.invoices.pdf import download
+from core.api import query_of
+from core.users import user_of
 
 
 class InvoiceQuery(serializers.Serializer[None]):
@@ -62,7 +63,7 @@ class Invoices(ReadOnlyModelViewSet[Invoice]):
         invoices = super().get_queryset()
         if HasStaffToken().has_permission(self.request, self):
             return invoices
-        return invoices.filter(order__buyer=cast(User, self.request.user))
+        return invoices.filter(order__buyer=user_of(self.request))
 
     def filter_queryset(self, queryset: Any) -> Any:
         return queryset.filter(**order_filter(query_of(self.request, InvoiceQuery)))

@@ -2,28 +2,27 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.db.models import Model
 from rest_framework import serializers
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.views import APIView
+from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from catalog.names import InvalidName, parse_name
+from core.api import query_of
 
 Row = TypeVar("Row")
+Stored = TypeVar("Stored", bound=Model)
 
 ID_SHAPE = "[0-9]{1,18}"
 
 
 def manages(request: Request) -> bool:
     return getattr(request.auth, "manage", False)
-
-
-def manager(request: Request) -> User:
-    return cast(User, request.user)
 
 
 class HasManageToken(BasePermission):
@@ -54,12 +53,13 @@ class OfDomain(serializers.Serializer[None]):
             raise serializers.ValidationError(str(error)) from error
 
 
-def body_of(
-    request: Request, form: type[serializers.Serializer[Any]], *, partial: bool = False
-) -> dict[str, Any]:
-    body = form(data=request.data, partial=partial)
-    body.is_valid(raise_exception=True)
-    return dict(body.validated_data)
+class Filtered(ReadOnlyModelViewSet[Stored]):
+    """Its list takes the parameters of `query`, which name columns."""
+
+    query: type[serializers.Serializer[None]]
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        return queryset.filter(**query_of(self.request, self.query)) if self.action == "list" else queryset
 
 
 @contextmanager

@@ -1,30 +1,29 @@
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from accounting.api.views import query_of
 from catalog.names import MAX_LENGTH, InvalidName, parse_name
+from core.api import body_of
 from core.languages.active import active_language
 from core.money import Money
+from core.users import user_of
 from orders.errors import NotForSale
 from orders.offers.models import MAX_MESSAGE, MAX_NAME, MAX_PHONE, Move, MoveKind, Offer, OfferStatus, Party
 from orders.offers.negotiating import OfferRequest, make_move, make_offer
-from storefront.api.managing import ID_SHAPE, OfDomain, body_of, manages, objections_by_field
-from storefront.api.order_formats import LARGEST_EXACT_NUMBER, NAME_SHAPE
-from storefront.api.parsing import Text, WholeNumber
+from storefront.api.managing import ID_SHAPE, Filtered, OfDomain, manages, objections_by_field
+from storefront.api.order_formats import NAME_SHAPE
+from storefront.api.parsing import ANY_TEXT, LARGEST_EXACT_NUMBER, Text, WholeNumber
 
 View = TypeVar("View", bound=Callable[..., Any])
 
-_ANY_TEXT, _ONE_LINE = r"^[^\x00]*$", r"^[^\x00-\x1f]*$"
+_ONE_LINE = r"^[^\x00-\x1f]*$"
 
 
 def _optional(shape: str, length: int) -> Text:
@@ -35,7 +34,7 @@ class NewOfferSerializer(serializers.Serializer[None]):
     domain = Text(NAME_SHAPE, max_length=MAX_LENGTH)
     amount_minor = WholeNumber(min_value=1, max_value=LARGEST_EXACT_NUMBER)
     currency = Text(r"^[A-Za-z]{3}$", max_length=3, help_text="The name's own, if it has one.")
-    message = _optional(_ANY_TEXT, MAX_MESSAGE)
+    message = _optional(ANY_TEXT, MAX_MESSAGE)
     name = _optional(_ONE_LINE, MAX_NAME)
     company = _optional(_ONE_LINE, MAX_NAME)
     phone = _optional(_ONE_LINE, MAX_PHONE)
@@ -43,7 +42,7 @@ class NewOfferSerializer(serializers.Serializer[None]):
 
 class NewMoveSerializer(serializers.Serializer[None]):
     version = WholeNumber(min_value=0, max_value=LARGEST_EXACT_NUMBER, help_text="The one that you saw.")
-    message = _optional(_ANY_TEXT, MAX_MESSAGE)
+    message = _optional(ANY_TEXT, MAX_MESSAGE)
 
 
 class CounterSerializer(NewMoveSerializer):
@@ -96,17 +95,15 @@ def _move(summary: str, body: type[NewMoveSerializer] = NewMoveSerializer) -> Ca
     ),
     retrieve=extend_schema(summary="Read an offer", description="Another buyer's offer is not found."),
 )
-class Offers(ReadOnlyModelViewSet[Offer]):
+class Offers(Filtered[Offer]):
     queryset = Offer.objects.prefetch_related("buyer", "domain", "moves").order_by("-id")
     serializer_class = OfferSerializer
+    query = OfferQuery
     lookup_field, lookup_value_regex = "id", ID_SHAPE
 
     def get_queryset(self) -> QuerySet[Offer]:
         offers = super().get_queryset()
-        return offers if manages(self.request) else offers.filter(buyer=cast(User, self.request.user))
-
-    def filter_queryset(self, queryset: Any) -> Any:
-        return queryset.filter(**query_of(self.request, OfferQuery)) if self.action == "list" else queryset
+        return offers if manages(self.request) else offers.filter(buyer=user_of(self.request))
 
     @extend_schema(
         summary="Make an offer",
@@ -127,7 +124,7 @@ class Offers(ReadOnlyModelViewSet[Offer]):
         amount = Money(given.pop("amount_minor"), given.pop("currency").upper())
         wanted = OfferRequest(name, amount, **given, language=active_language())
         with objections_by_field(amount="amount_minor"):
-            offer = make_offer(cast(User, request.user), wanted)
+            offer = make_offer(user_of(request), wanted)
         location = self.reverse_action("detail", args=[offer.pk])
         return Response(OfferSerializer(offer).data, 201, headers={"Location": location})
 
@@ -156,7 +153,7 @@ class Offers(ReadOnlyModelViewSet[Offer]):
         return self._make(MoveKind.MESSAGE, NewMoveSerializer)
 
     def _make(self, kind: MoveKind, body: type[NewMoveSerializer]) -> Response:
-        offer, staff = self.get_object(), cast(User, self.request.user) if manages(self.request) else None
+        offer, staff = self.get_object(), user_of(self.request) if manages(self.request) else None
         with objections_by_field(amount="amount_minor"):
             offer = make_move(offer, kind, staff=staff, **body_of(self.request, body))
         return Response(OfferSerializer(offer).data)

@@ -3,12 +3,13 @@
 from typing import Any
 
 from django.conf import settings
-from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from catalog.names import MAX_LENGTH, InvalidName, parse_name
+from core.languages.active import active_language
 from core.money import Money
 from fulfillment.buyer_status.progress import progress_of
 from orders.billing import taxing
@@ -22,13 +23,12 @@ from payments.collecting.checkout import checkout_url
 from seller.lease_terms import LONGEST_LEASE
 from seller.settings import shop_settings
 from storefront.api.billing_formats import BillingSerializer
-from storefront.api.parsing import Text, WholeNumber
+from storefront.api.parsing import ANY_TEXT, LARGEST_EXACT_NUMBER, Text, WholeNumber
 from storefront.api.payment_formats import InstalmentSerializer, PaymentInstructionsSerializer
 
 # Something, a dot in any of IDNA's four spellings, and something. `parse_name` decides the rest.
 NAME_SHAPE = r"^ *[^\x00-\x20/:@.。．｡]+[.。．｡][^\x00-\x20/:@]+ *$"
 KEY_SHAPE = r"^[!-~]([ -~]{0,253}[!-~])?$"
-LARGEST_EXACT_NUMBER = 2**53 - 1
 # `payment_status` keeps the six values that programs know.
 BROADLY: dict[str, str] = {
     PaymentStatus.CHARGED_BACK: PaymentStatus.REFUNDED,
@@ -44,7 +44,7 @@ class NewOrderSerializer(serializers.Serializer[None]):
         help_text="In Unicode or as an A-label, in any letter case.",
         error_messages={"invalid": gettext_lazy("Give a bare domain name, such as example.com.")},
     )
-    discount_code = Text(r"^[^\x00]*$", max_length=100, required=False, allow_blank=True, allow_null=True)
+    discount_code = Text(ANY_TEXT, max_length=100, required=False, allow_blank=True, allow_null=True)
     amount_minor = WholeNumber(
         min_value=0,
         max_value=LARGEST_EXACT_NUMBER,
@@ -103,7 +103,7 @@ class NewOrderSerializer(serializers.Serializer[None]):
         seen = Money(attrs["amount_minor"], attrs["currency"].upper()) if "currency" in attrs else None
         code, language = (
             attrs.get("discount_code", "").strip().upper(),
-            attrs.get("language") or get_language() or settings.LANGUAGE_CODE,
+            attrs.get("language") or active_language(),
         )
         choices: dict[str, Any] = {
             "months": attrs.get("months", 1),

@@ -1,8 +1,6 @@
 import re
 from contextlib import suppress
-from typing import cast
 
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -19,6 +17,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
+from core.users import user_of
 from fulfillment.buyer_status.progress import with_progress
 from orders.errors import Refusal
 from orders.models import Order
@@ -83,7 +82,7 @@ class Orders(ReadOnlyModelViewSet[Order]):
             raise ValidationError({KEY.name: [_("Send this header, with 1 to 255 ASCII characters.")]})
         wanted = NewOrderSerializer(data=request.data)
         wanted.is_valid(raise_exception=True)
-        order = place_order(cast(User, request.user), wanted.validated_data, key, client_address(request))
+        order = place_order(user_of(request), wanted.validated_data, key, client_address(request))
         with suppress(Refusal):
             if not order.first_paid_at:  # A repeat asks for no further instalment.
                 checkout.pay(order)
@@ -127,7 +126,7 @@ class Orders(ReadOnlyModelViewSet[Order]):
         return self._show(order, 202 if order.state == State.AWAITING_PAYMENT else 200)
 
     def _own(self) -> QuerySet[Order]:
-        return super().get_queryset().filter(buyer=cast(User, self.request.user))
+        return super().get_queryset().filter(buyer=user_of(self.request))
 
     def _show(self, order: Order, status: int) -> Response:
         return Response(OrderSerializer(self.get_queryset().get(pk=order.pk)).data, status)

@@ -11,6 +11,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
+from core.api import query_of
+
 DEFAULT_LIMIT, MAX_LIMIT = 50, 200
 
 
@@ -22,9 +24,7 @@ class KeysetPagination(BasePagination):
     """The queryset's last sort key must be unique. `after` names a row by the view's `lookup_field`."""
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
-        query = PageQuery(data=request.query_params.dict())
-        query.is_valid(raise_exception=True)
-        limit = query.validated_data["limit"]
+        limit = query_of(request, PageQuery)["limit"]
         if after := request.query_params.get("after"):
             queryset = _beyond(queryset, view.lookup_field, after)
         rows = list(queryset[: limit + 1])

@@ -11,6 +11,8 @@ from rest_framework.utils import json
 
 MAX_BYTES = 16 * 1024
 MAX_DEPTH = 8
+LARGEST_EXACT_NUMBER = 2**53 - 1
+ANY_TEXT = r"^[^\x00]*$"
 
 
 class TooLarge(APIException):

@@ -7,16 +7,15 @@ from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from accounting.api.views import query_of
 from catalog.models import Domain
+from core.api import body_of
 from core.money import CURRENCIES, Money
+from core.users import user_of
 from orders.models import PrivateLink
 from storefront import private_links
-from storefront.api.managing import ID_SHAPE, HasManageToken, OfDomain, Strict, body_of, manager
-from storefront.api.order_formats import LARGEST_EXACT_NUMBER
-from storefront.api.parsing import WholeNumber
+from storefront.api.managing import ID_SHAPE, Filtered, HasManageToken, OfDomain, Strict
+from storefront.api.parsing import LARGEST_EXACT_NUMBER, WholeNumber
 
 KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -75,17 +74,15 @@ class MadeLinkSerializer(LinkSerializer):
     list=extend_schema(summary="List private links", description="Newest first.", parameters=[OfDomain]),
     retrieve=extend_schema(summary="Read a private link"),
 )
-class PrivateLinks(ReadOnlyModelViewSet[PrivateLink]):
+class PrivateLinks(Filtered[PrivateLink]):
     permission_classes = (HasManageToken,)
     queryset = PrivateLink.objects.select_related("domain").order_by("-id")
     serializer_class = LinkSerializer
+    query = OfDomain
     lookup_field, lookup_value_regex = "id", ID_SHAPE
 
     def get_queryset(self) -> QuerySet[PrivateLink]:
         return private_links.with_status(super().get_queryset())
-
-    def filter_queryset(self, queryset: Any) -> Any:
-        return queryset.filter(**query_of(self.request, OfDomain)) if self.action == "list" else queryset
 
     @extend_schema(
         summary="Make a private link",
@@ -96,7 +93,7 @@ class PrivateLinks(ReadOnlyModelViewSet[PrivateLink]):
     def create(self, request: Request) -> Response:
         """Whoever has its `url` can buy the name at this price, once, until it expires."""
         terms, key = body_of(request, NewLinkSerializer), request.headers.get(KEY.name, "")
-        made = private_links.make_link(**terms, by=manager(request), key=key)
+        made = private_links.make_link(**terms, by=user_of(request), key=key)
         shown = LinkSerializer(self.get_queryset().get(pk=made.link.pk)).data
         return Response({**shown, "url": made.address, "warning": made.refusal}, 201)
 

@@ -1,15 +1,12 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
-from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from accounting.api.views import HasStaffToken, query_of
+from accounting.api.views import HasStaffToken
 from fulfillment.buyer_status.progress import with_progress
 from orders.models import Order
 from orders.states import State
-from storefront.api.managing import OfDomain
+from storefront.api.managing import Filtered, OfDomain
 from storefront.api.order_formats import OrderSerializer
 
 
@@ -37,14 +34,12 @@ class SaleSerializer(OrderSerializer):
     ),
     retrieve=extend_schema(summary="Read any buyer's order"),
 )
-class Sales(ReadOnlyModelViewSet[Order]):
+class Sales(Filtered[Order]):
     permission_classes = (HasStaffToken,)
     queryset = Order.objects.order_by("-id")
     serializer_class = SaleSerializer
+    query = SaleQuery
     lookup_field, lookup_value_regex = "number", "[A-Za-z0-9-]+"
 
     def get_queryset(self) -> QuerySet[Order]:
         return with_progress(super().get_queryset()).prefetch_related("instalments")
-
-    def filter_queryset(self, queryset: Any) -> Any:
-        return queryset.filter(**query_of(self.request, SaleQuery)) if self.action == "list" else queryset

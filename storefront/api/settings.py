@@ -7,11 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from core.api import body_of
+from core.users import user_of
 from seller.changing import change_settings
 from seller.logos import keep_logo
 from seller.models import BY_LANGUAGE, SETTINGS, ShopSettings
 from seller.settings import shop_settings
-from storefront.api.managing import HasManageToken, Strict, body_of, manager, objections_by_field
+from storefront.api.managing import HasManageToken, Strict, objections_by_field
 from storefront.api.parsing import LargeJSONParser
 
 
@@ -58,6 +60,6 @@ class Settings(APIView):
         """Only the given ones change, at once and in every process. If one value is bad, none changes."""
         with objections_by_field():
             change_settings(
-                body_of(request, SettingsSerializer, partial=True), manager(request), through_api=True
+                body_of(request, SettingsSerializer, partial=True), user_of(request), through_api=True
             )
         return self.get(request)

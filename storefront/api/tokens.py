@@ -6,8 +6,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
+from core.api import body_of
+from core.users import user_of
 from storefront import tokens
-from storefront.api.managing import ID_SHAPE, HasManageToken, Strict, body_of, manager
+from storefront.api.managing import ID_SHAPE, HasManageToken, Strict
 from storefront.models.tokens import ApiToken
 
 
@@ -55,5 +57,5 @@ class Tokens(ReadOnlyModelViewSet[ApiToken]):
     @extend_schema(summary="Revoke an API token", request=None)
     @action(detail=True, methods=["post"])
     def revoke(self, request: Request, id: str) -> Response:
-        tokens.revoke(ApiToken.objects.filter(pk=id), manager(request))
+        tokens.revoke(ApiToken.objects.filter(pk=id), user_of(request))
         return self.retrieve(request)

@@ -9,12 +9,14 @@ from rest_framework.response import Response
 from accounting.api import views
 from accounting.api.formats import PaymentSerializer
 from accounting.reports import counts
+from core.api import body_of
 from core.money import Money
+from core.users import user_of
 from orders.models import Order
 from payments.models import Payment
 from payments.wire.entries import record_wire
 from payments.wire.statement_line import LARGEST_MINOR, BadLine, StatementLine
-from storefront.api.managing import HasManageToken, Strict, body_of, manager
+from storefront.api.managing import HasManageToken, Strict
 from storefront.api.parsing import WholeNumber
 
 _FIELDS = {"amount": "amount_minor"}
@@ -55,7 +57,7 @@ class Payments(views.Payments):
             line = StatementLine.of(amount, wire["reference"], wire.get("booked_on"))
         except BadLine as error:
             raise serializers.ValidationError({_FIELDS.get(error.field, error.field): str(error)}) from error
-        payment = record_wire(order, line, manager(request))
+        payment = record_wire(order, line, user_of(request))
         return Response(
             PaymentSerializer(counts.with_counts(Payment.objects.all()).get(pk=payment.pk)).data, 201
         )

@@ -5,8 +5,8 @@ from functools import cache
 from django import template
 from django.conf import settings
 from django.templatetags.static import static
-from django.utils.translation import get_language
 
+from core.languages.active import active_language
 from seller.settings import settings_for_display
 from storefront import tiles
 from storefront.listings import path_of
@@ -27,7 +27,7 @@ _FILES = {
 @register.simple_tag
 def shop_details() -> dict[str, object]:
     """All that a buyer's page may show of the settings. The functions run only where they are used."""
-    shop, language = settings_for_display(), get_language() or settings.LANGUAGE_CODE
+    shop, language = settings_for_display(), active_language()
     return {
         "name": shop.name,
         "email": shop.email,

@@ -16,6 +16,7 @@ from django.views.decorators.cache import never_cache
 from catalog.models import Domain
 from core.languages.active import active_language
 from core.money import Money
+from core.users import user_of
 from orders.errors import BadDiscount, Refusal
 from orders.models import PaymentMethod, PrivateLink
 from orders.offers.negotiating import agreed_for_less
@@ -34,7 +35,7 @@ from storefront.forms import BuyForm
 from storefront.listings import listing_of
 from storefront.views.catalogue import public_domain
 from storefront.views.limits import spend
-from storefront.views.orders import buyer_of, to_checkout
+from storefront.views.orders import to_checkout
 
 _APPLIED = "discount applied to "
 _TERMS = {str(months): months for months in range(2, LONGEST_LEASE + 1)}
@@ -44,7 +45,7 @@ _TERMS = {str(months): months for months in range(2, LONGEST_LEASE + 1)}
 @login_required
 def buy(request: HttpRequest, name: str) -> HttpResponse:
     domain = public_domain(name)
-    if request.method == "GET" and (agreed := agreed_for_less(buyer_of(request), domain)):
+    if request.method == "GET" and (agreed := agreed_for_less(user_of(request), domain)):
         return redirect(reverse("buy_agreed", args=[agreed.pk], query=request.GET))
     return purchase(request, domain)
 
@@ -94,7 +95,7 @@ def purchase(request: HttpRequest, domain: Domain, link: PrivateLink | None = No
     spend(request, "order")
     ip = get_adapter().get_client_ip(request)
     try:
-        order = place_order(buyer_of(request), wanted, str(form.cleaned_data["form_key"]), ip)
+        order = place_order(user_of(request), wanted, str(form.cleaned_data["form_key"]), ip)
     except Refusal as refusal:
         return _page(request, domain, wanted, str(refusal))
     return to_checkout(request, order)

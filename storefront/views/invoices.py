@@ -7,15 +7,16 @@ from django.utils.translation import gettext as _
 
 from accounting.invoices import correcting
 from accounting.invoices.pdf import download
+from core.users import user_of
 from orders.billing.details import AddresseeForm
 from orders.errors import Refusal
 from orders.models import Order
-from storefront.views.orders import buyer_of, own_order, signed_in
+from storefront.views.orders import own_order, signed_in
 
 
 @signed_in
 def pdf(request: HttpRequest, number: str, invoice: str) -> HttpResponse:
-    order = get_object_or_404(Order, buyer=buyer_of(request), number=number)
+    order = get_object_or_404(Order, buyer=user_of(request), number=number)
     return download(get_object_or_404(order.invoices, number=invoice))
 
 

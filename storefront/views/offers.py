@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from catalog.paging import BoundedPaginator
+from core.users import user_of
 from orders.errors import Refusal
 from orders.offers import rules
 from orders.offers.models import Offer, OfferQuerySet, OfferStatus, Party
@@ -20,7 +21,7 @@ from storefront.offer_forms import MoveForm, OfferForm, showing_objections
 from storefront.views import buying, sign_in
 from storefront.views.catalogue import public_domain
 from storefront.views.limits import spend
-from storefront.views.orders import PAGE_SIZE, buyer_of
+from storefront.views.orders import PAGE_SIZE
 
 
 @never_cache
@@ -51,7 +52,7 @@ def _send(request: HttpRequest, form: OfferForm) -> HttpResponse | None:
     spend(request, "offer")
     if request.user.is_authenticated:
         with showing_objections(form):
-            made = make_offer(buyer_of(request), form.request)
+            made = make_offer(user_of(request), form.request)
             request.session.pop(offer_drafts.DRAFT, None)
             return redirect("negotiation", made.pk)
     elif sign_in.send_code(request, form):
@@ -101,4 +102,4 @@ def buy_agreed(request: HttpRequest, number: int) -> HttpResponse:
 
 
 def _own(request: HttpRequest) -> OfferQuerySet:
-    return Offer.objects.filter(buyer=buyer_of(request)).select_related("buyer", "domain__account")
+    return Offer.objects.filter(buyer=user_of(request)).select_related("buyer", "domain__account")

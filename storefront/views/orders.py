@@ -1,14 +1,10 @@
 """A buyer's own orders. Anybody else's is not found."""
 
 from collections.abc import Callable
-from copy import copy
 from functools import wraps
-from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -17,30 +13,25 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounting.invoices import correcting
 from catalog.paging import BoundedPaginator
-from core.locks import lock_subject
+from core.users import user_of
 from fulfillment.actions import buyer
 from fulfillment.buyer_status.next_steps import Turn
 from fulfillment.hand_over.plan import plan_for
 from fulfillment.registrars.directory import KNOWN
 from orders.errors import Refusal
-from orders.models import Billing, Order
+from orders.models import Order
 from orders.states import State
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
 from payments.collecting import checkout, unpaid
 from storefront import leases
-from storefront.forms import BillingForm, DestinationForm, ProblemForm
+from storefront.forms import DestinationForm, ProblemForm
 from storefront.lease_forms import NameserversForm
-from storefront.models import BillingDetails
 from storefront.order_summary import orders_of, summary_of, version_of
 from storefront.views.limits import spend
 
 PAGE_SIZE = 20
 OrderView = Callable[[HttpRequest, Order], HttpResponse]
-
-
-def buyer_of(request: HttpRequest) -> User:
-    return cast(User, request.user)
 
 
 def signed_in(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -59,7 +50,7 @@ def own_order(view: OrderView) -> Callable[..., HttpResponse]:
     @signed_in
     @wraps(view)
     def found(request: HttpRequest, number: str) -> HttpResponse:
-        return view(request, get_object_or_404(orders_of(buyer_of(request)), number=number))
+        return view(request, get_object_or_404(orders_of(user_of(request)), number=number))
 
     return found
 
@@ -82,7 +73,7 @@ def action(act: Callable[[HttpRequest, Order], HttpResponse | None]) -> Callable
 
 @signed_in
 def order_list(request: HttpRequest) -> HttpResponse:
-    orders = orders_of(buyer_of(request)).order_by("-id")
+    orders = orders_of(user_of(request)).order_by("-id")
     page = BoundedPaginator(orders, PAGE_SIZE).get_page(request.GET.get("page"))
     summaries = [summary_of(order) for order in page]
     version = version_of(summaries)
@@ -167,7 +158,7 @@ def code(request: HttpRequest, order: Order) -> HttpResponse:
     """The code is in this one answer and nowhere else: a redirect would need somewhere to keep it."""
     spend(request, "show_code")
     shown = buyer.reveal_code(order)
-    return show_order(request, orders_of(buyer_of(request)).get(pk=order.pk), code=shown)
+    return show_order(request, orders_of(user_of(request)).get(pk=order.pk), code=shown)
 
 
 @action
@@ -190,43 +181,3 @@ def problem(request: HttpRequest, order: Order) -> HttpResponse | None:
 @own_order
 def terms(request: HttpRequest, order: Order) -> HttpResponse:
     return render(request, "storefront/order_terms.html", {"order": order})
-
-
-@own_order
-def pro_forma(request: HttpRequest, order: Order) -> HttpResponse:
-    summary = summary_of(order)
-    if not summary.progress.instructions:
-        messages.info(request, _("There is a pro-forma invoice only while a payment by bank is awaited."))
-        return redirect("order", order.number)
-    context = {"order": order, "summary": summary, "billing": _as_sealed(order)}
-    return render(request, "storefront/pro_forma.html", context)
-
-
-def _as_sealed(order: Order) -> BillingDetails | None:
-    if sealed := Billing.objects.filter(order=order).first():
-        return BillingDetails(company=sealed.name, address=sealed.address, tax_id=sealed.vat_id)
-    return None
-
-
-@own_order
-def receipt(request: HttpRequest, order: Order) -> HttpResponse:
-    summary = summary_of(order)
-    if not summary.progress.received_at:
-        messages.info(request, _("There is a receipt once a payment has arrived."))
-        return redirect("order", order.number)
-    with transaction.atomic():
-        if request.method == "POST":
-            lock_subject(f"billing:{order.pk}")
-        billing = BillingDetails.objects.filter(order=order).first()
-        form = None
-        if sealed := _as_sealed(order):
-            billing = sealed
-        elif not order.payments.filter(disputes__isnull=False).exists():
-            form = BillingForm(request.POST or None, instance=copy(billing) or BillingDetails(order=order))
-        if form and form.is_valid():
-            form.save()
-            return redirect("receipt", order.number)
-    if request.method == "POST" and not form:
-        messages.error(request, _("These details can no longer be changed here. Write to the seller."))
-    context = {"order": order, "summary": summary, "billing": billing, "form": form}
-    return render(request, "storefront/receipt.html", context)

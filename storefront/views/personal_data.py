@@ -3,9 +3,9 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from core.users import user_of
 from orders.privacy.finding import copy_for
 from storefront.views.limits import spend
-from storefront.views.orders import buyer_of
 
 
 @never_cache
@@ -14,7 +14,7 @@ from storefront.views.orders import buyer_of
 def download(request: HttpRequest) -> JsonResponse:
     spend(request, "download_data")
     return JsonResponse(
-        copy_for(buyer_of(request)),
+        copy_for(user_of(request)),
         json_dumps_params={"indent": 2, "ensure_ascii": False},
         headers={"Content-Disposition": 'attachment; filename="personal-data.json"'},
     )

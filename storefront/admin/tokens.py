@@ -1,12 +1,10 @@
-from typing import cast
-
 from django.contrib import admin
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
+from core.users import user_of
 from storefront.models.tokens import ApiToken
 from storefront.tokens import revoke
 
@@ -24,7 +22,7 @@ class ApiTokenAdmin(admin.ModelAdmin[ApiToken]):
 
     @admin.action(description=_("Revoke the selected tokens"), permissions=["revoke"])
     def revoke(self, request: HttpRequest, tokens: QuerySet[ApiToken]) -> None:
-        count = revoke(tokens, cast(User, request.user))
+        count = revoke(tokens, user_of(request))
         self.message_user(request, ngettext("%d token revoked.", "%d tokens revoked.", count) % count)
 
     def has_revoke_permission(self, request: HttpRequest) -> bool:

@@ -78,7 +78,7 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
     domain = lock_domain(request.domain_name)
     if domain is None:
         raise NotForSale(_("This name is not for sale here."))
-    if request.private_link and request.private_link.buyer_id not in (None, buyer.pk):
+    if (link := request.private_link) and link.buyer_id not in (None, buyer.pk):
         raise no_agreed_price()
     _refuse_if_held(domain, buyer)
     quoted, discount = _quote(domain, request, now)
@@ -118,7 +118,7 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
         currency=amount.currency,
         livemode=settings.LIVE,
         terms=terms,
-        private_link=request.private_link,
+        private_link=link if link and link.price == quoted.list_price else None,
         idempotency_key=idempotency_key,
         request_hash=request.digest(),
         reserved_until=now + hold_for(request.payment_method),
@@ -136,7 +136,7 @@ def place_order(buyer: User, request: OrderRequest, idempotency_key: str, ip: st
 
 @transaction.atomic
 def quote(domain: Domain, request: OrderRequest) -> Quote:
-    """What the order would come to now. Nothing is reserved."""
+    """What the order would come to now. Nothing is reserved, and tax may leave no way to pay it."""
     return _quote(domain, request, timezone.now())[0]
 
 
@@ -148,10 +148,7 @@ def _quote(domain: Domain, request: OrderRequest, now: datetime) -> tuple[Quote,
     if not lease.allow(request.months):
         raise NotForSale(_("This name cannot be leased for that long. Ask the seller about it."))
     quoted = lease.applied(Quote(price, reduction.minor), request.months)
-    quoted = taxing.taxed(quoted, request.billing)
-    if not ways_to_pay(quoted):
-        raise NotForSale(_("This name cannot be paid for in that way. Ask the seller about it."))
-    return quoted, discount
+    return taxing.taxed(quoted, request.billing), discount
 
 
 def _was_seen(quoted: Quote, request: OrderRequest) -> bool:
@@ -178,10 +175,18 @@ def buy_now_price(domain: Domain, link: PrivateLink | None = None) -> Money:
         if link.buyer_id:
             raise no_agreed_price()
         raise NotForSale(_("This link has expired, was withdrawn or was already used. Ask the seller."))
-    price = link.price if link else domain.price
+    price = link.price if link and not _is_undercut(link, domain) else domain.price
     if price is None or not ways_to_pay(price):
         raise NotForSale(_("This name cannot be bought online. Ask the seller about it."))
     return price
+
+
+def _is_undercut(link: PrivateLink, domain: Domain) -> bool:
+    """Whoever has negotiated pays no more than anybody else could, should the list price have dropped."""
+    listed = domain.price
+    if not (link.buyer_id and listed) or obstacle_to(Sale.PUBLIC, domain):
+        return False
+    return listed.currency == link.currency and listed.minor < link.price_minor and bool(ways_to_pay(listed))
 
 
 def no_agreed_price() -> NotForSale:

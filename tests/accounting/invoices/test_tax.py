@@ -16,6 +16,7 @@ from seller.vat_ids import well_formed
 from tests.accounting.invoices.selling import FRENCH_ID, SELLER, billed, given, printed, sold, taxing
 from tests.privacy.stories import owner
 from tests.storefront.api.callers import Caller, faults, problem
+from tests.storefront.landers.conftest import Web
 from tests.storefront.visitors import BUY, filled, signed_in, words
 
 
@@ -65,6 +66,19 @@ def test_the_buyer_is_asked_again_if_the_tax_has_risen_since_the_page_was_shown(
     TaxRule.objects.create(place="US", buyers="all", percent="8.875")
     assert "The price is now €1,633.13" in words(browser.post(BUY, filled(page, **typed("US"))))
     assert not Order.objects.exists()
+
+
+def test_a_total_that_only_tax_takes_above_stripes_ceiling_leaves_the_details_open(shop):
+    taxing()
+    shop.list(price=90_000_000)
+    browser = signed_in()
+    assert "Show the total" in words(browser.get(BUY))
+    at_home = total_for(browser, "DE")
+    assert "Ask the seller" in words(at_home) and "Continue to payment" not in words(at_home)
+    browser.post(BUY, filled(at_home, **typed("DE")))
+    assert not Order.objects.exists()
+    browser.post(BUY, filled(total_for(browser, "US"), **typed("US")))
+    assert Order.objects.get().amount_minor == 90_000_000
 
 
 def test_a_malformed_id_gets_a_message_and_loses_nothing_that_was_typed(shop):
@@ -146,11 +160,14 @@ def test_tax_is_off_until_the_settings_give_a_rate(shop):
 
 
 @pytest.mark.parametrize(("included", "said"), [(True, "includes any tax"), (False, "Tax may be added")])
-def test_a_names_page_says_whether_tax_comes_on_top(shop, client, included, said):
+def test_a_names_page_and_its_lander_say_whether_tax_comes_on_top(shop, client, included, said):
+    def say_it():
+        return {said in page.text for page in (client.get("/names/harbor.example/"), Web().get())}
+
     shop.list()
-    assert said not in words(client.get("/names/harbor.example/"))
+    assert say_it() == {False}
     taxing(prices_include_tax=included)
-    assert said in words(client.get("/names/harbor.example/"))
+    assert say_it() == {True}
     order = shop.seal(billing=billed())
     assert (order.amount_minor, order.tax_minor) == ((150_000, 23_950) if included else (178_500, 28_500))
 

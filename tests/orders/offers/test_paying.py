@@ -1,11 +1,17 @@
 """An agreed price is paid in any way that a list price is."""
 
 import pytest
+from django.urls import reverse
 
+from catalog.models import Domain
+from core.money import Money
+from orders.models import Order
+from tests.accounting.invoices.selling import billed, documents, taxing
 from tests.orders.offers.steps import BUYER, OFFERED, RIVAL, accepted, fresh, offer, seller
 from tests.payments.transfers import send
 from tests.payments.wires import record
 from tests.seller.choices import choose
+from tests.storefront.visitors import filled, signed_in, words
 
 BY_BANK = ["bank_transfer", "wire"]
 
@@ -59,3 +65,32 @@ def test_both_sides_are_told_if_tax_comes_on_top(shop, admin_client, is_included
     warned = {"Tax may be added" in mail.body for mail in shop.inbox() if mail.to == [BUYER]}
     page = admin_client.get(f"/admin/offers/offer/{countered.pk}/change/").text
     assert warned == {"are before tax" in page} == {not is_included}
+
+
+@pytest.mark.parametrize(
+    ("listed", "status", "asked"),
+    [
+        ((80_000, "EUR"), "listed", 80_000),
+        ((80_000, "USD"), "listed", OFFERED),
+        ((80_000, "EUR"), "unlisted", OFFERED),
+    ],
+)
+def test_the_mailed_link_asks_no_more_than_anybody_else_could_pay(shop, agreed, listed, status, asked):
+    Domain.objects.update(
+        price_minor=listed[0], currency=listed[1], offer_currency=listed[1], floor_minor=None
+    )
+    shop.set_status(status)
+    page = (browser := signed_in()).get(link := reverse("buy_agreed", args=[agreed.pk]))
+    assert ("At the price agreed with you" in words(page)) == (asked == OFFERED)
+    browser.post(link, filled(page))
+    shop.deliver(shop.pay(order := Order.objects.get()))
+    assert (order.amount, fresh(agreed).status) == (Money(asked, "EUR"), "bought")
+
+
+def test_an_agreed_price_is_taxed_on_the_order_the_pro_forma_and_the_invoice(shop, agreed):
+    taxing()
+    order = shop.seal(private_link=agreed.agreed_price, payment_method="wire", billing=billed())
+    pro_forma = words(signed_in().get(f"/orders/{order.number}/pro-forma/"))
+    assert "Net€900.00 VAT at 19%€171.00 Total (EUR)€1,071.00" in pro_forma
+    record(shop, order, 107_100)
+    assert documents(order) == [("payment", 107_100, 17_100)]

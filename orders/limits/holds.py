@@ -101,11 +101,11 @@ def _limit_bank_renewals(holder: Holder) -> None:
 
 def _limit_all_bank_orders(holder: Holder) -> None:
     lock_subject("orders by bank")
-    networks = list(_unpaid_by_bank().filter(order__holds_name=True).values_list("network", flat=True))
+    sites = [*map(_site, _unpaid_by_bank().filter(order__holds_name=True).select_related("order"))]
     text = _("Too many orders are waiting for a bank just now. Pay in another way, or contact the seller.")
-    if holder.network and networks.count(holder.network) >= PEOPLE_IN_A_NETWORK:
-        raise OverLimit(text, Limit.UNPAID_IN_NETWORK, holder.network)
-    if len(networks) >= UNPAID_BY_BANK:
+    if holder.network and sites.count(_site(holder)) >= PEOPLE_IN_A_NETWORK:
+        raise OverLimit(text, Limit.UNPAID_IN_NETWORK, _site(holder))
+    if len(sites) >= UNPAID_BY_BANK:
         raise OverLimit(text, Limit.UNPAID_BY_BANK, holder.order.domain.display_name)
 
 

@@ -142,7 +142,8 @@ def _is_left_to_the_shop(offer: Offer) -> bool:
         return False
     with suppress(Refusal):
         rules.check_can_be_sold(offer)
-        return True
+        # Everybody's amounts count, or each new mailbox would bring three more tries at the floor.
+        return rules.amounts_today(offer.domain).count() <= rules.OFFERS_A_DAY
     return False
 
 

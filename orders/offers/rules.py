@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -137,10 +138,16 @@ def _to_step(offer: Offer | None, amount: Money, by: Party) -> str:
 
 def check_pace(offer: Offer, kind: MoveKind) -> None:
     """For a buyer's amount or message. Every spelling of their mailbox counts."""
-    since = timezone.now() - timedelta(days=1)
-    today = Move.objects.filter(offer__mailbox=offer.mailbox, by=Party.BUYER, at__gt=since)
-    amounts = today.filter(kind=MoveKind.OFFER, offer__domain=offer.domain_id)
-    if kind == MoveKind.OFFER and amounts.count() >= OFFERS_A_DAY:
+    theirs = Q(offer__mailbox=offer.mailbox)
+    if kind == MoveKind.OFFER and amounts_today(offer.domain).filter(theirs).count() >= OFFERS_A_DAY:
         raise TooManyOffers(_("You have made three offers for this name in a day. Try again tomorrow."))
-    if today.count() >= MOVES_A_DAY:
+    if _moves_today().filter(theirs).count() >= MOVES_A_DAY:
         raise TooManyOffers(_("You have sent many offers and messages in a day. Try again tomorrow."))
+
+
+def amounts_today(domain: Domain) -> QuerySet[Move]:
+    return _moves_today().filter(kind=MoveKind.OFFER, offer__domain=domain)
+
+
+def _moves_today() -> QuerySet[Move]:
+    return Move.objects.filter(by=Party.BUYER, at__gt=timezone.now() - timedelta(days=1))

@@ -144,7 +144,9 @@ def test_new_mailboxes_do_not_let_one_address_keep_a_name_by_bank(shop):
     assert newcomer_orders(shop, 3, "198.51.100.1", NAME).holds_name
 
 
-@pytest.mark.parametrize(("ip", "most"), [("192.0.2.1", 3), ("192.0.2.{}", UNPAID_BY_BANK)])
+@pytest.mark.parametrize(
+    ("ip", "most"), [("192.0.2.1", 3), ("2001:db8:0:{}::1", 3), ("192.0.2.{}", UNPAID_BY_BANK)]
+)
 def test_nobody_holds_the_catalogue_with_orders_by_bank(shop, ip, most):
     for number in range(most):
         newcomer_orders(shop, number, ip.format(number))

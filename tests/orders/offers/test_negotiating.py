@@ -260,6 +260,15 @@ def test_a_mailbox_makes_three_offers_a_day_and_the_fourth_learns_nothing(shop):
     assert offer(shop, FLOOR).status == "accepted"
 
 
+def test_more_mailboxes_get_no_more_tries_at_the_floor(shop):
+    choose(accept_floor=True)
+    for step in range(3):
+        offer(shop, FLOOR - 3 + step, f"try{step}@example.com")
+    assert offer(shop, FLOOR).status == "open"
+    shop.wait(days=1)
+    assert offer(shop, FLOOR, RIVAL).status == "accepted"
+
+
 def test_an_offer_that_cannot_be_accepted_takes_the_same_work_on_either_side_of_the_floor(shop):
     choose(accept_floor=True)
     offers, work = [offer(shop), offer(shop, email=RIVAL)], set()

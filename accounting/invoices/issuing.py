@@ -1,21 +1,22 @@
 """Issuing whatever documents an order's money calls for. It follows from the facts, so it can repeat."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from uuid import uuid4
-
-from django.utils import timezone
 
 from accounting.invoices import numbering
 from accounting.invoices.models import Invoice
-from accounting.invoices.rates import Rate, rate_for
+from accounting.invoices.rates import Rate, days_of, rate_for
 from accounting.invoices.sums import Sums, balance
 from accounting.jobs import IssueInvoices, MailInvoice
 from core.money import Money
 from core.outbox.lease import fenced
 from orders.models import Order
+from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments.balance import PaymentBalance
 from payments.models import Payment, Refund
-from seller.settings import shop_settings
+from payments.recording.recorder import Origin
+from payments.recording.sync import sync_payment
 
 Kind, Occasion = Invoice.Kind, Invoice.Occasion
 _IS_INVOICED = "SELECT 1 FROM orders_billing WHERE order_id = %s AND is_invoiced"
@@ -23,8 +24,7 @@ _IS_INVOICED = "SELECT 1 FROM orders_billing WHERE order_id = %s AND is_invoiced
 _INHERITED = ("paid_on", "currency", "home_currency", "exchange_rate", "rate_day", "rate_source")
 # A delayed payment's charge is dated from its start, days before the money comes.
 DELAYED = ("acss_debit", "au_becs_debit", "bacs_debit", "nz_bank_account", "sepa_debit", "us_bank_account")
-# Only the payment's first reading tells on which day it was made. After that long, the day of its news does.
-WAIT_FOR_READING, BETWEEN_LOOKS = timedelta(minutes=10), timedelta(seconds=3)
+_READING = Origin(Payment.Source.SWEEP, Cause.shop(Why.SCHEDULED_CHECK))
 
 
 def queue_for_payment(payment: Payment, **_signal: object) -> None:
@@ -37,13 +37,12 @@ def queue_for_refund(refund: Refund, **_signal: object) -> None:
     queue_for_payment(refund.payment)
 
 
-def issue_invoices(payment_pk: int, order_id: int) -> datetime | None:
+def issue_invoices(payment_pk: int, order_id: int) -> None:
     payments = Payment.objects.select_related("order__sealed_billing")
     payment, order = payments.get(pk=payment_pk), Order.objects.get(pk=order_id)
-    # The gate reads a payment once all is paid.
-    is_about_to_be_read = order.paid_at and not payment.read_at
-    if is_about_to_be_read and (now := timezone.now()) < payment.recorded_at + WAIT_FOR_READING:
-        return now + max(BETWEEN_LOOKS, now - payment.recorded_at)
+    if not _day_is_known(payment):
+        sync_payment(payment.payment_id, _READING)
+        payment.refresh_from_db()
     money = PaymentBalance.of(payment)
     # A purchase that staff have closed and kept since is still a sale.
     is_sale = payment.accepted or (not payment.objection and money.held.minor > 0)
@@ -54,7 +53,13 @@ def issue_invoices(payment_pk: int, order_id: int) -> datetime | None:
             _issue(first, addressee_of(order))
         if payment.invoices.exists():
             _follow(PaymentBalance.of(payments.get(pk=payment_pk)))
-    return None
+
+
+def _day_is_known(payment: Payment) -> bool:
+    """An event does not say when the money came, only that it was between the attempt's start and now."""
+    if payment.read_at or payment.attempt is None:
+        return payment.read_at is not None
+    return days_of(payment.attempt.created_at) == days_of(payment.recorded_at)
 
 
 def addressee_of(order: Order) -> dict[str, str]:
@@ -76,7 +81,7 @@ def _first_invoice(order: Order, money: PaymentBalance) -> Invoice:
         occasion=Occasion.PAYMENT,
         order=order,
         payment=payment,
-        paid_on=paid_at.astimezone(shop_settings().zone).date(),
+        paid_on=days_of(paid_at).in_shop,
         net_minor=sums.total - sums.tax,
         tax_minor=sums.tax,
         total_minor=sums.total,

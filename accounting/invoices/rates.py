@@ -9,6 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import httpx
@@ -43,15 +44,25 @@ class Rate:
         return int(exact.to_integral_value(ROUND_HALF_UP))
 
 
+class Days(NamedTuple):
+    in_shop: date
+    # The latest for which a rate can have been published.
+    of_rate: date
+
+
+def days_of(paid_at: datetime) -> Days:
+    at_the_bank = paid_at.astimezone(FRANKFURT) - PUBLISHED_AT
+    return Days(paid_at.astimezone(shop_settings().zone).date(), at_the_bank.date())
+
+
 def rate_for(currency: str, seller_country: str, paid_at: datetime) -> Rate | None:
     """None if no conversion is needed, or if none is published and the seller is outside the EU."""
-    day = paid_at.astimezone(shop_settings().zone).date()
+    day, last_day = days_of(paid_at)
     home = countries.currency_of(seller_country, day)
     if home in ("", currency):
         return None
     if own := ExchangeRate.objects.filter(day=day, currency=currency).first():
         return Rate(home, own.rate, day, own.source)
-    last_day = (paid_at.astimezone(FRANKFURT) - PUBLISHED_AT).date()
     for published_on, per_euro in sorted(_published({currency, home}, last_day).items(), reverse=True):
         if {currency, home} <= per_euro.keys():
             return Rate(home, round(per_euro[home] / per_euro[currency], 10), published_on)

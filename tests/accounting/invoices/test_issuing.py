@@ -17,6 +17,7 @@ from core.outbox.models import Job
 from core.outbox.queues import Queue
 from orders.models import Billing
 from payments import decisions
+from payments.collecting import checkout
 from payments.models import Payment, WireEntry
 from payments.wire import entries
 from tests.accounting.invoices.selling import billed, documents, printed, sold, taxing
@@ -118,22 +119,21 @@ def test_a_refund_that_has_bounced_keeps_its_credit_note_and_takes_nothing_from_
     assert documents(order) == [SALE, ("refund", -119_00, -19_00), ("refund", -238_00, -38_00)]
 
 
-def test_an_invoice_has_the_day_of_the_payment_and_not_of_its_news(shop):
-    order = shop.order(billing=billed())
+@pytest.mark.parametrize("months", [1, 3])
+def test_an_invoice_has_the_day_of_the_payment_and_not_of_its_news(shop, months):
+    checkout.pay(order := lease(shop, months=months))
     event, paid_on = shop.pay(order), timezone.localdate()
     shop.clock.shift(timedelta(days=2))
     shop.stripe.deliver(event)
     shop.drain(Queue.PAYMENTS, Queue.RECONCILIATION)
-    shop.wait(minutes=1)
     assert order.invoices.get().paid_on == paid_on
 
 
-def test_an_invoice_does_not_wait_long_for_a_payment_that_cannot_be_read(shop):
+def test_news_on_the_day_of_the_payment_is_invoiced_without_asking_stripe(shop):
+    shop.clock.shift(timezone.now().replace(hour=6) + timedelta(days=1) - timezone.now())
     order = shop.order(billing=billed())
     shop.stripe.deliver(shop.pay(order))
     shop.drain(Queue.PAYMENTS, Queue.RECONCILIATION)
-    shop.clock.shift(issuing.WAIT_FOR_READING)
-    shop.drain(Queue.RECONCILIATION)
     assert (shop.purchase(order).read_at, documents(order)) == (None, [SALE])
 
 

@@ -157,6 +157,8 @@ class OrderSerializer(serializers.Serializer[Order]):
         serializers.ChoiceField([each for each in PaymentStatus.choices if each[0] not in BROADLY])
     )
     def get_payment_status(self, order: Order) -> str:
+        if order.payment_status == PaymentStatus.PARTLY_PAID and order.has_ended_early:
+            return PaymentStatus.UNPAID  # A program would wait for ever for the rest.
         return BROADLY.get(order.payment_status, order.payment_status)
 
     @extend_schema_field(PaymentInstructionsSerializer(allow_null=True))

@@ -11,6 +11,7 @@ from core.money import Money
 from orders.models import Order, ReviewCase
 from orders.pricing.lease import LeaseTerms
 from orders.pricing.quote import Quote
+from payments.leases import ending
 from tests.catalog.files import imported
 from tests.catalog.test_admin import act, edit
 from tests.orders.offers.steps import offer, seller
@@ -155,3 +156,14 @@ def test_any_lease_adds_up_to_its_price_and_markup(seed):
         amounts = [share.amount.minor for share in quoted.schedule]
         assert sum(amounts) == price + price * min((months - 1) // 12 * 10, 30) // 100
         assert max(amounts) == quoted.first_instalment.minor <= min(amounts) + 1
+
+
+def test_a_program_is_not_left_waiting_for_the_rest_of_an_ended_lease(shop):
+    def told():
+        shown = Caller("buyer@example.com").get(f"orders/{order.number}/").json()
+        return shown["state"], shown["payment_status"], shown["payment_detail"]
+
+    order = lease(shop, paid=1)
+    assert told() == ("leasing", "processing", "partly_paid")
+    ending.end_by_buyer(order)
+    assert told() == ("cancelled", "unpaid", "partly_paid")

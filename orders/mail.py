@@ -54,10 +54,13 @@ class Milestone(StrEnum):
     CARD_SAVED = "card_saved"
     NAMESERVERS = "nameservers"
     LEASE_ENDED = "lease_ended"
-    # For the seller: a lease has begun, or has ended early.
+    # A lease has begun, or has ended early.
     LEASE_NEWS = "lease_news"
     # Says only where things stand. It also takes the place of news of money that has been overtaken.
     UPDATE = "update"
+
+
+FOR_SELLER = (Milestone.SALE, Milestone.BANK_ORDER, Milestone.LEASE_NEWS)
 
 
 def notify(order: Order, milestone: Milestone, *, key: str = "", **details: object) -> None:

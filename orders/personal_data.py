@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from core.locks import unless_locked
 from core.outbox.models import Job
+from orders.mail import FOR_SELLER
 from orders.models import Billing, CaseNote, Mail, Order, Particulars, PrivateLink, ReviewCase
 from orders.privacy.declaring import (
     Need,
@@ -98,7 +99,7 @@ PERSONAL_DATA = (
     PersonalData(
         "mail",
         Mail,
-        lambda person: by_order()(person) & ~Q(milestone="sale"),
+        lambda person: by_order()(person) & ~Q(milestone__in=FOR_SELLER),
         blank("recipient", "details"),
         download=("order__number", "sent_at", "recipient", "subject"),
     ),

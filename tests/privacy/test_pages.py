@@ -4,6 +4,7 @@ from django.test import Client
 
 from orders.people import user_for
 from storefront.models import Enquiry
+from tests.payments.wires import wire_order
 from tests.privacy.stories import (
     ACCOUNT,
     EMAIL,
@@ -101,3 +102,9 @@ def test_the_forms_that_ask_for_personal_data_link_to_the_notice(shop):
 def test_people_are_found_by_any_part_of_their_address(shop):
     person = user_for(EMAIL)
     assert list(owner(shop).get("/admin/auth/user/?q=NA.K@").context["cl"].result_list) == [person]
+
+
+def test_the_download_has_no_mail_that_the_seller_got_about_the_order(shop):
+    wire_order(shop, email=EMAIL)
+    shop.drain()
+    assert [mail["recipient"] for mail in her_browser().get(DOWNLOAD).json()["mail"]] == [EMAIL]

@@ -11,7 +11,8 @@ RUNBOOKS: dict[str, Runbook] = {
         "The wire has another amount than the price, so the order is not confirmed.",
         _MISTYPED,
         "Banks on the way often take a fee. To sell at the amount that came, accept it.",
-        "Wires are never added up. If the rest has come too, record it, accept one and keep the other.",
+        "If the rest has come too, reverse this entry and record the sum as one wire, with both references. "
+        "Only the accepted entry is invoiced.",
         _REFUND,
     ),
     Reason.CURRENCY_MISMATCH: (

@@ -137,6 +137,13 @@ def test_news_on_the_day_of_the_payment_is_invoiced_without_asking_stripe(shop):
     assert (shop.purchase(order).read_at, documents(order)) == (None, [SALE])
 
 
+def test_a_price_that_came_in_two_wires_is_invoiced_in_full_once_they_are_recorded_as_one(shop):
+    record(shop, order := wire_order(shop), 100_000)
+    entries.reverse(shop.page_of(order), WireEntry.objects.get())
+    record(shop, order, TOTAL, reference="TX-1001 + TX-1002")
+    assert (documents(order), shop.reasons(order)) == ([SALE], ["release_approval"])
+
+
 def test_a_chargeback_gets_no_document(shop):
     order = sold(shop)
     shop.stripe.dispute(shop.purchase(order).payment_id)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from orders.models import Order
+from orders.models import Order, PaymentMethod
 from orders.reasons import OBJECTIONS, Reason
 from orders.states import PaymentStatus
 from payments.balance import PaymentBalance
@@ -52,3 +52,11 @@ def _is_processing(order: Order) -> bool:
 def _returned(returned: Sequence[PaymentBalance]) -> PaymentStatus:
     by_us = all(balance.refunded >= balance.payment.amount_minor for balance in returned)
     return PaymentStatus.REFUNDED if by_us else PaymentStatus.CHARGED_BACK
+
+
+def shown_status(order: Order) -> PaymentStatus:
+    """The part of a short transfer is no payment yet, but nobody should read "Not paid" beside it."""
+    status = PaymentStatus(order.payment_status)
+    is_awaited = status == PaymentStatus.UNPAID and order.payment_method == PaymentMethod.BANK_TRANSFER
+    is_short = is_awaited and any(each.is_live and each.part_received.minor for each in order.attempts.all())
+    return PaymentStatus.PARTLY_PAID if is_short else status

@@ -24,6 +24,7 @@ from payments.leases.position import Position
 from payments.models import Attempt
 from payments.schedule import reversible_until
 from payments.statement import Line, statement_of
+from payments.status import shown_status
 
 # Beside a bank transfer, "transfer" alone could be read as the money's.
 _OF_THE_NAME: dict[TransferStatus, StrOrPromise] = {
@@ -37,6 +38,7 @@ _OF_THE_NAME: dict[TransferStatus, StrOrPromise] = {
 @dataclass(frozen=True)
 class Progress:
     payment: PaymentStatus
+    payment_shown: PaymentStatus
     transfer: TransferStatus
     situation: Situation
     turn: Turn
@@ -49,12 +51,6 @@ class Progress:
     # While the buyer is to pay by bank.
     instructions: Instructions | None
     by_bank: bool
-
-    @property
-    def payment_shown(self) -> PaymentStatus:
-        """The part of a short transfer is no payment yet, but its buyer must not read "Not paid"."""
-        is_short = self.instructions and self.instructions.received.minor
-        return PaymentStatus.PARTLY_PAID if is_short else self.payment
 
     @property
     def transfer_label(self) -> str:
@@ -97,6 +93,7 @@ def progress_of(order: Order) -> Progress:
     instructions = instructions_for(order)
     return Progress(
         PaymentStatus(order.payment_status),
+        shown_status(order),
         _transfer_status(order),
         situation,
         turn,

@@ -3,12 +3,14 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from orders.models import Order
-from orders.states import PaymentStatus, State, TransferStatus
+from orders.states import State, TransferStatus
+from payments.models import Attempt
+from payments.status import shown_status
 from reconciliation.admin.lists import MenuFilter, badge, link, moment, two_lines
 from reconciliation.admin.pages import RecordAdmin
 from reconciliation.admin.search import Matches
@@ -35,7 +37,8 @@ class OrderAdmin(RecordAdmin[Order]):
     search_fields = ("number",)
 
     def get_queryset(self, request: HttpRequest) -> Orders:
-        return super().get_queryset(request).prefetch_related("domain")
+        attempts = Prefetch("attempts", Attempt.objects.defer("params"))
+        return super().get_queryset(request).prefetch_related("domain", attempts)
 
     def matching(self, matches: Matches) -> Q:
         return matches.orders
@@ -61,9 +64,7 @@ class OrderAdmin(RecordAdmin[Order]):
 
     @admin.display(description=_("Payment and transfer"))
     def facts(self, order: Order) -> str:
-        return two_lines(
-            PaymentStatus(order.payment_status).label, TransferStatus(order.transfer_status).label
-        )
+        return two_lines(shown_status(order).label, TransferStatus(order.transfer_status).label)
 
     @admin.display(description=_("Placed"))
     def placed(self, order: Order) -> str:

@@ -69,6 +69,13 @@ WORDS: dict[Situation, tuple[Turn, StrOrPromise]] = {
             "%(day)s. The transfer starts after your last instalment."
         ),
     ),
+    Situation.SAVING_CARD: (
+        Turn.LEASE,
+        _(
+            "Your next instalment, %(instalment)s, is due on %(day)s. We will charge it to the card that you "
+            "have just used. The transfer starts after your last instalment."
+        ),
+    ),
     Situation.LEASE_BY_LINK: (
         Turn.LEASE,
         _("Your next instalment, %(instalment)s, is due on %(day)s. The transfer starts after the last."),

@@ -31,6 +31,7 @@ class Situation(StrEnum):
     REFUNDING = auto()
 
     LEASING = auto()
+    SAVING_CARD = auto()
     LEASE_BY_LINK = auto()
     LEASE_OVERDUE = auto()
     LEASE_ON_HOLD = auto()
@@ -106,6 +107,8 @@ def _leasing(position: Position) -> Situation:
         return Situation.LEASE_ENDING
     if not position.takes_money:
         return Situation.LEASE_ON_HOLD
+    if position.is_saving_card:
+        return Situation.SAVING_CARD
     if position.charge_at:
         return Situation.LEASING
     return Situation.LEASE_OVERDUE if position.awaits_buyer(timezone.now()) else Situation.LEASE_BY_LINK

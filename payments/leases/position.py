@@ -59,6 +59,12 @@ class Position:
         )
 
     @property
+    def is_saving_card(self) -> bool:
+        """A payment in Checkout has brought a card, and Stripe has yet to be asked which."""
+        pending = {each.pk for each in self.order.mandates.all() if each.status == Mandate.Status.PENDING}
+        return any(each.session_id in pending for each in self.payments)
+
+    @property
     def arrears(self) -> Arrears | None:
         arrears: Arrears | None = getattr(self.order, "arrears", None)
         return arrears if arrears and self.next and arrears.instalment == self.next.number else None

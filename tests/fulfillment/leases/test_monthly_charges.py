@@ -12,10 +12,12 @@ from accounting.reports.selection import Selection
 from accounting.reports.takings import ledgers
 from catalog.models import Domain
 from core.outbox.models import Job
+from core.outbox.queues import Queue
 from orders.errors import Stale
 from orders.models import ReviewCase
 from orders.resolution import dismiss
 from payments import decisions
+from payments.collecting import checkout
 from payments.collecting.checkout import NotPayable
 from payments.leases import charging, ending
 from payments.models import Mandate
@@ -303,3 +305,11 @@ def test_a_lease_of_60_months_stays_far_inside_stripes_ration_of_reads(shop):
     assert (len(taken(shop, order)), shop.reasons(order)) == (60, ["release_approval"])
     assert max(reads[:-1]) <= 10
     assert reads[-1] <= 300
+
+
+def test_the_first_mail_says_that_the_card_will_be_charged_even_before_it_is_read(shop):
+    checkout.pay(order := lease(shop))
+    shop.stripe.deliver(shop.pay(order))
+    shop.drain(Queue.PAYMENTS, Queue.NOTIFICATIONS)
+    (mail,) = [each for each in shop.inbox() if "instalment for" in each.subject]
+    assert "We will charge it to the card that you have just used" in mail.body

@@ -11,6 +11,7 @@ class Reason(TextChoices):
     METADATA_MISMATCH = "metadata_mismatch", _("Payment names another order")
     LATE_PAYMENT = "late_payment", _("Paid, but the order is closed")
     SECOND_PAYMENT = "second_payment", _("Paid twice")
+    REFUND_RETURNED = "refund_returned", _("A refund came back")
     NAME_OFF_SALE = "name_off_sale", _("Paid, but the name is off sale")
     EXCESS_PAYMENT = "excess_payment", _("Paid more than the price")
     UNKNOWN_ORDER = "unknown_order", _("Payment without an order")
@@ -136,6 +137,7 @@ OBJECTIONS = frozenset(
         Reason.METADATA_MISMATCH,
         Reason.LATE_PAYMENT,
         Reason.SECOND_PAYMENT,
+        Reason.REFUND_RETURNED,
         Reason.NAME_OFF_SALE,
         Reason.UNKNOWN_ORDER,
     }

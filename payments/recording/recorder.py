@@ -26,7 +26,7 @@ from orders.timeline_kinds import Entry
 from payments import schedule
 from payments.balance import PaymentBalance
 from payments.collecting import attempts
-from payments.models import Attempt, Event, Payment
+from payments.models import Attempt, Event, Payment, Refund
 from payments.providers.reports import AttemptReport, FetchedPayment, Metadata, Receipt
 from payments.recording import facts_and_cases, refresh
 from payments.recording.seal_check import Seal, objection_to
@@ -41,6 +41,7 @@ _ATTEMPT_OF_SESSION = """
     SELECT * FROM payments_attempt
     WHERE order_id = %s AND (session_id = %s OR session_id IS NULL AND id = %s) ORDER BY session_id
 """
+_NEWS_OF = {Reason.SECOND_PAYMENT: Milestone.EXTRA_PAYMENT, Reason.REFUND_RETURNED: Milestone.UPDATE}
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,7 @@ def _new_payment(
     if order:
         covers = attempt.covers if attempt else _meant_for(order, report)
         payment.instalment, payment.last_instalment = covers[0], covers[-1]
-        objection = objection_to(receipt, report.metadata, _seal(order, attempt, covers))
+        objection = objection_to(receipt, report.metadata, _seal(order, attempt, covers, report))
     payment.objection, payment.accepted = objection or "", objection is None
     with sql.prepared():
         payment.save(force_insert=True)
@@ -182,7 +183,7 @@ def _new_payment(
             session=report.id,
             mark=vars(report.metadata),
         )
-        milestone = Milestone.EXTRA_PAYMENT if objection == Reason.SECOND_PAYMENT else Milestone.UNDER_REVIEW
+        milestone = _NEWS_OF.get(objection, Milestone.UNDER_REVIEW)
         notify(order, milestone, key=payment.payment_id, amount=payment.amount)
     return payment
 
@@ -194,14 +195,21 @@ def _meant_for(order: Order, report: AttemptReport) -> range:
     return covers or schedule.next_to_pay(order)
 
 
-def _seal(order: Order, attempt: Attempt | None, covers: range) -> Seal:
+def _seal(order: Order, attempt: Attempt | None, covers: range, report: AttemptReport) -> Seal:
     return Seal(
         amount=order.price_of(covers),
         metadata=Metadata.on(attempt.params) if attempt else None,
         already_paid=schedule.is_paid(order, covers),
         still_open=not (order.closed_as or order.money_returned),
         name_on_sale=not attempts.is_off_sale(order),
+        refunds_to_come_back=_refunds_to_come_back(order) if report.id and not attempt else 0,
     )
+
+
+def _refunds_to_come_back(order: Order) -> int:
+    expired = Refund.objects.filter(payment__order=order, to_cash_balance=True)
+    collected = order.payments.filter(objection=Reason.REFUND_RETURNED)
+    return sum(each.amount_minor for each in expired) - sum(each.amount_minor for each in collected)
 
 
 def _claimed_twice(report: AttemptReport, payment: Payment, order: Order | None) -> None:

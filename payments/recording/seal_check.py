@@ -17,10 +17,14 @@ class Seal:
     already_paid: bool
     still_open: bool
     name_on_sale: bool
+    # What expired refunds have put into the buyer's cash balance, and no payment has brought back yet.
+    refunds_to_come_back: int = 0
 
 
 def objection_to(receipt: Receipt, metadata: Metadata, seal: Seal) -> Reason | None:
     """Why this payment cannot be accepted by itself, or None if it can."""
+    if 0 < receipt.amount.minor <= seal.refunds_to_come_back:
+        return Reason.REFUND_RETURNED
     if seal.already_paid:
         return Reason.SECOND_PAYMENT
     if not seal.still_open:

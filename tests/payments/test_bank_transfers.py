@@ -71,8 +71,9 @@ def test_a_transfer_sells_the_name_on_stripes_word(shop, order):
     assert not Event.objects.filter(body__contains="Example Buyer").exists()
 
 
-def test_a_short_transfer_shows_what_remains_and_the_rest_confirms_it(shop, order):
+def test_a_short_transfer_shows_what_remains_and_the_rest_confirms_it(shop, order, admin_client):
     send(shop, order, 100_000)
+    assert "Partly paid" in admin_client.get("/admin/orders/order/").text
     assert (shop.facts(order), shop.reasons()) == (UNPAID, [])
     assert "€1,000.00 has arrived, and €500.00 remains" in shop.next_step(order)
     assert "Amount to send: €500.00" in shop.inbox()[-1].body
@@ -242,11 +243,14 @@ def test_a_refund_that_expires_into_the_cash_balance_is_owed_once(shop, stripe, 
     send(shop, order)
     stripe.expire_refund(refund_of(shop, shop.purchase(order)))
     shop.catch_up()
-    assert case_amounts(order) == [("second_payment", PRICE)]
+    assert case_amounts(order) == [("refund_returned", PRICE)]
+    assert not any("second payment" in f"{each.subject} {each.body}".lower() for each in shop.inbox())
     assert "refunded" not in shop.milestones(order) and "We have money of yours" in shop.next_step(order)
     assert reconcile(shop).outcome == "clean"
     complete(shop, refund_of(shop, order.payments.get(accepted=False)))
     assert (shop.state(order), shop.reasons()) == ("refunded", [])
+    send(shop, order, 7000)
+    assert case_amounts(order) == [("second_payment", 7000)]
 
 
 def test_a_refund_that_expires_back_to_the_seller_has_failed(shop, stripe, order):

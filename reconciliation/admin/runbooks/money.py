@@ -65,6 +65,12 @@ RUNBOOKS: dict[str, Runbook] = {
         If("accept", "The purchase has gone back, so you can accept this one in its place."),
         _KEEP,
     ),
+    Reason.REFUND_RETURNED: (
+        "The buyer gave Stripe no bank details for a refund, so its money has come back as this payment.",
+        If("refund", "Ask the buyer to look out for Stripe's e-mail, and refund this payment in full."),
+        If("accept", "If the buyer wants the name after all, accept it."),
+        _KEEP,
+    ),
     Reason.NAME_OFF_SALE: (
         "The buyer paid just as the name went off sale, so the order is not confirmed.",
         "If the name is yours to sell after all, list it again under Domains, then accept the payment.",

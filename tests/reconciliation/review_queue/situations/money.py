@@ -49,6 +49,14 @@ def paid_twice(shop):
     copy_is_paid(shop, shop.paid_order())
 
 
+@case("refund_returned", "Reinstate the order", ends_as="awaiting_fulfillment")
+def a_refund_of_a_transfer_expires(shop):
+    send(shop, order := transfer_order(shop))
+    shop.refund(payment := shop.purchase(order))
+    shop.catch_up()
+    shop.stripe.expire_refund(payment.refunds.get().id)
+
+
 @case("name_off_sale", "Refund", ends_as="cancelled")
 def paid_just_as_the_name_was_sold_elsewhere(shop):
     shop.pay(shop.order())

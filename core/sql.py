@@ -1,24 +1,23 @@
-"""Prepared statements, for the path that every payment takes. Everything else uses the ORM as it is.
+"""Prepared statements, for the paths that must be fast. Everything else uses the ORM as it is.
 
 Django's own cursor writes values into the text, so PostgreSQL parses and plans each statement anew.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, TypeVar, cast
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.utils import CursorWrapper
 from django.db.models import Field, Model
-from django.db.models.query import RawQuerySet
+from psycopg.types.datetime import TimestamptzLoader
 
 M = TypeVar("M", bound=Model)
+Cursor = psycopg.Cursor[tuple[Any, ...]]
 
 
 class _Waiting(NamedTuple):
@@ -29,57 +28,61 @@ class _Waiting(NamedTuple):
 _waiting: ContextVar[_Waiting | None] = ContextVar("waiting_writes", default=None)
 
 
-def _connected() -> BaseDatabaseWrapper:
-    database = connections[DEFAULT_DB_ALIAS]
-    database.close_if_health_check_failed()
-    database.ensure_connection()
-    return database
-
-
-@contextmanager
-def prepared() -> Iterator[None]:
-    """The ORM's statements inside send their values apart. It suits those whose text never varies."""
-    session = _connected().connection
-    usual, session.cursor_factory = session.cursor_factory, psycopg.Cursor
-    try:
-        yield
-    finally:
-        session.cursor_factory = usual
-
-
-def prepared_cursor() -> CursorWrapper:
-    database = _connected()
-    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
-    with database.wrap_database_errors:
-        return wrap(psycopg.Cursor(database.connection))  # type: ignore[arg-type]
-
-
 def run(statement: str, *params: Any) -> None:
-    with prepared_cursor() as cursor:
-        cursor.execute(statement, params)
+    _execute(statement, params)
 
 
 def rows(statement: str, *params: Any) -> list[tuple[Any, ...]]:
-    with prepared_cursor() as cursor:
-        cursor.execute(statement, params)
-        return list(cursor.fetchall())
+    return _execute(statement, params).fetchall()
 
 
-class _WholeRows(RawQuerySet):  # type: ignore[type-arg]
-    """`raw()` works out for each call which column is which field, at twice the cost of the query."""
+def rows_by_name(statement: str, **params: Any) -> list[tuple[Any, ...]]:
+    return _execute(statement, params).fetchall()
 
-    model: Any
 
-    @property
-    def columns(self) -> list[str]:
-        return _columns_of(self.model)
+def _execute(statement: str, params: Any) -> Cursor:
+    """Each statement keeps its cursor, which has learnt how to convert its values and its columns."""
+    database = connections[DEFAULT_DB_ALIAS]
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    session = database.connection
+    if not hasattr(session, "cursor_for"):
+        session.cursor_for = lru_cache(session.prepared_max)(partial(_new_cursor, session))
+    # psycopg knows a statement again only if it is the very same string.
+    statement, cursor = session.cursor_for(statement)
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    wrap(cursor).execute(statement, params)
+    return cast("Cursor", cursor)
 
-    @property
-    def model_fields(self) -> dict[str, "Field[Any, Any]"]:  # type: ignore[override]
-        return _converting_fields_of(self.model)
 
-    def resolve_model_init_order(self) -> tuple[list[str], list[int], list[tuple[str, int]]]:
-        return self.columns, list(range(len(self.columns))), []
+def _new_cursor(session: psycopg.Connection[Any], statement: str) -> tuple[str, Cursor]:
+    cursor = psycopg.Cursor(session)
+    # Django's loader is slower, and adds nothing: the session's zone is UTC.
+    cursor.adapters.register_loader("timestamptz", TimestamptzLoader)
+    return statement, cursor
+
+
+def raw(model: type[M], statement: str, *params: Any) -> list[M]:
+    """The first `*` in `statement` is spelled out as the model's columns, and it must give no others."""
+    columns, converters, found = _columns_of(model), _converters_of(model), []
+    for row in rows(_spelled_out(model, statement), *params):
+        values = list(row)
+        for position, convert, context in converters:
+            values[position] = convert(values[position], *context)
+        found.append(model.from_db(DEFAULT_DB_ALIAS, columns, values))
+    return found
+
+
+def first(model: type[M], statement: str, *params: Any) -> M | None:
+    return next(iter(raw(model, statement, *params)), None)
+
+
+def create(instance: Model) -> None:
+    """Insert a row whose id the database gives. Unlike `save()`, this sends no signal."""
+    database, (statement, fields) = connections[DEFAULT_DB_ALIAS], _insertion_of(type(instance))
+    values = [field.get_db_prep_save(field.pre_save(instance, add=True), database) for field in fields]
+    [(instance.pk,)] = rows(statement, *values)
+    instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
 
 
 @cache
@@ -87,21 +90,26 @@ def _columns_of(model: type[Model]) -> list[str]:
     return [field.attname for field in model._meta.concrete_fields]
 
 
+@lru_cache
+def _spelled_out(model: type[Model], statement: str) -> str:
+    return statement.replace("*", ", ".join(_columns_of(model)), 1)
+
+
 @cache
-def _converting_fields_of(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
-    database, fields = connections[DEFAULT_DB_ALIAS], model._meta.concrete_fields
-    return {field.attname: field for field in fields if field.cached_col.get_db_converters(database)}
+def _converters_of(model: type[Model]) -> list[tuple[int, Callable[..., Any], tuple[object, object]]]:
+    database = connections[DEFAULT_DB_ALIAS]
+    return [
+        (position, convert, (field.cached_col, database))
+        for position, field in enumerate(model._meta.concrete_fields)
+        for convert in field.cached_col.get_db_converters(database)
+    ]
 
 
-def raw(model: type[M], statement: str, *params: Any) -> list[M]:
-    """The first `*` in `statement` is spelled out as the model's columns, and it must give no others."""
-    statement = statement.replace("*", ", ".join(_columns_of(model)), 1)
-    with prepared():
-        return list(_WholeRows(statement, model, params=params, using=DEFAULT_DB_ALIAS))
-
-
-def first(model: type[M], statement: str, *params: Any) -> M | None:
-    return next(iter(raw(model, statement, *params)), None)
+@cache
+def _insertion_of(model: type[Model]) -> tuple[str, list["Field[Any, Any]"]]:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    columns, places = ", ".join(field.attname for field in fields), ", ".join(["%s"] * len(fields))
+    return f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({places}) RETURNING id", fields  # noqa: S608
 
 
 def write(statement: str, *params: Any) -> None:

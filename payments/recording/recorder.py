@@ -165,8 +165,7 @@ def _new_payment(
         payment.instalment, payment.last_instalment = covers[0], covers[-1]
         objection = objection_to(receipt, report.metadata, _seal(order, attempt, covers, report))
     payment.objection, payment.accepted = objection or "", objection is None
-    with sql.prepared():
-        payment.save(force_insert=True)
+    sql.create(payment)
     if order is None:
         # Somebody has paid for this name, and it may already be theirs.
         withhold(report.metadata.domain, StatusReason.UNKNOWN_PAYMENT, f"payment {payment.payment_id}")

@@ -27,15 +27,10 @@ Handler = Callable[..., object]
 DECLARED: dict[str, type["JobType"]] = {}
 HANDLERS: dict[str, Handler] = {}
 
-_INSERT = """
-    INSERT INTO outbox_job (key, kind, queue, args, order_id, created_at, due_at)
-    SELECT key, kind, queue, args, order_id, created_at, due_at
-    FROM jsonb_populate_recordset(NULL::outbox_job, %s) ON CONFLICT (key) DO NOTHING
-"""
 _INSERT_IF = """
     INSERT INTO outbox_job (key, kind, queue, args, order_id, created_at, due_at)
     SELECT key, kind, queue, args, order_id, created_at, due_at
-    FROM jsonb_populate_recordset(NULL::outbox_job, %s) WHERE EXISTS ({}) ON CONFLICT (key) DO NOTHING
+    FROM jsonb_populate_recordset(NULL::outbox_job, %s) WHERE {} ON CONFLICT (key) DO NOTHING
 """
 
 
@@ -58,13 +53,13 @@ class JobType:
 
     def enqueue(self, key: str, due_at: datetime | None = None) -> None:
         """Add it in the caller's transaction. `key` names the cause: one cause makes one job of a kind."""
-        sql.insert(_INSERT, **self._row(key, due_at))
+        sql.insert(_INSERT_IF.format("true"), **self._row(key, due_at))
         if due_at is None:
             transaction.on_commit(partial(broker.wake_soon, self.queue, self.kind))
 
     def enqueue_if(self, key: str, query: str, *params: object) -> None:
         """The same if the query finds a row, with no round trip of its own. Beat wakes the worker."""
-        sql.write(_INSERT_IF.format(query), sql.as_json([self._row(key)]), *params)
+        sql.write(_INSERT_IF.format(f"EXISTS ({query})"), sql.as_json([self._row(key)]), *params)
 
     def _row(self, key: str, due_at: datetime | None = None) -> dict[str, object]:
         args, now = dict(vars(self)), timezone.now()

@@ -28,7 +28,7 @@ _QUIET = ("stripe", "httpx", "httpcore", "urllib3", "whoisit", "celery", "kombu"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": logs.formatter}},
+    "formatters": {"json": {"()": logs.JsonLines}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": LOG_LEVEL},
     "loggers": {

@@ -11,7 +11,7 @@ from config import logs
 @pytest.fixture
 def written():
     handler = logging.StreamHandler(io.StringIO())
-    handler.setFormatter(logs.formatter())
+    handler.setFormatter(logs.JsonLines())
     logging.root.addHandler(handler)
     yield handler.stream.getvalue
     logging.root.removeHandler(handler)
@@ -39,3 +39,12 @@ def test_a_traceback_shows_no_local_variable_and_no_stripe_key(written):
 def test_http_libraries_do_not_log_their_requests(library, written):
     logging.getLogger(library).info("POST with a body")
     assert written() == ""
+
+
+def test_a_librarys_line_has_the_context_and_the_traceback_and_no_secret(written):
+    with structlog.contextvars.bound_contextvars(job="a job"):
+        logging.getLogger("library").error("refused %s", "whsec_abc", exc_info=ValueError("why"))
+    line = json.loads(written())
+    assert line.pop("timestamp").endswith("Z")
+    said = {"event": "refused whsec_[hidden]", "exception": "ValueError: why"}
+    assert line == {**said, "job": "a job", "level": "error", "logger": "library"}

@@ -21,7 +21,7 @@ log = structlog.get_logger(__name__)
 SOCKET_TIMEOUT = 0.25
 PAUSE_AFTER_FAILURE = 3
 WAKE_UP_LIFETIME = 3
-PAUSE_BETWEEN_WAKE_UPS = 0.01
+PAUSE_BETWEEN_WAKE_UPS = 0.05
 
 _paused_until = 0.0
 

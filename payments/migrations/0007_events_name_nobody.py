@@ -1,3 +1,5 @@
+import json
+
 from django.db import migrations
 
 from payments.stripe.webhooks.redaction import redacted
@@ -10,7 +12,7 @@ def redact_bodies(apps, schema_editor):
     last = ""
     while events := list(Event.objects.exclude(body="").filter(pk__gt=last).order_by("pk")[:BATCH]):
         for event in events:
-            event.body = redacted(event.body)
+            event.body = redacted(json.loads(event.body))
         Event.objects.bulk_update(events, ["body"])
         last = events[-1].pk
 

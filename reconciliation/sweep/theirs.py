@@ -1,6 +1,5 @@
 """Stripe has it: do we? Each function compares one page of a list, in a few queries if all agrees."""
 
-import json
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
@@ -24,7 +23,7 @@ SETTLING_TIME = timedelta(minutes=15)
 def events(run: Run, listed: Sequence[Json]) -> None:
     stored = set(Event.objects.filter(pk__in=[event["id"] for event in listed]).values_list("pk", flat=True))
     for event in listed:
-        if event["id"] not in stored and inbox.store(Envelope.of(event), json.dumps(event)):
+        if event["id"] not in stored and inbox.store(Envelope.of(event)):
             note(run, event["id"], Result.REPAIRED, Difference.EVENT_MISSED(type=event["type"]))
 
 

@@ -44,6 +44,12 @@ def test_an_event_is_stored_without_the_payers_details():
         "ip_address_location": {"city": "Olenivka"},
         "metadata": {"domainseal_order": "DS-1"},
         "charge": charge,
+        "charges": {"data": [[charge]]},
+        "review": None,
     }
-    stored = json.loads(redacted(json.dumps({"data": {"object": subject}})))
-    assert stored["data"]["object"] == {"metadata": {"domainseal_order": "DS-1"}, "charge": {"id": "ch_1"}}
+    stored = json.loads(redacted({"data": {"object": subject}}))
+    assert stored["data"]["object"] == {
+        "metadata": {"domainseal_order": "DS-1"},
+        "charge": {"id": "ch_1"},
+        "charges": {"data": [[{"id": "ch_1"}]]},
+    }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final, Self
 
 from payments.stripe.objects import Json, id_of
+from payments.stripe.webhooks.redaction import redacted
 
 # Final, so that mypy checks each name against those that Stripe defines.
 SESSION_EVENTS: Final = (
@@ -68,6 +69,7 @@ class Envelope:
     payment_id: str
     api_version: str
     is_used: bool
+    redacted_body: str
 
     @classmethod
     def of(cls, event: Json) -> Self:
@@ -85,6 +87,7 @@ class Envelope:
                 is_used=CHANNEL_KEY in (subject.get("metadata") or {})
                 if about_intent
                 else event["type"] in EVENT_TYPES,
+                redacted_body=redacted(event),
             )
             names = (
                 envelope.id,

@@ -1,7 +1,6 @@
 """Storing an authentic event: one statement commits the event, its delivery and its job."""
 
 import json
-from datetime import datetime
 
 from django.conf import settings
 from django.utils import timezone
@@ -11,7 +10,6 @@ from core.outbox import broker
 from payments.jobs import ProcessEvent
 from payments.models import Event
 from payments.stripe.webhooks.events import Envelope
-from payments.stripe.webhooks.redaction import redacted
 
 # The insert decides who was first. A concurrent twin waits on the key, then adds only its delivery.
 _STORE = f"""
@@ -41,25 +39,23 @@ def triage(envelope: Envelope) -> Event.Outcome:
     return Event.Outcome.WAITING if envelope.is_used else Event.Outcome.UNUSED_TYPE
 
 
-def store(envelope: Envelope, body: str, request_id: str = "") -> bool:
+def store(envelope: Envelope, request_id: str = "") -> bool:
     """Say whether the event is new. Without a request id it was fetched, not delivered. Needs autocommit."""
     outcome = triage(envelope)
     wanted = outcome == Event.Outcome.WAITING
-    row: dict[str, str | datetime] = {
-        "id": envelope.id,
-        "type": envelope.type,
-        "payment_id": envelope.payment_id if wanted else "",
-        "body": redacted(body) if wanted else "",
-        "now": timezone.now(),
-        "outcome": outcome.value,
-        "request_id": request_id,
-        "api_version": envelope.api_version,
-        "args": json.dumps(vars(ProcessEvent(envelope.id, delivered=bool(request_id)))),
-        "key": ProcessEvent.key_for(envelope.id),
-    }
-    with sql.prepared_cursor() as cursor:
-        cursor.execute(_STORE, row)
-        is_new: bool = cursor.fetchone() == (1,)
+    [(is_new,)] = sql.rows_by_name(
+        _STORE,
+        id=envelope.id,
+        type=envelope.type,
+        payment_id=envelope.payment_id if wanted else "",
+        body=envelope.redacted_body if wanted else "",
+        now=timezone.now(),
+        outcome=outcome.value,
+        request_id=request_id,
+        api_version=envelope.api_version,
+        args=json.dumps(vars(ProcessEvent(envelope.id, delivered=bool(request_id)))),
+        key=ProcessEvent.key_for(envelope.id),
+    )
     if is_new and wanted:
         broker.wake_soon(ProcessEvent.queue, ProcessEvent.kind)
-    return is_new
+    return bool(is_new)

@@ -3,20 +3,31 @@
 import json
 import re
 from functools import lru_cache
+from typing import Any
+
+from payments.stripe.objects import Json
 
 _PERSONAL = re.compile(
     r"(^|_)(email|name|address|phone|description)$|^(shipping|receipt|ip_address)"
     r"|^(billing|customer|destination|payment_method)_details$"
     r"|^(collected_information|custom_fields|evidence|next_action|session|source|funded)$"
 )
+_PLAIN = {str, int, bool}
 
 
-def redacted(body: str) -> str:
-    return json.dumps(json.loads(body, object_pairs_hook=_without_personal_fields))
+def redacted(event: Json) -> str:
+    return json.dumps(_worth_keeping(event), separators=(",", ":"))
 
 
-def _without_personal_fields(fields: list[tuple[str, object]]) -> dict[str, object]:
-    return {key: value for key, value in fields if not _is_personal(key)}
+def _worth_keeping(value: Any) -> Any:
+    """Nulls go too. They are read as absent fields are, and are half of a usual event."""
+    if isinstance(value, dict):
+        return {
+            key: each if type(each) in _PLAIN else _worth_keeping(each)
+            for key, each in value.items()
+            if each is not None and not _is_personal(key)
+        }
+    return [_worth_keeping(each) for each in value] if isinstance(value, list) else value
 
 
 @lru_cache(maxsize=2048)  # Every event has the same few hundred keys, and its webhook is waiting.

@@ -45,7 +45,7 @@ def stripe_webhook(request: HttpRequest) -> HttpResponse:
     except (NotAnEvent, ValueError, RecursionError):
         return _refuse(HTTPStatus.BAD_REQUEST, request_id, "not_an_event")
     try:
-        is_new = inbox.store(envelope, body, request_id)
+        is_new = inbox.store(envelope, request_id)
     except DatabaseError:
         counters.count(Trouble.STORAGE_FAILURE)
         return _refuse(HTTPStatus.SERVICE_UNAVAILABLE, request_id, "storage_failure")

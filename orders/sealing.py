@@ -199,7 +199,7 @@ def _seal_schedule(order: Order, quoted: Quote) -> None:
         Instalment(
             order=order,
             number=share.number,
-            due_at=share.due_at(order.created_at),
+            due_at=share.due_at(order.created_at.astimezone(shop_settings().zone)),
             amount_minor=share.amount.minor,
             markup_minor=share.markup.minor,
             tax_minor=share.tax.minor,

@@ -27,7 +27,7 @@ class Line:
 def statement_of(order: Order, balances: list[PaymentBalance]) -> list[Line]:
     lines = list(_unfinished_payments(order))
     for balance in balances:
-        lines += [_payment(balance), *_returns(balance)]
+        lines += [_payment(balance, balances), *_returns(balance)]
     return sorted(lines, key=lambda line: line.at)
 
 
@@ -40,7 +40,7 @@ def _unfinished_payments(order: Order) -> Iterator[Line]:
             yield Line(attempt.created_at, _("Payment failed"), attempt.amount, _("No money was taken."))
 
 
-def _payment(balance: PaymentBalance) -> Line:
+def _payment(balance: PaymentBalance, of_order: list[PaymentBalance]) -> Line:
     payment = balance.payment
     at, amount = payment.recorded_at, payment.amount
     if payment.stripe_status == REVERSED:
@@ -52,9 +52,11 @@ def _payment(balance: PaymentBalance) -> Line:
         settled = _("The seller says that the %s above the price was settled with you in another way.")
         note = settled % balance.excess if payment.excess_kept and balance.excess.minor else ""
         return Line(at, _("Payment received"), amount, note, pending=balance.owes_excess)
-    what = (
-        _("Second payment received") if payment.objection == Reason.SECOND_PAYMENT else _("Payment received")
+    # A purchase that was set aside has this objection too, but may have been the first.
+    is_second = payment.objection == Reason.SECOND_PAYMENT and any(
+        each.payment.pk < payment.pk and each.payment.overlaps(payment.covers) for each in of_order
     )
+    what = _("Second payment received") if is_second else _("Payment received")
     if balance.is_undecided:
         note = _("It has not been counted towards this order. A person is looking at it.")
         return Line(at, what, amount, note, pending=True)

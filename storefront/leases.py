@@ -61,7 +61,7 @@ def on_buy_page(domain: Domain, wanted: OrderRequest) -> dict[str, object]:
 
 
 def _planned(share: Share) -> Line:
-    return Line(share.number, share.due_at(timezone.now()), share.amount)
+    return Line(share.number, share.due_at(timezone.localtime()), share.amount)
 
 
 def running(order: Order) -> dict[str, object]:

@@ -20,7 +20,8 @@ from payments.status import COUNTED, payment_status
 
 def update(order: Order) -> None:
     """Call under the order's lock, after any change to its payments or attempts, or to its name."""
-    payments = sql.raw(Payment, "SELECT * FROM payments_payment WHERE order_id = %s", order.pk)
+    # In a fixed order, since the first purchase bears the case about the name.
+    payments = sql.raw(Payment, "SELECT * FROM payments_payment WHERE order_id = %s ORDER BY id", order.pk)
     balances = [PaymentBalance.of(payment) for payment in payments]
     purchases = [balance for balance in balances if balance.payment.accepted]
     now, owed = timezone.now(), schedule.unpaid(order, (each.payment for each in purchases))

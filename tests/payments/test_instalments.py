@@ -1,9 +1,14 @@
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
 import pytest
 from django.db import DatabaseError, connection
+from django.utils import timezone
 
 from core.money import Money
 from core.outbox.queues import Queue
 from core.outbox.worker import run_next
+from fulfillment.buyer_status.progress import progress_of
 from orders.errors import KeyReused, NotForSale
 from orders.models import ReviewCase
 from orders.people import user_for
@@ -14,6 +19,7 @@ from payments import decisions
 from payments.collecting import checkout, unpaid
 from payments.models import Dispute
 from tests.payments.leases import lease, pay_next, purchase
+from tests.seller.choices import choose
 from tests.support.shop import NAME
 
 LEASING = ("leasing", "partly_paid", "not_started")
@@ -197,3 +203,29 @@ def test_confirming_an_ordinary_sale_takes_few_statements_and_none_for_its_sched
     assert shop.state(order) == "payment_confirmed"
     assert not [each for each in statements if "orders_instalment" in each]
     assert len(statements) <= 15, "\n".join(each[:90] for each in statements)
+
+
+def test_a_name_that_has_gone_keeps_its_one_case_whichever_instalment_is_read(shop, stripe):
+    order = lease(shop, paid=2)
+    shop.set_status("sold")
+    shop.drain()
+    stripe.warn_of_fraud(purchase(order, 1).payment_id)
+    shop.catch_up()
+    assert shop.reasons(order) == ["fraud_warning", "name_gone"]
+
+
+def test_an_instalment_that_is_asked_for_again_is_not_called_a_second_payment(shop):
+    order = lease(shop, paid=2)
+    shop.refund(purchase(order, 2))
+    shop.catch_up()
+    decisions.ask_again(shop.decision(order, "partial_refund"))
+    lines = progress_of(shop.fresh(order)).lines
+    assert [each.what for each in lines] == ["Payment received", "Payment received", "Refund made"]
+
+
+def test_instalments_fall_due_by_the_shops_calendar(shop):
+    choose(time_zone="Europe/Berlin")
+    year = timezone.now().year + 1
+    shop.clock.shift(datetime(year, 7, 30, 22, 30, tzinfo=UTC) - timezone.now())
+    due = [each.due_at.astimezone(ZoneInfo("Europe/Berlin")) for each in lease(shop).instalments.all()]
+    assert [(each.month, each.day) for each in due] == [(7, 31), (8, 31), (9, 30)]

@@ -12,19 +12,16 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from config import database, process_types
 from config.demo import samples
+from config.demo.history import making, playing
 from config.local.ports import LOOPBACK
 from config.local.processes import end_with_parent, python_module
-from config.owners import make_owner
 from config.supervisor import Supervisor
-from payments.stripe.account import stamp_database
-from seller.changing import change_settings
+from sandbox.server import Sandbox
 from storefront.landers.hosts import address_of
 
-OWNER = "owner@example.com"
 WELCOME = """
 DomainSeal is running, with a stand-in for Stripe, the registrars and e-mail. No real money or name moves.
 
@@ -46,19 +43,21 @@ Its data is kept there, and its log is demo.log. Ctrl-C stops everything.
 """
 
 
-def run(port: int) -> None:
+def run(port: int, *, with_history: bool) -> None:
     password = settings.DATA_FOLDER.secret("owner-password", lambda: secrets.token_hex(8))
+    if not settings.DATA_FOLDER.sandbox_state.exists():
+        print("Setting up the demo's database.", flush=True)
+    making.discard_if_unfinished()
+    database.migrate()
+    if with_history and not User.objects.exists():
+        print("Playing through four months of sales, so that there is something to see.", flush=True)
+        making.make(partial(_logged, partial(playing.play, password)))
     with Supervisor() as supervisor:
         supervisor.start("sandbox", partial(_logged, _sandbox))
-        database.migrate()
         if not supervisor.run(until=partial(process_types.answers, f"{settings.STRIPE_API_BASE}/mailbox/")):
             return
-        stamp_database()
-        with transaction.atomic():
-            if not User.objects.filter(username=OWNER).exists():
-                make_owner(OWNER, password)
-                samples.fill_catalogue()
-                change_settings(samples.WAYS_TO_PAY, User.objects.get(username=OWNER))
+        if not User.objects.filter(username=samples.OWNER).exists():
+            samples.open_shop(password, samples.read())
         for name, process in process_types.load(LOOPBACK, port, web_workers=1).items():
             supervisor.start(name, partial(_logged, process))
         if supervisor.run(until=partial(process_types.answers, f"{settings.SITE_URL}/readyz")):
@@ -73,7 +72,7 @@ def _welcome(password: str) -> str:
         lander=address_of("harbor.example"),
         sandbox=settings.STRIPE_API_BASE,
         discount=samples.DISCOUNT_CODE,
-        owner=OWNER,
+        owner=samples.OWNER,
         password=password,
         program=shlex.quote(str(Path(sys.executable).with_name("domainseal"))),
         folder=shlex.quote(str(settings.DATA_FOLDER.path)),
@@ -82,16 +81,18 @@ def _welcome(password: str) -> str:
 
 def _logged(process: Callable[[], None]) -> None:
     """Keep the terminal for the addresses and logins."""
-    with (settings.DATA_FOLDER.path / "demo.log").open("a") as log:
+    with settings.DATA_FOLDER.demo_log.open("a") as log:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(log.fileno(), stream.fileno())
     process()
 
 
 def _sandbox() -> None:
-    state = settings.DATA_FOLDER.path / "sandbox.state"
+    state = settings.DATA_FOLDER.sandbox_state
     if not state.exists():
-        samples.fill_registry(state)
+        with Sandbox() as sandbox:
+            samples.fill_sandbox(sandbox, samples.read())
+            sandbox.save(state)
     command, environment = python_module(
         "sandbox",
         *("--port", urlsplit(settings.STRIPE_API_BASE).port),

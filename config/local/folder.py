@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
@@ -39,6 +40,19 @@ class DataFolder:
         return self.path / "demo.json"
 
     @property
+    def demo_log(self) -> Path:
+        return self.path / "demo.log"
+
+    @property
+    def sandbox_state(self) -> Path:
+        return self.path / "sandbox.state"
+
+    @property
+    def history(self) -> Path:
+        """Empty while the demo's history is being made. Then it says when that ended."""
+        return self.path / "history"
+
+    @property
     def clock(self) -> Path:
         """How far the demo's clock has been moved on."""
         return self.path / "clock"
@@ -69,6 +83,10 @@ class DataFolder:
     @property
     def redis_url(self) -> str:
         return f"unix://{self.sockets}/redis.sock"
+
+    def history_ended_at(self) -> datetime | None:
+        noted = self.history.read_text() if self.history.exists() else ""
+        return datetime.fromisoformat(noted) if noted else None
 
     def create(self) -> None:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -51,6 +52,9 @@ def _tick(situation: Rehearsal.Situation, proof: Proof) -> None:
 
 
 def _any(records: QuerySet[Any], order: str = "order", stripe_id: str = "payment_id") -> Proof | None:
+    """The orders of the demo's history prove nothing, since nobody watched them."""
+    if since := settings.DATA_FOLDER.history_ended_at():
+        records = records.filter(**{f"{order}__created_at__gt": since})
     return next(iter(records.values_list(order, stripe_id)[:1]), None)
 
 

@@ -29,7 +29,7 @@ def test_the_demo_sells_through_crashes_keeps_its_data_and_leaves_nothing_runnin
     port = require_free(LOOPBACK, 0)
     api = httpx.Client(base_url=f"http://{LOOPBACK}:{port}/api/v1/", timeout=60)
 
-    with background(tmp_path, "demo", "--port", port, **A_REAL_SHOPS_SETTINGS) as demo:
+    with background(tmp_path, "demo", "--port", port, "--no-history", **A_REAL_SHOPS_SETTINGS) as demo:
         welcome = read_until(demo, "Ctrl-C")
         assert f"export DOMAINSEAL_DATA_DIR={tmp_path}" in welcome
         assert "already" in domainseal(tmp_path, "demo").stderr
@@ -45,7 +45,8 @@ def test_the_demo_sells_through_crashes_keeps_its_data_and_leaves_nothing_runnin
     eventually(lambda: not any(map(is_running, processes)))
 
     with background(tmp_path, "demo", "--port", port, DOMAINSEAL_JOB_LEASE_SECONDS="15") as demo:
-        assert read_until(demo, "Ctrl-C") == welcome
+        # Like a demo from before there was a history, it is given none later.
+        assert f"Setting up the demo's database.\n{read_until(demo, 'Ctrl-C')}" == welcome
         processes = family(demo.pid)
         crashing = [titled(processes, title)[0] for title in ("granian", "payments@", "redis-server")]
         for pid in crashing:

@@ -18,7 +18,7 @@ from tests.config.commands import background, domainseal, eventually, read_until
 def test_a_month_on_the_sandboxs_clock_charges_the_next_instalment_in_the_demo(tmp_path):
     port = require_free(LOOPBACK, 0)
     api = httpx.Client(base_url=f"http://{LOOPBACK}:{port}/api/v1/", timeout=60)
-    with background(tmp_path, "demo", "--port", port) as demo:
+    with background(tmp_path, "demo", "--port", port, "--no-history") as demo:
         read_until(demo, "Ctrl-C")
         api.headers["Authorization"] = (
             "Token " + domainseal(tmp_path, "api_token", "b@example.com").stdout.strip()

@@ -12,8 +12,9 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_port_option(parser)
+        parser.add_argument("--no-history", action="store_true", help="begin a new demo with no past sales")
 
-    def handle(self, *, port: int, **options: Any) -> None:
+    def handle(self, *, port: int, no_history: bool, **options: Any) -> None:
         if not settings.DATA_FOLDER.demo_settings.exists():
             raise CommandError("Start the demo with `domainseal demo`, which gives it settings of its own.")
-        running.run(port)
+        running.run(port, with_history=not no_history)

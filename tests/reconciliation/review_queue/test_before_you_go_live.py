@@ -7,9 +7,11 @@ from importlib import import_module
 import pytest
 from django.db import connection
 from django.test import Client
+from django.utils import timezone
 from playwright.sync_api import expect
 from redis import Redis
 
+from config.local.folder import DataFolder
 from reconciliation.admin.lists import url_of
 from reconciliation.models import CheckoutReturn, Rehearsal
 from reconciliation.rehearsal.steps import steps
@@ -150,6 +152,15 @@ def test_a_refund_ticks_once_it_has_succeeded(shop, stripe, seen):
     assert seen() == {}
     stripe.set_refund_status(shop.purchase(order).refunds.get().id, "succeeded")
     shop.catch_up()
+    assert seen() == {"refund": order}
+
+
+def test_the_demos_history_ticks_nothing_and_the_visitors_own_refund_does(shop, seen, settings, tmp_path):
+    settings.DATA_FOLDER, earlier = DataFolder(tmp_path), shop.paid_order("acorn.example")
+    settings.DATA_FOLDER.history.write_text(timezone.now().isoformat())
+    shop.refund(shop.purchase(earlier))
+    assert seen() == {}
+    shop.refund(shop.purchase(order := bought(shop)))
     assert seen() == {"refund": order}
 
 

@@ -1,1 +1,1 @@
-"""What the seller chooses for the shop: its name, look, legal texts and languages."""
+"""What the seller chooses for the shop: its look, legal texts, languages, tax and ways to pay."""

@@ -10,7 +10,7 @@ import pgtrigger.migrations
 from django.conf import settings
 from django.db import migrations, models
 
-import seller.models
+import seller.models.logo
 import seller.validators
 
 
@@ -81,7 +81,10 @@ class Migration(migrations.Migration):
                         validators=[seller.validators.one_line],
                     ),
                 ),
-                ("logo", models.CharField(blank=True, max_length=64, validators=[seller.models.kept_logo])),
+                (
+                    "logo",
+                    models.CharField(blank=True, max_length=64, validators=[seller.models.logo.kept_logo]),
+                ),
                 (
                     "accent",
                     models.CharField(

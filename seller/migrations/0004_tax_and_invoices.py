@@ -3,7 +3,7 @@
 from django.db import migrations, models
 
 import seller.countries
-import seller.models
+import seller.models.tax_rule
 import seller.percent
 import seller.validators
 
@@ -68,7 +68,7 @@ class Migration(migrations.Migration):
                 (
                     "place",
                     models.CharField(
-                        choices=seller.models.places, max_length=2, verbose_name="buyer's country"
+                        choices=seller.models.tax_rule.places, max_length=2, verbose_name="buyer's country"
                     ),
                 ),
                 (

@@ -2,18 +2,17 @@ from email.utils import formataddr
 from hashlib import sha256
 from zoneinfo import ZoneInfo
 
-import pgtrigger
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.core.exceptions import ValidationError
-from django.core.serializers.json import DjangoJSONEncoder
 from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
-from django.utils import timezone, translation
+from django.utils import translation
 
 from core.money import Money
 from seller import colours, countries, default_texts, lease_terms, validators, vat_ids
+from seller.models.logo import kept_logo
 from seller.percent import PercentField
 
 # The settings that the page and the API offer. A new one needs a field below, and its name here.
@@ -36,11 +35,6 @@ SECTIONS = {
 }
 SETTINGS = [name for names in SECTIONS.values() for name in names]
 BY_LANGUAGE = ("terms", "privacy_notice")
-
-
-def kept_logo(digest: str) -> None:
-    if not (digest.isalnum() and Logo.objects.filter(digest=digest).exists()):
-        raise ValidationError("Upload the logo again.")
 
 
 class ShopSettings(models.Model):
@@ -275,73 +269,3 @@ class ShopSettings(models.Model):
         """The seller's own text in another language goes before a built-in one that says something else."""
         choices = [wanted, settings.LANGUAGE_CODE, *self.languages, *own_texts]
         return next((language for language in choices if language in own_texts), wanted)
-
-
-def places() -> list[tuple[str, str]]:
-    return [
-        (TaxRule.REST_OF_EU, "Any EU country but yours"),
-        (TaxRule.ELSEWHERE, "Any country outside the EU but yours"),
-        *countries.choices(),
-    ]
-
-
-class TaxRule(models.Model):
-    """Goes before the usual rules. `orders.pricing.tax` says which one applies."""
-
-    REST_OF_EU, ELSEWHERE = "EU", "ZZ"
-
-    class Buyers(models.TextChoices):
-        CONSUMERS = "consumers", "Consumers"
-        BUSINESSES = "businesses", "Businesses with a VAT id"
-        ALL = "all", "All buyers"
-
-    place = models.CharField("buyer's country", max_length=2, choices=places)
-    buyers = models.CharField(max_length=10, choices=Buyers.choices, default=Buyers.CONSUMERS)
-    percent = PercentField("tax rate, in percent")
-    wording = models.CharField(
-        "wording on the invoice",
-        max_length=300,
-        blank=True,
-        validators=[validators.one_line],
-        help_text="Printed as you write it, in every language. With a rate of 0 it must say why.",
-    )
-
-    class Meta:
-        default_permissions = ()  # They are the owners' alone.
-        constraints = (models.UniqueConstraint(fields=["place", "buyers"], name="one_rule_per_buyer"),)
-
-    def __str__(self) -> str:
-        return f"{self.get_place_display()}, {self.get_buyers_display()}: {self.percent}%"
-
-    def clean(self) -> None:
-        if self.percent == 0 and not self.wording:
-            raise ValidationError({"wording": "An invoice without tax must say why."})
-
-
-class SettingChange(models.Model):
-    at = models.DateTimeField(default=timezone.now)
-    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    through_api = models.BooleanField(default=False)
-    setting = models.TextField()
-    old = models.JSONField(null=True, encoder=DjangoJSONEncoder)
-    new = models.JSONField(null=True, encoder=DjangoJSONEncoder)
-
-    class Meta:
-        default_permissions = ()
-        triggers = (pgtrigger.Protect(name="append_only", operation=pgtrigger.Update | pgtrigger.Delete),)
-
-    def __str__(self) -> str:
-        return self.setting
-
-
-class Logo(models.Model):
-    """Earlier ones are kept, for the history and for pages and link previews that still name them."""
-
-    digest = models.CharField(primary_key=True, max_length=64)
-    png = models.BinaryField()
-
-    class Meta:
-        default_permissions = ()
-
-    def __str__(self) -> str:
-        return self.digest

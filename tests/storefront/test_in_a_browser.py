@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from catalog.models import DiscountCode
 from orders.models import Order
+from tests.payments.leases import allow
 from tests.storefront.scenes import scenes
 from tests.storefront.visitors import BUYER, mailed_code, page_of
 from tests.support.shop import NAME
@@ -146,3 +147,11 @@ def test_enter_applies_a_new_code_keeps_the_tick_and_then_goes_on(shop, buyer, v
     tab.get_by_label("I accept").press("Enter")
     tab.wait_for_url("**/checkout/**")
     assert Order.objects.get().amount_minor == 135_000
+
+
+def test_on_a_phone_the_leases_schedule_comes_before_the_order_button(shop, buyer, visit):
+    allow(shop)
+    tab = visit(buyer, viewport={"width": 375, "height": 800})
+    tab.goto(f"/names/{NAME}/buy/?months=12")
+    button = tab.get_by_role("button", name="Continue to payment")
+    assert tab.locator(".schedule").bounding_box()["y"] < button.bounding_box()["y"]

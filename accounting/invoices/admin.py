@@ -29,7 +29,7 @@ class InvoiceAdmin(admin.ModelAdmin[Invoice]):
     list_select_related = ("order",)
     ordering = ("-id",)
     search_fields = ("number",)
-    search_help_text = "An invoice's or an order's number."
+    introduction = "Invoices and credit notes. Search by their number, or by an order's."
     show_full_result_count = False
 
     def get_urls(self) -> list[URLPattern]:
@@ -97,5 +97,9 @@ def _page_of(order: Order) -> str:
 
 @admin.register(ExchangeRate)
 class ExchangeRateAdmin(OwnersOnly[ExchangeRate]):
+    introduction = (
+        "For invoices that state their tax in your own currency too. The shop fetches the European Central "
+        "Bank's rates as it needs them. Add one only when a case asks for it."
+    )
     list_display = ("day", "currency", "rate", "source")
     ordering = ("-day",)

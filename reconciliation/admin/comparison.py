@@ -31,10 +31,20 @@ class Row:
 class Comparison:
     balance: PaymentBalance
     rows: list[Row]
+    # The page is this payment's own, or that of a case about it.
+    is_the_subject: bool
 
     @property
     def summary(self) -> str:
         return status_of(self.balance.payment)
+
+    @property
+    def is_routine(self) -> bool:
+        """An instalment that was paid, with nothing more to tell."""
+        balance, payment = self.balance, self.balance.payment
+        news = balance.refunds, balance.disputes, balance.intents, payment.fraud_warnings, payment.review_id
+        has_news = any(news) or any(row.differs for row in self.rows)
+        return _is_instalment(payment) and not (self.is_the_subject or has_news)
 
     @property
     def wire_entries(self) -> list[WireEntry]:
@@ -55,11 +65,21 @@ class Comparison:
 def status_of(payment: Payment) -> str:
     if payment.stripe_status == REVERSED:
         return _("Recorded by mistake")
+    if _is_instalment(payment):
+        first, last = payment.instalment, payment.last_instalment
+        return f"Instalment {first}" if first == last else f"Instalments {first} to {last}"
     return _("The purchase") if payment.accepted else _("Kept") if payment.kept else _("Not a purchase")
 
 
 def compare(dossier: Dossier) -> list[Comparison]:
-    return [Comparison(balance, list(_rows(dossier, balance))) for balance in dossier.balances]
+    return [
+        Comparison(balance, list(_rows(dossier, balance)), balance.payment.payment_id == dossier.payment_id)
+        for balance in dossier.balances
+    ]
+
+
+def _is_instalment(payment: Payment) -> bool:
+    return payment.accepted and payment.order is not None and payment.order.is_lease
 
 
 def _rows(dossier: Dossier, balance: PaymentBalance) -> Iterator[Row]:

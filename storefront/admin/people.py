@@ -69,11 +69,10 @@ class InvitationForm(PersonForm):
 @admin.register(User)
 class UserAdmin(BoundedAdmin[User]):
     form = PersonForm
-    introduction = _("Buyers and staff. Add a user to invite a member of staff.")
+    introduction = _("Buyers and staff. Search by any part of an address, or add a user to invite staff.")
     list_display = ("email", "role", "is_active", "last_login")
     list_filter = ("is_staff", "is_active")
     search_fields = ("username__contains",)
-    search_help_text = _("Any part of an address.")
     ordering = ("-id",)
     actions = ("invite_again", "forget_authenticator", "erase")
     change_list_template = "admin/people/list.html"

@@ -1,5 +1,6 @@
 """Allowing a lease, ordering one, and running it from the order page."""
 
+import re
 from random import Random
 
 import pytest
@@ -15,7 +16,7 @@ from payments.leases import ending
 from tests.catalog.files import imported
 from tests.catalog.test_admin import act, edit
 from tests.orders.offers.steps import offer, seller
-from tests.payments.leases import lease, taken, wait_for
+from tests.payments.leases import lease, purchase, taken, wait_for
 from tests.seller.choices import choose
 from tests.storefront.api.callers import Caller, faults, problem
 from tests.storefront.landers.conftest import Web
@@ -129,6 +130,15 @@ def test_staff_see_what_is_overdue_and_what_is_still_to_come(shop, admin_client,
     overdue = admin_client.get(LEASES, {"standing": "overdue"}).context["cl"].result_list
     assert [each.pk for each in overdue] == [late.pk] == [ReviewCase.objects.open().get().order_id]
     assert "1 of 3 instalments paid" in words(admin_client.get(f"{LEASES}{late.pk}/", follow=True))
+
+
+def test_staff_see_a_disputed_instalment_first_and_the_others_folded(shop, admin_client):
+    order = lease(shop, paid=3, months=4)
+    shop.stripe.dispute(purchase(order, 2).payment_id)
+    shop.catch_up()
+    page = admin_client.get(f"{LEASES}{order.pk}/", follow=True).text
+    assert re.findall(r"<summary>(Instalment \d)", page) == ["Instalment 1", "Instalment 3"]
+    assert page.index("Instalment 2</span>") < page.index("What the buyer sees") < page.index("<summary>Inst")
 
 
 def test_the_longest_lease_is_set_by_edit_in_bulk_by_import_and_through_the_api(shop, admin_client):

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from catalog.models import DiscountCode
@@ -9,6 +10,9 @@ from orders.reasons import Reason
 from reconciliation.admin.actions import DECISIONS
 from reconciliation.admin.lists import url_of
 from reconciliation.admin.runbooks import RUNBOOKS
+from tests.accounting.invoices.selling import billed, taxing
+from tests.orders.offers.steps import offer
+from tests.payments.leases import lease
 from tests.reconciliation.review_queue.desk import open_case
 from tests.reconciliation.review_queue.situations import SITUATIONS, arrange
 
@@ -82,3 +86,19 @@ def test_going_back_to_an_edit_form_and_saving_undoes_no_other_change(shop, page
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator(".messagelist li, .errornote")).to_be_visible()
     assert stored.values(*change).get() == change
+
+
+def test_the_sellers_other_pages_fit_a_phone_and_have_no_accessibility_fault(shop, page, desk):
+    shop.staff(desk.user.email)
+    taxing()
+    negotiation, leased = offer(shop, name="meadow.example"), lease(shop, paid=2, billing=billed())
+    page.set_viewport_size({"width": 375, "height": 800})
+    page.emulate_media(color_scheme="dark")
+    lists = "offers/offer", "reconciliation/lease", "accounting/invoice", "seller/taxrule", "auth/user"
+    others = "reconciliation/report", "marketplaces/marketplace/add", "auth/user/erase"
+    records = f"offers/offer/{negotiation.pk}/change", f"orders/order/{leased.pk}"
+    for address in ["/admin/", *(f"/admin/{each}/" for each in (*lists, *others, *records))]:
+        assert page.goto(address).ok
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
+        audit = Axe().run(page, options={"preload": False})
+        assert audit.violations_count == 0, (address, audit.generate_report())

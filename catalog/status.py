@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, Value, When
+from django.utils import timezone
 
 from catalog.claims import sales
 from catalog.models import Domain, DomainQuerySet, StatusReason
@@ -64,7 +65,8 @@ def lock(selection: QuerySet[Domain]) -> DomainQuerySet:
 def on_record(actor: str) -> Iterator[None]:
     """A transaction whose changes of status and price go into the names' history under this actor."""
     with transaction.atomic(savepoint=False):
-        sql.run("SELECT set_config('domainseal.actor', %s, true)", actor)
+        noting = "SELECT set_config('domainseal.actor', %s, true), set_config('domainseal.at', %s, true)"
+        sql.run(noting, actor, timezone.now().isoformat())
         yield
 
 

@@ -124,8 +124,8 @@ class Migration(migrations.Migration):
             trigger=pgtrigger.compiler.Trigger(
                 name="changes_are_recorded",
                 sql=pgtrigger.compiler.UpsertTriggerSql(
-                    func="\n    INSERT INTO catalog_domainchange (\n        domain_id, at, actor, old_status, status, status_reason,\n        old_price_minor, old_currency, price_minor, currency\n    )\n    SELECT id, now(), coalesce(current_setting('domainseal.actor', true), ''), was.status, is_now.status,\n        is_now.status_reason, was.price_minor, was.currency, is_now.price_minor, is_now.currency\n    FROM was JOIN is_now USING (id)\n    WHERE (was.status, was.status_reason, was.price_minor, was.currency)\n        IS DISTINCT FROM (is_now.status, is_now.status_reason, is_now.price_minor, is_now.currency);\n    RETURN NULL;\n",
-                    hash="d9b9c43d2494b53bc676a31a3772f351eca4252d",
+                    func="\n    INSERT INTO catalog_domainchange (\n        domain_id, at, actor, old_status, status, status_reason,\n        old_price_minor, old_currency, price_minor, currency\n    )\n    SELECT id, coalesce(nullif(current_setting('domainseal.at', true), '')::timestamptz, now()),\n        coalesce(current_setting('domainseal.actor', true), ''), was.status, is_now.status,\n        is_now.status_reason, was.price_minor, was.currency, is_now.price_minor, is_now.currency\n    FROM was JOIN is_now USING (id)\n    WHERE (was.status, was.status_reason, was.price_minor, was.currency)\n        IS DISTINCT FROM (is_now.status, is_now.status_reason, is_now.price_minor, is_now.currency);\n    RETURN NULL;\n",
+                    hash="cd09aee7ab2cca4a8a4e967b8fe1a82292e16528",
                     level="STATEMENT",
                     operation="UPDATE",
                     pgid="pgtrigger_changes_are_recorded_48b3a",

@@ -9,7 +9,8 @@ _RECORD_CHANGES = """
         domain_id, at, actor, old_status, status, status_reason,
         old_price_minor, old_currency, price_minor, currency
     )
-    SELECT id, now(), coalesce(current_setting('domainseal.actor', true), ''), was.status, is_now.status,
+    SELECT id, coalesce(nullif(current_setting('domainseal.at', true), '')::timestamptz, now()),
+        coalesce(current_setting('domainseal.actor', true), ''), was.status, is_now.status,
         is_now.status_reason, was.price_minor, was.currency, is_now.price_minor, is_now.currency
     FROM was JOIN is_now USING (id)
     WHERE (was.status, was.status_reason, was.price_minor, was.currency)

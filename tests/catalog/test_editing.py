@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -99,3 +99,10 @@ def test_a_currency_alone_cannot_make_an_amount_a_hundred_times_as_large(field):
 
 def test_dots_alone_are_no_category():
     assert harbor(categories=["..", ". , .com"]).categories == [".com"]
+
+
+def test_a_names_history_keeps_the_shops_clock(shop):
+    domain = shop.list()
+    shop.clock.shift(timedelta(days=40))
+    shop.set_status("unlisted")
+    assert abs(domain.changes.get().at - timezone.now()) < timedelta(days=1)

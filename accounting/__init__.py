@@ -1,1 +1,1 @@
-"""What the money came to: reports, and the export to analytics."""
+"""What the money came to: invoices, payouts, the ledger, reports and the export to analytics."""

@@ -1,5 +1,6 @@
 """Opening and closing review cases. A case on an order is written inside `lifecycle.changing`."""
 
+from calendar import SATURDAY
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
@@ -19,7 +20,6 @@ from orders.timeline_kinds import Entry, Why
 
 log = structlog.get_logger(__name__)
 
-SATURDAY = 5
 _QUEUE = Cause.shop(Why.REVIEW_QUEUE)
 
 

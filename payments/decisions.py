@@ -17,7 +17,6 @@ from orders.resolution import (
     Decision,
     Matter,
     Precondition,
-    Unfit,
     case_for,
     order_of,
     require,
@@ -27,6 +26,7 @@ from orders.resolution import (
 from orders.states import State
 from payments.balance import PaymentBalance
 from payments.collecting import attempts
+from payments.matters import balance_of, balances_of, purchases_among
 from payments.models import Payment, RefundIntent
 from payments.providers.directory import channel_of
 from payments.recording import facts_and_cases, recorder
@@ -44,32 +44,10 @@ def reread(decision: Decision) -> None:
         sync_payment(decision.about.payment_id, origin)
 
 
-def balances_of(about: Matter) -> list[PaymentBalance]:
-    found = about.order.payments.all() if about.order else Payment.objects.filter(payment_id=about.payment_id)
-    return [PaymentBalance.of(payment) for payment in found]
-
-
-def balance_among(balances: list[PaymentBalance], about: Matter) -> PaymentBalance | None:
-    """That of the payment that the matter is about, or else of its order's latest purchase."""
-    if about.payment_id:
-        return next((each for each in balances if each.payment.payment_id == about.payment_id), None)
-    return max(_purchases(balances), key=lambda each: each.payment.instalment, default=None)
-
-
-def _purchases(balances: list[PaymentBalance]) -> list[PaymentBalance]:
-    return [each for each in balances if each.payment.accepted]
-
-
-def balance_of(about: Matter) -> PaymentBalance:
-    if balance := balance_among(balances_of(about), about):
-        return balance
-    raise Unfit
-
-
 def require_no_refund(about: Matter) -> None:
     balance = balance_of(about)
     if balance.payment.accepted:
-        is_going_back = any(each.price_is_going_back for each in _purchases(balances_of(about)))
+        is_going_back = any(each.price_is_going_back for each in purchases_among(balances_of(about)))
     else:
         is_going_back = balance.on_its_way_back > 0
     require(not is_going_back, _("A refund is under way. Its outcome comes first."))
@@ -131,7 +109,7 @@ def may_accept(about: Matter) -> None:
 
 def _rivals(about: Matter, payment: Payment) -> list[PaymentBalance]:
     """The other purchases for its instalments."""
-    purchases = _purchases(balances_of(about))
+    purchases = purchases_among(balances_of(about))
     return [each for each in purchases if each.payment != payment and each.payment.overlaps(payment.covers)]
 
 
@@ -247,7 +225,7 @@ def may_call_off(about: Matter) -> None:
     order, balance = order_of(about), balance_of(about)
     require(balance.payment.accepted and not (order.fulfilled_at or order.money_returned))
     require(not order.has_ended_early)
-    require(not any(each.on_its_way_back for each in _purchases(balances_of(about))))
+    require(not any(each.on_its_way_back for each in purchases_among(balances_of(about))))
     if case.reason == Reason.PARTIAL_REFUND:
         require(balance.is_returned)
     else:
@@ -262,7 +240,7 @@ def call_off(decision: Decision) -> None:
         # If the event was false, its session may still be open.
         channel_of(attempt).cancel(attempt)
     with resolving_for_order(decision, may_call_off, Resolution.CALLED_OFF, waive=True) as order:
-        purchases = _purchases(balances_of(Matter(order)))
+        purchases = purchases_among(balances_of(Matter(order)))
         # A lease's other instalments were earned, as when it ends early in any other way.
         earned = [e.payment.payment_id for e in purchases if e.payment != balance.payment and e.is_borne_out]
         _keep(decision, [e.payment.payment_id for e in purchases if e.payment.payment_id not in earned])

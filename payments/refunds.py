@@ -20,8 +20,8 @@ from orders.resolution import Decision, Matter, Unfit, require
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry, Why
 from payments.balance import PaymentBalance
-from payments.decisions import balance_of, balances_of
 from payments.jobs import SendRefund
+from payments.matters import balance_of, balances_of
 from payments.models import Payment, Refund, RefundIntent
 from payments.providers.directory import provider_of
 from payments.providers.errors import ProviderFailed, ProviderRefused, SendByHand

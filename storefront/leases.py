@@ -16,7 +16,7 @@ from orders.pricing.quote import Quote, Share
 from orders.sealing import OrderRequest, quote
 from orders.ways_to_pay import ways_to_pay
 from payments import schedule
-from payments.leases import ending, mandates
+from payments.leases import mandates
 from payments.leases.position import Position
 from seller import default_texts
 from seller.settings import shop_settings
@@ -76,7 +76,7 @@ def running(order: Order) -> dict[str, object]:
         ],
         "payoff": order.price_of(rest) if len(rest) > 1 else None,
         "may_change_card": mandates.may_change_card(position),
-        "may_end": ending.can_end(order),
+        "may_end": position.is_running,
         "may_give_nameservers": nameservers.may_ask(order),
         "nameservers": nameservers.last_request(order) if position.has_begun else None,
     }

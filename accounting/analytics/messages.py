@@ -66,20 +66,20 @@ def announce(payment: Payment) -> None:
                     _queue(name, payment, Kind.REFUND_FAILED, refund.id, refund.amount, timezone.now())
 
 
-def _message_id(kind: Kind, stripe_id: str) -> str:
-    return f"{kind}_{stripe_id}"
+def _message_id(kind: Kind, reference: str) -> str:
+    return f"{kind}_{reference}"
 
 
-def _is_queued(destination: str, kind: Kind, stripe_id: str) -> bool:
-    return Export.objects.filter(message_id=_message_id(kind, stripe_id), destination=destination).exists()
+def _is_queued(destination: str, kind: Kind, reference: str) -> bool:
+    return Export.objects.filter(message_id=_message_id(kind, reference), destination=destination).exists()
 
 
 def _queue(
-    destination: str, payment: Payment, kind: Kind, stripe_id: str, amount: Money, at: datetime
+    destination: str, payment: Payment, kind: Kind, reference: str, amount: Money, at: datetime
 ) -> None:
-    if not _is_queued(destination, kind, stripe_id):
+    if not _is_queued(destination, kind, reference):
         export = Export.objects.create(
-            message_id=_message_id(kind, stripe_id),
+            message_id=_message_id(kind, reference),
             destination=destination,
             kind=kind,
             payment=payment,

@@ -17,7 +17,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Spacer, Table
 
 from accounting.invoices.wording import Text
-from core.scripts import EAST_ASIAN, UNPRINTABLE
+from core.writing_systems import EAST_ASIAN, UNPRINTABLE
 
 REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
 # PDF viewers bring these themselves. Each has the characters of its encoding.

@@ -10,7 +10,7 @@ from accounting.invoices.models import Invoice
 from core.languages.active import active_language
 from core.languages.dates import day_in_words
 from core.money import Money
-from core.scripts import UNPRINTABLE
+from core.writing_systems import UNPRINTABLE
 from orders.billing.wording import label_of, note_on
 from orders.pricing.tax_rules import TaxReason
 from seller import countries

@@ -69,13 +69,13 @@ _AT_STRIPE = f"""
         WHERE t.category = ANY(%(of_a_payment)s) GROUP BY 1
     )
 """
-_AT_THE_BANK = """
+_AT_THE_BANK = f"""
     statement AS (
         SELECT e.booked_on, e.reference, CASE
             WHEN e.kind = 'received' THEN 'charge:' || e.payment_id
-            WHEN e.kind = 'refunded' THEN 'refund:wire-refund:' || e.id
+            WHEN e.kind = 'refunded' THEN 'refund:{SENT_BY_HAND}' || e.id
             WHEN mistake.kind = 'received' THEN 'reversal:' || e.payment_id
-            ELSE 'refund_failure:wire-refund:' || mistake.id END COLLATE "default" AS key
+            ELSE 'refund_failure:{SENT_BY_HAND}' || mistake.id END COLLATE "default" AS key
         FROM payments_wireentry e LEFT JOIN payments_wireentry mistake ON mistake.id = e.reverses_id
     )
 """

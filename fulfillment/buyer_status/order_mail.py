@@ -13,7 +13,7 @@ from fulfillment.buyer_status.progress import Progress, progress_of, with_progre
 from fulfillment.buyer_status.situations import Situation
 from fulfillment.jobs import SendOrderMail
 from fulfillment.models import label_of
-from orders.mail import Milestone, message_id, send, writing_in
+from orders.mail import FOR_SELLER, Milestone, message_id, send, writing_in
 from orders.models import Mail, Order
 from orders.reasons import Reason
 from orders.states import PaymentStatus, TransferStatus
@@ -49,7 +49,7 @@ def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str
     if Mail.objects.filter(message_id=message_id(cause)).exists():
         return None
     order = with_progress(Order.objects.all()).get(pk=order_id)
-    if milestone in (Milestone.SALE, Milestone.BANK_ORDER, Milestone.LEASE_NEWS):
+    if milestone in FOR_SELLER:
         recipient, language = shop_settings().email, settings.LANGUAGE_CODE
     else:
         recipient, language = order.buyer_email, order.language
@@ -133,7 +133,7 @@ def is_true(milestone: Milestone, details: Mapping[str, Any], order: Order, now:
             is_overdue = now.situation == Situation.LEASE_OVERDUE
             return is_overdue and Position(order).owed[0].number == details["instalment"]
         case Milestone.CARD_SAVED | Milestone.NAMESERVERS:
-            return Position(order).has_begun and not order.lease_ended_at
+            return Position(order).is_running
         case Milestone.LEASE_ENDED:
             return order.has_ended_early
         case Milestone.COMPLETE | Milestone.UPDATE | Milestone.LEASE_NEWS:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from core.languages.active import active_language
-from core.scripts import UNPRINTABLE
+from core.writing_systems import UNPRINTABLE
 from orders.billing.vies import VatCheck
 from orders.models.billing import VatStatus
 from seller import countries, vat_ids

@@ -34,7 +34,7 @@ class ReviewCase(models.Model):
     reason = models.TextField(choices=reasons)
     subject = models.TextField(db_index=True)
     order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="cases")
-    # The PaymentIntent concerned, if the case is about money.
+    # The payment concerned, if the case is about money.
     payment_id = models.TextField(default="", db_index=True)
     # Approvals are matched on it, so it holds codes, ids, ISO dates and minor units: see `messages.py`.
     evidence = models.JSONField(default=dict)

@@ -1,1 +1,1 @@
-"""An unpaid order: opening Checkout, and following it until it is paid or over."""
+"""An unpaid order: starting its payment, and following it until it is paid or over."""

@@ -27,15 +27,11 @@ from payments.recording import facts_and_cases
 _LOST = (StatusReason.CHANGED_REGISTRAR, StatusReason.DROPPED)
 
 
-def can_end(order: Order) -> bool:
-    return Position(order).has_begun and not order.lease_ended_at
-
-
 def end_by_buyer(order: Order) -> None:
     cause = Cause.buyer(Why.ENDED_LEASE)
     with changing(order, cause) as order:
         if not order.lease_ended_at:
-            require(can_end(order), _("This order is not a running lease, so nothing was ended."))
+            require(Position(order).is_running, _("This order is not a running lease, so nothing was ended."))
             _stop(order, cause)
     _finish_now(order)
     paid_off = position_of(order).order.paid_at
@@ -45,7 +41,7 @@ def end_by_buyer(order: Order) -> None:
 def may_end(about: Matter) -> None:
     if about.case:
         case_for(about, Reason.LEASE_OVERDUE, Reason.RESTORED)
-    require(can_end(order_of(about)))
+    require(Position(order_of(about)).is_running)
 
 
 def end_by_staff(decision: Decision) -> None:

@@ -38,7 +38,7 @@ def expect_card(payment: Payment, **_signal: object) -> None:
 
 
 def may_change_card(position: Position) -> bool:
-    return _needs_a_card(position.order) and hasattr(position.order, "customer")
+    return position.is_running and hasattr(position.order, "customer")
 
 
 def change_card(order: Order) -> str:
@@ -61,9 +61,9 @@ def buyer_returned(order: Order) -> None:
 def settle(order: Order) -> None:
     """Take up the cards that were saved since, and remove those that may no longer be charged."""
     _read_pending(order)
-    if order.mandates.filter(status=Status.IN_FORCE).exists() and not _needs_a_card(order):
+    if order.mandates.filter(status=Status.IN_FORCE).exists() and not Position(order).is_running:
         with changing(order, _CHECKING) as order:
-            if not _needs_a_card(order):
+            if not Position(order).is_running:
                 _lapse(order)
     for mandate in order.mandates.filter(status=Status.LAPSED):
         # Checkout may have offered the same card again.
@@ -83,10 +83,6 @@ def is_still_saved(mandate: Mandate) -> bool:
     return False
 
 
-def _needs_a_card(order: Order) -> bool:
-    return Position(order).has_begun and not order.lease_ended_at
-
-
 def _read_pending(order: Order) -> None:
     for mandate in order.mandates.filter(status=Status.PENDING).order_by("created_at"):
         session = gateway.read_session_with_card(mandate.session_id)
@@ -102,7 +98,7 @@ def _take_up(seen: Mandate, card: saved_card.Card | None, *, is_news: bool) -> N
         mandate.status = Status.NOT_GIVEN
         if card and card.customer_id == order.customer.id:
             mandate.card_id, mandate.last4, mandate.given_at = card.id, card.last4, timezone.now()
-            mandate.status = Status.IN_FORCE if _needs_a_card(order) else Status.LAPSED
+            mandate.status = Status.IN_FORCE if Position(order).is_running else Status.LAPSED
             _lapse(order)
             timeline.record(order, _SAVING, Entry.CARD_SAVED, mandate.pk, consent=mandate.text)
             if is_news:

@@ -75,6 +75,11 @@ class Position:
         order = self.order
         return bool(order.first_paid_at) and not (order.paid_at or order.closed_as or order.money_returned)
 
+    @property
+    def is_running(self) -> bool:
+        """Nor has anybody asked to end it."""
+        return self.has_begun and not self.order.lease_ended_at
+
     @cached_property
     def takes_money(self) -> bool:
         purchases = (PaymentBalance.of(each) for each in self.payments if each.accepted)

@@ -33,7 +33,7 @@ class Attempt(ForInstalments):
         ABANDONED = "abandoned"
         UNEXPECTED = "unexpected"
 
-    # Also the idempotency key of the call that creates the session.
+    # Also the idempotency key of the call that starts it at the provider.
     id = models.TextField(primary_key=True, default=new_attempt_id)
     order = models.ForeignKey(Order, models.PROTECT, related_name="attempts")
     # How it collects: a key of `providers.directory.CHANNELS`.

@@ -7,7 +7,6 @@ from typing import Any
 
 from core.money import Money
 from payments.models import Attempt
-from payments.providers.base import Channel
 from payments.providers.reports import AttemptReport, Metadata
 from payments.stripe import intents
 from payments.stripe.cash_balance import CUSTOMER_BALANCE
@@ -24,7 +23,7 @@ _TRANSFERS = {
 }
 
 
-class BankTransfer(Channel):
+class BankTransfer(intents.IntentChannel):
     name = "bank_transfer"
     poll_interval = timedelta(hours=4)
 
@@ -36,12 +35,6 @@ class BankTransfer(Channel):
         if attempt.order.attempts.filter(status=Attempt.Status.ABANDONED).exists():
             current_intents(customer)
         return intents.create(attempt.params | {"customer": customer}, attempt.pk).report
-
-    def read(self, attempt: Attempt) -> AttemptReport:
-        return intents.read(str(attempt.session_id)).report
-
-    def cancel(self, attempt: Attempt) -> AttemptReport:
-        return intents.cancel(str(attempt.session_id)).report
 
 
 def transfer_params(amount: Money, metadata: Metadata) -> dict[str, Any]:

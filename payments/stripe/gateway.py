@@ -189,11 +189,9 @@ def cancel_intent(payment_id: str) -> Json:
 
 
 def read_bare_intent(payment_id: str) -> Json | None:
-    try:
-        with _stripe() as api:
-            return _plain(api.payment_intents.retrieve(payment_id))
-    except StripeMissing:
-        return None
+    with suppress(StripeMissing), _stripe() as api:
+        return _plain(api.payment_intents.retrieve(payment_id))
+    return None
 
 
 def confirm_intent(payment_id: str) -> Json:
@@ -253,11 +251,9 @@ def session_of(payment_id: str) -> Session | None:
 
 
 def payment_id_of(charge_id: str) -> str:
-    try:
-        with _stripe() as api:
-            return id_of(_plain(api.charges.retrieve(charge_id)).get("payment_intent"))
-    except StripeMissing:
-        return ""
+    with suppress(StripeMissing), _stripe() as api:
+        return id_of(_plain(api.charges.retrieve(charge_id)).get("payment_intent"))
+    return ""
 
 
 def _with_fees_if_allowed(read: Callable[[list[str]], Answer]) -> Answer:
@@ -333,11 +329,9 @@ def create_refund(payment_id: str, stripe_amount: int, intent_id: str) -> None:
 
 
 def read_payout(payout_id: str) -> Json | None:
-    try:
-        with _stripe() as api:
-            return _plain(api.payouts.retrieve(payout_id))
-    except StripeMissing:
-        return None
+    with suppress(StripeMissing), _stripe() as api:
+        return _plain(api.payouts.retrieve(payout_id))
+    return None
 
 
 def webhook_endpoints() -> list[Json]:

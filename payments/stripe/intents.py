@@ -5,6 +5,7 @@ from typing import Self
 
 from core.money import Money
 from payments.models import Attempt
+from payments.providers.base import Channel
 from payments.providers.reports import AttemptReport, Metadata, Receipt
 from payments.stripe import gateway
 from payments.stripe.objects import STRIPE, UNKNOWN_TO_STRIPE, Json, id_of
@@ -115,3 +116,13 @@ def cancel(payment_id: str) -> Intent:
 def of_customer(customer_id: str) -> list[Intent]:
     """Oldest first. Unlike Stripe's search, the list does not lag."""
     return [*map(Intent.from_stripe, gateway.PAYMENT_INTENTS.every({"customer": customer_id}))][::-1]
+
+
+class IntentChannel(Channel):
+    """Its attempt is one PaymentIntent of our own."""
+
+    def read(self, attempt: Attempt) -> AttemptReport:
+        return read(str(attempt.session_id)).report
+
+    def cancel(self, attempt: Attempt) -> AttemptReport:
+        return cancel(str(attempt.session_id)).report

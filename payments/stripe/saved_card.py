@@ -16,14 +16,13 @@ from orders.mail import writing_in
 from orders.models import Order
 from orders.timeline_kinds import Entry
 from payments.models import Attempt, Mandate
-from payments.providers.base import Channel
 from payments.providers.reports import AttemptReport, Metadata
 from payments.stripe import gateway, intents
 from payments.stripe.objects import Json, id_of
 from seller.settings import shop_settings
 
 
-class SavedCard(Channel):
+class SavedCard(intents.IntentChannel):
     name = "saved_card"
     poll_interval = timedelta(minutes=10)
     started_entry, changed_entry = Entry.CHARGE_STARTED, Entry.CHARGE_CHANGED
@@ -65,12 +64,6 @@ class SavedCard(Channel):
             if report.status == Attempt.Status.EXPIRED
             else report
         )
-
-    def read(self, attempt: Attempt) -> AttemptReport:
-        return intents.read(str(attempt.session_id)).report
-
-    def cancel(self, attempt: Attempt) -> AttemptReport:
-        return intents.cancel(str(attempt.session_id)).report
 
 
 def consent_for(order: Order) -> str:

@@ -22,7 +22,7 @@ from payments import schedule
 from payments.balance import PaymentBalance
 from payments.collecting import attempts
 from payments.collecting.starting import new_attempt
-from payments.decisions import balance_of, balances_of
+from payments.matters import balance_of, balances_of
 from payments.models import Attempt, Payment, RefundIntent, WireEntry
 from payments.providers.reports import AttemptReport, Metadata, Receipt
 from payments.recording import refresh

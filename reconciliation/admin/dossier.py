@@ -15,8 +15,8 @@ from fulfillment.models import Transfer
 from orders.models import Order, ReviewCase, TimelineEntry
 from orders.resolution import Matter
 from payments.balance import PaymentBalance
-from payments.decisions import balance_among, balances_of
 from payments.leases.position import Position
+from payments.matters import balance_among, balances_of
 from payments.models import Dispute, Event, Payment, Refund, RefundIntent
 
 LONGEST_TIMELINE = 500

@@ -40,6 +40,10 @@ class Problem(MessageKind):
     )
     SOLD_ELSEWHERE = "sold_elsewhere", _("The name is marked as sold elsewhere.")
     LAPSED = "lapsed", _("The registry shows that the name has lapsed.")
+    MOVED_BEFORE_RELEASE = (
+        "moved_before_release",
+        _("The name moved to another registrar before its release."),
+    )
     NOT_IN_ACCOUNT = "not_in_account", _("The name is no longer in the registrar account.")
     EXPIRED_OR_FROZEN = "expired_or_frozen", _("The name has expired, or the registrar has frozen it.")
     PAID_WITHOUT_ORDER = (

@@ -108,5 +108,5 @@ def _has_dropped(before: Registration | None, now: Registration, our_term_ends: 
     if not now.registered_on:
         return False
     if before and before.registered_on:
-        return before.registered_on != now.registered_on
+        return rdap.has_dropped(before, now)
     return our_term_ends is not None and date.fromisoformat(now.registered_on) > our_term_ends

@@ -20,7 +20,12 @@ def stop_if_unavailable(seen: Transfer, holding: Holding | None, record: rdap.Re
     """Open a case if the name cannot be handed over. `holding` is the registrar's word, if it has an API."""
     domain, barred_by = Domain.objects.get(pk=seen.order.domain_id), record.barred_by if record else ""
     lost = _why_lost(domain, holding, barred_by, has_account=seen.account is not None)
+    # Nobody has the name from us yet, so any move is a stranger's, and could later pass for the buyer's.
+    unreleased = None if seen.exposed_at else record
+    lost = lost or _why_taken(seen, unreleased)
     evidence = lost or _why_not_yet(seen, domain, holding, barred_by)
+    if not evidence and unreleased and unreleased.transfer_pending:
+        evidence = {"problem": Problem.TRANSFER_PENDING()}
     if not evidence:
         return False
     with updating(seen) as transfer:
@@ -53,6 +58,15 @@ def _why_lost(
     if (holding and not holding.movable) or (expires_on and expires_on < timezone.now().date()):
         return {"problem": Problem.EXPIRED_OR_FROZEN()}
     return {}
+
+
+def _why_taken(seen: Transfer, now: rdap.Registration | None) -> dict[str, Any]:
+    if not (seen.snapshot and now):
+        return {}
+    before = rdap.Registration(**seen.snapshot)
+    if rdap.has_dropped(before, now):
+        return {"problem": Problem.DROPPED()}
+    return {"problem": Problem.MOVED_BEFORE_RELEASE()} if rdap.is_at_another_company(before, now) else {}
 
 
 def _why_not_yet(seen: Transfer, domain: Domain, holding: Holding | None, barred_by: str) -> dict[str, Any]:

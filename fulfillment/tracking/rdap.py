@@ -153,8 +153,7 @@ def _iana_id(registrar: dict[str, Any]) -> str:
 
 def compare(before: Registration, now: Registration, destination: str) -> Move:
     """What happened since the snapshot. `destination` is a key of `KNOWN`, or the buyer's own words."""
-    dated = bool(before.registered_on and now.registered_on)
-    if dated and before.registered_on != now.registered_on:
+    if has_dropped(before, now):
         return Move.DROPPED
     if now.transfer_pending:
         return Move.PENDING
@@ -170,7 +169,12 @@ def compare(before: Registration, now: Registration, destination: str) -> Move:
         return Move.UNCLEAR  # A company can shift names between its own ids, with no change of owner.
     arrival = _arrival(now, destination)
     # Without both dates, a transfer cannot be told from a drop and a new registration.
+    dated = before.registered_on and now.registered_on
     return Move.UNCLEAR if arrival is Move.DELIVERED and not dated else arrival
+
+
+def has_dropped(before: Registration, now: Registration) -> bool:
+    return bool(before.registered_on and now.registered_on) and before.registered_on != now.registered_on
 
 
 def is_at_another_company(before: Registration, now: Registration) -> bool:

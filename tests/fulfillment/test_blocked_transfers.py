@@ -221,3 +221,29 @@ def test_a_key_that_can_only_read_is_one_case(shop, sandbox, stripe, registrar, 
     sandbox.faults.clear()
     shop.wait(hours=7)
     assert shop.reasons() == []
+
+
+@pytest.mark.parametrize(
+    ("mishap", "problem", "listing"),
+    [
+        (lambda registry: registry.lose(NAME, "porkbun"), "moved_before_release", "withheld"),
+        (lambda registry: registry.drop(NAME, caught_by="porkbun"), "dropped", "withheld"),
+        (
+            lambda registry: registry.transfer(NAME, "", "porkbun", pending=True, rehearsed=True),
+            "transfer_pending",
+            "listed",
+        ),
+    ],
+)
+def test_a_strangers_move_before_the_code_is_shown_is_not_taken_for_the_buyers(
+    shop, registry, mishap, problem, listing
+):
+    shop.list(registrar="namecheap", manual=True)
+    shop.send_to(order := shop.paid_order(), "porkbun")
+    staff.supply_code(shop.decision(order, "manual_transfer"), "typed-by-hand")
+    mishap(registry)
+    with pytest.raises(Refusal):
+        shop.reveal(order)
+    shop.wait(minutes=5)
+    assert evidence("name_unavailable")["problem"]["code"] == problem
+    assert (shop.state(order), Domain.objects.get().status) == ("needs_review", listing)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from catalog.editing import record_sale_elsewhere
@@ -62,8 +63,24 @@ def note(marketplace: Marketplace, domain: Domain, entry: Entry, asked_at: datet
             )
         elif not listing.filter(seen_at__lte=asked_at).update(seen_at=asked_at, **values_of(entry)):
             return  # A later look got here first.
-        if entry.state == Seen.SOLD and (before is None or before.seen != Seen.SOLD):
-            _record(marketplace, domain, Sale(domain.name, f"{domain.name} seen {asked_at.isoformat()}"))
+        was_sold = before is not None and before.seen == Seen.SOLD
+        if entry.state == Seen.SOLD and not was_sold:
+            _record(marketplace, domain, Sale(domain.name, _sighting(domain) + asked_at.isoformat()))
+        elif entry.state == Seen.ON_SALE and was_sold:
+            _cancel_sightings(marketplace, domain)
+
+
+def _sighting(domain: Domain) -> str:
+    """How the reference of a sale begins that only the listing's status showed."""
+    return f"{domain.name} seen "
+
+
+def _cancel_sightings(marketplace: Marketplace, domain: Domain) -> None:
+    """The purchase that was under way fell through. A sale in the list of sales outweighs the listing."""
+    references = list(_standing(marketplace, domain).values_list("reference", flat=True))
+    if all(each.startswith(_sighting(domain)) for each in references):
+        for reference in references:
+            _cancel(marketplace, domain, reference)
 
 
 def read_sales(market: Market, marketplace: Marketplace) -> None:
@@ -79,7 +96,7 @@ def read_sales(market: Market, marketplace: Marketplace) -> None:
         if domain is None or (sale.at and domain.bought_on and sale.at.date() < domain.bought_on):
             continue
         if sale.cancelled:
-            _cancel(marketplace, domain, sale)
+            _cancel(marketplace, domain, sale.reference)
         elif sale.reference not in known:
             unsettled.append((domain, sale))
     try:
@@ -151,11 +168,16 @@ def _record(marketplace: Marketplace, domain: Domain, sale: Sale) -> None:
         row.update(venue=marketplace.name)
 
 
-def _cancel(marketplace: Marketplace, domain: Domain, sale: Sale) -> None:
+def _standing(marketplace: Marketplace, domain: Domain) -> QuerySet[ReportedSale]:
+    return ReportedSale.objects.filter(
+        marketplace=marketplace, domain=domain, cancelled=False, is_purchase=False
+    )
+
+
+def _cancel(marketplace: Marketplace, domain: Domain, reference: str) -> None:
     """Only the seller can say that the name is still theirs."""
-    stored = ReportedSale.objects.filter(marketplace=marketplace, reference=sale.reference)
-    standing = stored.filter(cancelled=False, is_purchase=False)
+    standing = _standing(marketplace, domain).filter(reference=reference)
     with under_lock(domain) as domain:
         if standing.update(cancelled=True) and marketplace.is_venue_of(domain):
-            evidence = {"name": domain.name, "venue": marketplace.name, "reference": sale.reference}
+            evidence = {"name": domain.name, "venue": marketplace.name, "reference": reference}
             open_case(Reason.SALE_CANCELLED, domain.name, evidence=evidence)

@@ -122,8 +122,9 @@ def left_out(request: HttpRequest, pk: int) -> HttpResponse:
     return page(request, "left_out", "Names that the file lacks", **context)
 
 
-@permission_required("catalog.view_domain", raise_exception=True)
+@permission_required("catalog.change_domain", raise_exception=True)
 def downloads(request: HttpRequest) -> HttpResponseBase:
+    """Afternic's file holds the floors, which only those who may change names see."""
     if (layout := request.GET.get("layout", "")) in FILES:
         return download(FILES[layout](), f"{layout}-upload.csv")
     return page(request, "files", "Files to upload", counts=files.counts())

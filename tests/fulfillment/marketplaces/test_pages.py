@@ -3,6 +3,7 @@ from io import BytesIO
 from pathlib import Path
 
 import pytest
+from django.contrib.auth.models import Group
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from catalog.models import Domain
@@ -193,3 +194,12 @@ def test_staff_without_the_permission_change_nothing(shop, client):
     ]
     addresses = [*(LIST + page for page in pages), f"{DOMAINS}import/listings/{marketplace.pk}/"]
     assert {client.post(address).status_code for address in addresses} == {403}
+
+
+def test_staff_who_may_not_see_floors_get_no_file_that_holds_them(shop, client):
+    user = shop.staff()
+    user.is_superuser = False
+    user.save()
+    user.groups.set(Group.objects.filter(name__in=["Support", "Finance"]))
+    client.force_login(user)
+    assert client.get(f"{LIST}files/?layout=afternic").status_code == 403

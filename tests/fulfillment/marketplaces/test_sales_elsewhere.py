@@ -258,3 +258,17 @@ def test_a_sale_shows_on_the_listing_and_is_not_found_again_in_the_list(shop, ma
     shop.set_status("listed")
     read_list(shop, key)
     assert status() == "listed"
+
+
+@pytest.mark.parametrize("is_reported", [False, True])
+def test_a_listing_that_is_on_sale_again_cancels_a_sale_that_only_it_showed(shop, markets, is_reported):
+    list_at(shop, "sellerhub")
+    listed = markets["sellerhub"][NAME]
+    listed.sold = True
+    read_list(shop, "sellerhub")
+    if is_reported:
+        markets.deal("sellerhub", NAME, 2000_00)
+        watch(shop)
+    listed.sold = False
+    read_list(shop, "sellerhub")
+    assert (status(), shop.reasons()) == ("sold", [] if is_reported else ["sale_cancelled"])

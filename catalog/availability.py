@@ -1,6 +1,6 @@
 """The one answer to whether a name can be sold."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from enum import Enum, auto
 
 from django.conf import settings
@@ -24,16 +24,21 @@ class Obstacle(Enum):
     OTHER_MODE = auto()
 
 
+def end_of_margin() -> date:
+    """A name that expires by this day is off sale, since its transfer might not finish in time."""
+    return timezone.now().date() + timedelta(days=settings.EXPIRY_MARGIN_DAYS)
+
+
 def obstacle_to(sale: Sale, domain: Domain) -> Obstacle | None:
     """What keeps this name from being sold so. Whether another order holds it is the orders' business."""
-    margin = -1 if sale is Sale.PLACED else settings.EXPIRY_MARGIN_DAYS
+    last_day = timezone.now().date() - timedelta(days=1) if sale is Sale.PLACED else end_of_margin()
     if domain.status == Domain.Status.SOLD:
         return Obstacle.SOLD
     if domain.status == Domain.Status.WITHHELD:
         return Obstacle.WITHHELD
     if domain.status == Domain.Status.UNLISTED and sale is Sale.PUBLIC:
         return Obstacle.UNLISTED
-    if domain.expires_on and domain.expires_on <= timezone.now().date() + timedelta(days=margin):
+    if domain.expires_on and domain.expires_on <= last_day:
         return Obstacle.EXPIRY
     if sale is not Sale.PLACED and domain.account and domain.account.live != settings.LIVE:
         return Obstacle.OTHER_MODE

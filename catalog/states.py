@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet, TextChoices
 from django.utils import timezone
 
-from catalog.availability import Obstacle, Sale, obstacle_to
+from catalog.availability import Obstacle, Sale, end_of_margin, obstacle_to
 from catalog.claims import sales
 from catalog.models import Domain, RegistrarAccount, StatusReason
 
@@ -68,5 +68,4 @@ def expiring(domains: QuerySet[Domain]) -> QuerySet[Domain]:
 def _obstructed() -> Q:
     """What `obstacle_to` finds beside the status."""
     other_mode = list(RegistrarAccount.objects.exclude(live=settings.LIVE).values_list("pk", flat=True))
-    last_day = timezone.now().date() + timedelta(days=settings.EXPIRY_MARGIN_DAYS)
-    return Q(expires_on__lte=last_day) | Q(account__in=other_mode)
+    return Q(expires_on__lte=end_of_margin()) | Q(account__in=other_mode)

@@ -13,6 +13,7 @@ from django.db.models import F, Func, QuerySet, TextChoices, TextField, Value
 from django.utils.translation import gettext, gettext_lazy
 
 from catalog.amounts import LIMITS, AmountError, amounts_after
+from catalog.availability import end_of_margin
 from catalog.models import Domain, DomainQuerySet, Hold, RegistrarAccount, StatusReason
 from catalog.names import Name
 from catalog.portfolio.columns import Column
@@ -150,7 +151,11 @@ def make_plan(file: IO[bytes], options: Options, progress: Progress = lambda don
         raise FileError(gettext("The file has a header but no names."))
     lines.sort(key=lambda line: line.row)
     return Plan(
-        lines, list(_notes(reader, remarks)), options, portfolio.layout.columns, reader.statuses.words
+        lines,
+        [*_notes(reader, remarks), *_expiry_note(lines)],
+        options,
+        portfolio.layout.columns,
+        reader.statuses.words,
     )
 
 
@@ -164,6 +169,21 @@ def _notes(reader: EntryReader, remarks: list[tuple[int, str]]) -> Iterator[str]
         yield gettext("No price column was found, so new names are “price on request”.")
     if ignored := reader.layout.ignored:
         yield gettext("Columns not read: %s.") % ", ".join(label[:40] for label in ignored)
+
+
+def _expiry_note(lines: list[Line]) -> Iterator[str]:
+    """The mail that warns of an expiry comes too late for a name that is already within the margin."""
+    last_day = end_of_margin().isoformat()
+    late = [
+        line
+        for line in lines
+        if line.after.status in Domain.ON_OFFER and (day := line.after.expires_on) and day <= last_day
+    ]
+    if late:
+        yield (
+            f"Names that cannot be bought, because they expire by {last_day}: {len(late):,}. The first is "
+            f"{late[0].name.unicode}, in row {late[0].row}. Each goes on sale once the shop sees it renewed."
+        )
 
 
 def batches(items: list[Any]) -> Iterator[list[Any]]:

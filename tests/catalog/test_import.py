@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 import pytest
 from django.core.management import CommandError
+from django.utils import timezone
 
 from catalog.models import Domain, RegistrarAccount
 from catalog.portfolio.apply import StalePlan, apply_plan
@@ -132,3 +135,10 @@ def test_a_status_from_a_file_gets_its_reason_and_its_history():
         ("listed", "", False),
     ]
     assert Domain.objects.get(name="a.example").changes.get().actor == "import"
+
+
+def test_the_preview_warns_of_names_that_are_too_near_their_expiry_to_be_bought(settings):
+    last_day = timezone.now().date() + timedelta(days=settings.EXPIRY_MARGIN_DAYS)
+    rows = [f"safe.example,{last_day + timedelta(days=1)},", f"late.example,{last_day},"]
+    plan = plan_for("\n".join(["domain,expires_on,status", *rows, "sold.example,2020-01-01,sold"]))
+    assert f"they expire by {last_day}: 1. The first is late.example, in row 3." in plan.notes[-1]

@@ -27,7 +27,7 @@ RUNBOOKS: dict[str, Runbook] = {
         "If you can get no key, open each order that waits and choose Continue manually.",
     ),
     Reason.NAMES_WITHHELD: (
-        "The nightly check of your registrars took names off sale, because they could not be handed over.",
+        "A check at your registrars or the registries took names off sale that could not be handed over.",
         "Find them under Domains, by the status Withheld. Each gives its reason.",
         "A name comes back by itself once it is renewed or in the account again. Mark any that you sold.",
         "Then dismiss the case.",

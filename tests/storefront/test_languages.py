@@ -51,7 +51,7 @@ def test_a_sale_stays_in_the_buyers_language_and_its_records_in_english(shop, bu
     assert "(Київ, UTC+" in to_buyer[0].body and f"{order.url}?lang=uk" in to_buyer[0].body
     assert to_buyer[-1].subject == f"[TEST] Передачу завершено: домен {NAME} ваш"
     assert [english_in(each.subject + " " + each.body) for each in to_buyer] == [[]] * len(to_buyer)
-    [to_seller] = [each for each in shop.inbox() if "Sold" in each.subject]
+    [to_seller] = [each for each in shop.inbox() if "Paid for:" in each.subject]
     assert "Price: €1,500.00" in to_seller.body
     stored = [list(rows.values()) for rows in (order.timeline, order.mails, order.attempts, order.cases)]
     assert not re.search("[а-я\xa0]", json.dumps(stored, default=str, ensure_ascii=False))

@@ -177,7 +177,7 @@ def test_a_listing_that_was_not_matched_is_never_touched(shop, markets, key):
 def test_any_other_marketplace_becomes_a_task_and_a_line_in_the_sales_mail(shop):
     stories.paid_while_listed_by_file(shop)
     assert shop.reasons() == ["delist"]
-    (mail,) = [each for each in shop.inbox() if "Sold:" in each.subject]
+    (mail,) = [each for each in shop.inbox() if "Paid for:" in each.subject]
     assert "It is also listed at Atom." in mail.body
 
 

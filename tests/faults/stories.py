@@ -135,6 +135,18 @@ def ask_for_push(shop):
     buyer.choose_destination(order(), order().domain.account.registrar, "buyer")
 
 
+@request
+def supply_code(shop):
+    if shop.reasons():
+        staff.supply_code(shop.decision(order(), "manual_transfer"), "typed-by-hand")
+
+
+def use_supplied_code(shop):
+    """In test mode the buyer is shown a dummy."""
+    buyer.reveal_code(order())
+    shop.registry.transfer(NAME, shop.registry[NAME].code, "porkbun")
+
+
 def settle_unknown_push(shop):
     if ReviewCase.objects.open().exists():
         assert not judge(shop.sandbox).problems
@@ -258,6 +270,14 @@ STORIES = {
         epilogue=[state_is("fulfilled")],
         registrar="dynadot",
         may_review=frozenset({"push_unknown"}),
+    ),
+    "an unlock at Namecheap, and a code from staff": Story(
+        [ask_for_code, stage_is("ready"), supply_code, stage_is("ready")],
+        "fulfilled",
+        prologue=PAID,
+        epilogue=[use_supplied_code, state_is("fulfilled")],
+        registrar="namecheap",
+        may_review=frozenset({"manual_transfer"}),
     ),
     "a sale by offer": Story(
         [offer_a_price, counter, accept, work, buy_as_agreed],

@@ -7,7 +7,6 @@ from typing import Self
 
 from django.db.models import Count, prefetch_related_objects
 
-from core.outbox.models import Job
 from core.submissions.seen import Facts
 from fulfillment.actions.staff import is_cleared_to_push
 from fulfillment.buyer_status.progress import Progress, progress_of, with_progress
@@ -18,6 +17,7 @@ from payments.balance import PaymentBalance
 from payments.leases.position import Position
 from payments.matters import balance_among, balances_of
 from payments.models import Dispute, Event, Payment, Refund, RefundIntent
+from reconciliation.admin.scheduled_work import Work, scheduled_work
 
 LONGEST_TIMELINE = 500
 
@@ -106,10 +106,8 @@ class Dossier(Matter):
         return list(events.defer("body").annotate(times=Count("deliveries")).order_by("received_at"))
 
     @cached_property
-    def jobs(self) -> list[Job]:
-        if self.order is None:
-            return []
-        return list(Job.objects.unfinished().filter(order_id=self.order.pk).order_by("due_at"))
+    def scheduled_work(self) -> list[Work]:
+        return scheduled_work(self.order) if self.order else []
 
 
 def _money_facts(balance: PaymentBalance) -> tuple[object, ...]:

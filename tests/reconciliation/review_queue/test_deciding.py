@@ -1,9 +1,13 @@
+from inspect import get_annotations
+
 import pytest
 from django.contrib.admin.models import LogEntry
 
 from core import encryption
+from core.outbox.job_types import DECLARED
 from orders.models import Particulars, TimelineEntry
 from payments.models import Dispute, RefundIntent
+from reconciliation.admin.scheduled_work import LABELS
 from seller.settings import shop_settings
 from tests.reconciliation.review_queue import situations
 from tests.reconciliation.review_queue.desk import PAYMENTS, QUEUE, open_case, text_of
@@ -186,3 +190,13 @@ def test_a_disputes_evidence_has_the_terms_the_buyer_and_the_proof_but_no_code(s
         assert fact in page
     assert "Case opened" not in page
     assert encryption.decrypt(order.transfer.encrypted_code) not in page
+
+
+def test_an_order_shows_each_kind_of_work_once_and_none_that_has_lost_its_point(shop, desk):
+    order = shop.order()
+    assert desk.read(order).count("See whether it is paid") == 1
+    shop.deliver(shop.pay(order))
+    shop.drain()
+    assert "See whether it is paid" not in desk.read(order)
+    about_an_order = {kind for kind, job in DECLARED.items() if "order_id" in get_annotations(job)}
+    assert set(LABELS) == about_an_order

@@ -86,6 +86,7 @@ class Books:
     code_reads: int = 0  # GoDaddy puts the code in every reply about a name, so each of those counts.
     pushes: list[str] = field(default_factory=list)  # Recipients.
     moves: list[tuple[str, str]] = field(default_factory=list)  # Gaining registrars and accounts.
+    opened_at: tuple[datetime, ...] = field(default=(), compare=False)  # Of each unlock and each push.
 
 
 @dataclass

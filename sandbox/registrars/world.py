@@ -76,6 +76,8 @@ class World:
         self[name].locked = locked
         self.books(name).locks += locked
         self.books(name).unlocks += not locked
+        if not locked:
+            self.books(name).opened_at += (datetime.now(UTC),)
 
     def read_code(self, name: str) -> dict[str, str]:
         """The part of a reply that holds the code."""
@@ -89,6 +91,7 @@ class World:
     def push(self, name: str, recipient: str) -> None:
         self[name].pending_push = recipient
         self.books(name).pushes.append(recipient)
+        self.books(name).opened_at += (datetime.now(UTC),)
 
     # The buyer
 

@@ -22,7 +22,7 @@ COLLECTIONS = {
     "review": ("/v1/reviews", params.LIST),
     "event": ("/v1/events", params.LIST_EVENTS),
 }
-EXACT_FILTERS = ("status", "charge", "type", "customer", "email", "source")
+EXACT_FILTERS = ("status", "charge", "type", "email", "source")
 EXCLUSIVE = [{"starting_after", "ending_before"}, {"type", "types"}, {"payout", "source"}]
 
 
@@ -49,6 +49,8 @@ def list_of(stripe: Stripe, kind: str, url: str, given: Json) -> Json:
         cursor=given.get("starting_after") or newer_than,
         backwards=not newer_than,
     )
+    if customer := given.get("customer"):
+        records = (each for each in records if each.get("customer") == customer)
     if payout:
         records = (each for each in records if stripe.state.paid_out_in.get(each["id"]) == payout["id"])
     found = list(islice((record for record in records if _is_listed(record, given)), limit + 1))

@@ -7,21 +7,28 @@ the registry's accounts apart: "seller" is the shop's, "stranger" nobody's, and 
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from math import inf
 
 from accounting.analytics import destinations
+from accounting.invoices.models import Invoice
 from accounting.models import Export
+from accounting.payouts.models import Payout
 from orders.models import Mail, Order, ReviewCase
 from orders.offers.models import Offer
 from orders.reasons import Resolution
 from payments.models import Dispute, Event, Payment, Refund, RefundIntent, WireEntry
 from payments.stripe.webhooks.events import CHANNEL_KEY
 from reconciliation.audit import violations
+from sandbox.stripe.objects import DAY, is_bank_transfer
+from sandbox.stripe.transfers import network_of
 from tests.faults.outside import Outside
 from tests.faults.truths import is_true
 
 CLOSED = ("cancelled", "expired", "refunded")
 # With these resolutions staff say that they have made sure at the registrar that nothing is pending.
 TAKEN_BACK = (Resolution.NO_PUSH_PENDING, Resolution.NAME_SAFE)
+# Five banking days are never less.
+ACH_REVERSIBLE_FOR = 5 * DAY
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,8 @@ def judge(sandbox, receivers=None):
         problems = [
             *_harm(outside, orders),
             *_unrecorded(outside),
+            *_uninvoiced(),
+            *_unexplained_payouts(outside, {case.subject for case in cases}),
             *_unsettled_offers(orders),
             *_uncounted(outside, destinations.configured() if receivers is None else receivers, in_review),
             *(p for order in orders if order.pk not in in_review for p in _bad_ending(order, outside)),
@@ -92,7 +101,7 @@ def judge(sandbox, receivers=None):
 
 
 def _orders():
-    return list(Order.objects.select_related("transfer").prefetch_related("payments"))
+    return list(Order.objects.select_related("transfer").prefetch_related("payments", "instalments"))
 
 
 def _repeated(things):
@@ -106,6 +115,7 @@ def _harm(outside, orders):
     yield from _released_after_a_sale_elsewhere(outside, orders)
     yield from _harm_to_refunds(outside)
     yield from _harm_to_offers(orders)
+    yield from _harm_to_invoice_numbers()
     yield from _harm_to_analytics(outside)
     for violation in violations():
         yield Problem("audit", f"{violation.key} {violation.subject}")
@@ -167,6 +177,38 @@ def _harm_to_names(outside, orders):
             _is_real(payment, outside) for order in holders for payment in order.payments.all()
         ):
             yield Problem("name released unpaid", name)
+        if books.opened_at and _was_early(books.opened_at[0].timestamp(), by_name[name], outside):
+            yield Problem("name released early", name)
+
+
+def _was_early(opened_at, orders, outside):
+    """By the registry's clock and Stripe's: money had been paid for the name, but not all of it for good."""
+    paid = [(order, times) for order in orders if (times := _paid_for_good_at(order, outside))]
+    return paid and not any(
+        all(times.get(instalment.number, inf) <= opened_at for instalment in order.instalments.all())
+        for order, times in paid
+    )
+
+
+def _paid_for_good_at(order, outside):
+    """The earliest time for each instalment. A wire has only its entry's."""
+    times = {}
+    for payment in order.payments.all():
+        if payment.provider == "wire":
+            at = payment.recorded_at.timestamp()
+        elif payment.payment_id in outside.paid:
+            at = _final_at(outside.stripe.charge_of(payment.payment_id), outside.stripe)
+        else:
+            continue
+        times |= {number: min(at, times.get(number, inf)) for number in payment.covers}
+    return times
+
+
+def _final_at(charge, stripe):
+    fundings = stripe.fundings_of(charge["customer"]) if is_bank_transfer(charge) else []
+    by_ach = [each["created"] for each in fundings if network_of(each) == "ach"]
+    before = [at for at in by_ach if at <= charge["created"]]
+    return max(charge["created"], min(before, default=0) + ACH_REVERSIBLE_FOR)
 
 
 def _released_after_a_sale_elsewhere(outside, orders):
@@ -186,15 +228,56 @@ def _harm_to_refunds(outside):
 
 
 def _harm_to_offers(orders):
+    by_name = defaultdict(list)
+    for order in orders:
+        by_name[order.domain_id].append(order)
     for offer in Offer.objects.exclude(agreed_price=None).select_related("agreed_price"):
         link = offer.agreed_price
         end = min(filter(None, [link.expires_at, link.revoked_at]))
-        for order in orders:
+        for order in by_name[offer.domain_id]:
             if order.private_link_id == link.pk and order.created_at > end:
                 yield Problem("ordered at a price that had ended", order.number)
-            is_rival = order.domain_id == offer.domain_id and order.buyer_id != offer.buyer_id
+            is_rival = order.buyer_id != offer.buyer_id
             if offer.holds_name and is_rival and order.created_at > link.created_at:
                 yield Problem("ordered while reserved", order.number)
+
+
+def _harm_to_invoice_numbers():
+    """From the numbers as they are printed. The audit counts the stored positions."""
+    by_series = defaultdict(list)
+    for number in Invoice.objects.values_list("number", flat=True):
+        series, _, position = number.rpartition("-")
+        by_series[series].append(int(position))
+    for series, positions in by_series.items():
+        for position in _repeated(positions):
+            yield Problem("invoice number repeated", f"{series}-{position}")
+        for position in set(range(1, max(positions))) - set(positions):
+            yield Problem("invoice number missing", f"{series}-{position}")
+
+
+def _uninvoiced():
+    """The audit takes a waiting job in the invoice's place."""
+    purchases = Payment.objects.filter(accepted=True, order__sealed_billing__is_invoiced=True)
+    for payment_id in purchases.filter(invoices=None).values_list("payment_id", flat=True):
+        yield Problem("invoice never issued", payment_id)
+
+
+def _unexplained_payouts(outside, in_review):
+    """The shop must have each as Stripe does, and made of the very rows that Stripe paid out in it."""
+    ours, lines = Payout.objects.in_bulk(field_name="payout_id"), defaultdict(set)
+    for row, payout_id in outside.stripe.state.paid_out_in.items():
+        lines[payout_id].add(row)
+    for id, theirs in outside.stripe.payouts.items():
+        payout = ours.get(id)
+        if payout is None or (payout.amount.stripe_amount, payout.status) != (
+            theirs["amount"],
+            theirs["status"],
+        ):
+            yield Problem("payout lost", id)
+        elif id not in in_review and theirs["reconciliation_status"] == "completed" and not payout.came_back:
+            rows = set(payout.lines.values_list("id", flat=True))
+            if payout.outcome != Payout.Outcome.EXPLAINED or rows != lines[id]:
+                yield Problem("payout unexplained", id)
 
 
 def _unsettled_offers(orders):

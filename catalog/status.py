@@ -17,14 +17,14 @@ from core import sql
 
 Status = Domain.Status
 
-FOUND_BY_SYNC = (
+FOUND_LOST = (
     StatusReason.NOT_IN_ACCOUNT,
     StatusReason.FROZEN,
-    StatusReason.EXPIRING,
     StatusReason.CHANGED_REGISTRAR,
     StatusReason.DROPPED,
 )
-"""The custody sync withholds for these reasons, and lifts no other."""
+FOUND_BY_SYNC = (*FOUND_LOST, StatusReason.EXPIRING)
+"""The custody sync and the registry watch withhold for these reasons, and lift no other."""
 
 _SOLD = (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST, StatusReason.SOLD_ELSEWHERE)
 _ON_OFFER, _UNSOLD = Q(status__in=Domain.ON_OFFER), ~Q(status=Status.SOLD)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from catalog.models import Domain, StatusReason
+from catalog.status import FOUND_LOST
 from core import sql
 from orders.cases import close_all, close_cases, open_case
 from orders.lifecycle import resume
@@ -78,9 +79,9 @@ def _is_earned(order: Order) -> bool:
 
 def name_has_gone(order: Order) -> bool:
     """For a paid order. Once its hand-over has begun, that asks the registrar in place of the sync."""
-    domain, lost = order.domain, (StatusReason.NOT_IN_ACCOUNT, StatusReason.FROZEN)
+    domain = order.domain
     by_staff = domain.status == Domain.Status.SOLD or domain.status_reason == StatusReason.BY_STAFF
-    return (by_staff or (domain.status_reason in lost and not order.cleared_at)) and not order.closed_as
+    return (by_staff or (domain.status_reason in FOUND_LOST and not order.cleared_at)) and not order.closed_as
 
 
 def _sale_elsewhere(order: Order) -> dict[str, object]:

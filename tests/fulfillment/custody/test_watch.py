@@ -190,3 +190,14 @@ def test_a_watched_name_can_still_be_deleted(shop, listed):
     watch_registries()
     warn_of_expiry()
     assert bulk.remove(Domain.objects.all()) == 1
+
+
+@pytest.mark.parametrize("mishap", ["lose", "drop"])
+def test_a_paid_order_stops_when_the_registry_shows_its_name_gone(shop, listed, look_after, mishap):
+    listed()
+    watch_registries()
+    shop.paid_order(three_d_secure=False)
+    getattr(shop.registry, mishap)(NAME)
+    look_after(days=7)
+    shop.drain()
+    assert "name_gone" in shop.reasons()

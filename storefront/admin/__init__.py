@@ -1,3 +1,3 @@
-from storefront.admin import enquiries, offers, people, private_links, tokens
+from storefront.admin import enquiries, groups, offers, people, private_links, tokens
 
-__all__ = ["enquiries", "offers", "people", "private_links", "tokens"]
+__all__ = ["enquiries", "groups", "offers", "people", "private_links", "tokens"]

@@ -8,7 +8,6 @@ from allauth.account.models import EmailAddress
 from allauth.mfa.models import Authenticator
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -17,18 +16,12 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from catalog.paging import BoundedAdmin
-from core.submissions.editing import CheckedAdmin
 from orders.people import AddressField, user_for
 from storefront.admin import erasing
 from storefront.invitations import invite
 
 # The imports above registered these. Their stock pages edit addresses and show authenticators' secrets.
-admin.site.unregister([User, Group, EmailAddress, Authenticator])
-
-
-@admin.register(Group)
-class GroupAdmin(CheckedAdmin[Group], auth_admin.GroupAdmin):
-    pass
+admin.site.unregister([User, EmailAddress, Authenticator])
 
 
 class PersonForm(forms.ModelForm[User]):

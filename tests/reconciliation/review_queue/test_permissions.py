@@ -6,7 +6,9 @@ from django.core.management.sql import emit_post_migrate_signal
 from orders.models import Shop
 from reconciliation.admin.actions import ACTIONS
 from reconciliation.admin.lists import url_of
+from reconciliation.groups import GROUPS
 from reconciliation.models import Run
+from storefront.admin.groups import PERMISSIONS
 from tests.reconciliation.review_queue.desk import ORDERS, PAYMENTS, QUEUE, open_case
 from tests.support.forms import form_on
 from tests.support.shop import PRICE
@@ -144,3 +146,11 @@ def test_reconcile_now_after_an_outage_shows_a_run_that_is_under_way(shop, sandb
     assert "Running" in page.text and "Stripe answered 503" not in page.text
     shop.drain()
     assert "Clean" in desk.read(page.wsgi_request.path)
+
+
+def test_the_group_editor_offers_what_the_shop_asks_for_in_a_sellers_words(admin_client):
+    finance = Group.objects.get(name="Finance")
+    page = admin_client.get(url_of(finance))
+    assert "Refund payments" in page.text and "Outbox" not in page.text
+    offered = {name for section in PERMISSIONS.values() for name in section}
+    assert offered >= {action.permission for action in ACTIONS.values()}.union(*GROUPS.values())

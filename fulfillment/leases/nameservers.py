@@ -136,8 +136,9 @@ def _take_back(order: Order) -> bool:
     is_undone = change and (
         change.state == Change.CALLED_OFF or (change.puts_back and change.state == Change.DONE)
     )
-    # What staff were asked to set by hand, the shop cannot know to be undone.
-    if is_undone and not order.cases.filter(reason=Reason.NAMESERVERS_TO_SET).exists():
+    # The shop cannot know to be undone what staff set by hand, or what a restore has made it forget.
+    unknown = order.cases.filter(reason__in=[Reason.NAMESERVERS_TO_SET, Reason.RESTORED])
+    if is_undone and not unknown.exists():
         order.is_lent = False
     else:
         evidence = {"registrar_says": change.why} if change and change.why else {}

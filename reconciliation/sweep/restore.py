@@ -71,6 +71,9 @@ def let_go_if_never_paid(run: Run, order: Order) -> None:
         if not in_doubt:
             close_cases(Reason.RESTORED, order.number, Resolution.NEVER_PAID)
             facts_and_cases.update(order)
+        elif order.is_lease and order.holds_name and order.payments.exists():
+            # It may have the buyer's nameservers by now. If it ends early, staff are then asked to look.
+            order.is_lent = True
     if in_doubt:
         note(run, f"{order.number} ({order.domain_name})", Result.FLAGGED, Difference.STOPPED_AFTER_RESTORE())
 

@@ -6,6 +6,7 @@ from celery import current_app
 from django.core.management import call_command
 
 from reconciliation.models import Run
+from tests.reconciliation.backup import Backup
 
 
 @pytest.fixture
@@ -17,6 +18,11 @@ def reconcile(shop):
         return Run.objects.latest("pk")
 
     return run
+
+
+@pytest.fixture
+def backup(shop, tmp_path):
+    return Backup(tmp_path / "shop.dump")
 
 
 @pytest.fixture(autouse=True)

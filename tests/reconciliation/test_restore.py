@@ -1,23 +1,18 @@
 """Real backups, made by pg_dump and put back by pg_restore, while Stripe and the registrar remember."""
 
-import subprocess
 from datetime import timedelta
 
 import pytest
-from django.conf import settings
 from django.core.management import CommandError
-from django.db import connection
 from django.utils import timezone
 
 from catalog.models import Domain
-from config.local.programs import postgres_folder
 from fulfillment.actions import buyer, staff
 from orders.errors import NotForSale, Refusal
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
 from payments import decisions
 from payments.collecting import checkout, unpaid
-from payments.stripe.account import stamp_database
 from reconciliation.health import alerts
 from reconciliation.models import Run
 from reconciliation.sweep.runs import advance, start_sweep
@@ -25,30 +20,6 @@ from reconciliation.sweep.runs import advance, start_sweep
 pytestmark = pytest.mark.slow
 
 NAME = "harbor.example"
-
-
-class Backup:
-    def __init__(self, path):
-        self.path = path
-
-    def take(self):
-        stamp_database()
-        self._run("pg_dump", "--format=custom", f"--file={self.path}")
-
-    def restore(self):
-        self._run("pg_restore", "--clean", "--single-transaction", self.path)
-        connection.close()
-
-    def _run(self, program, *arguments):
-        folder = postgres_folder(connection.pg_version // 10000)
-        subprocess.run(
-            [folder / program, f"--dbname={settings.DATA_FOLDER.database_url}", *arguments], check=True
-        )
-
-
-@pytest.fixture
-def backup(shop, tmp_path):
-    return Backup(tmp_path / "shop.dump")
 
 
 def status(name=NAME):

@@ -30,6 +30,7 @@ RUNBOOKS: dict[str, Runbook] = {
     Reason.NAMESERVERS_TO_RESTORE: (
         "The lease is over, and the name may still have the buyer's nameservers. It is not on sale yet.",
         "Put your own back at the registrar. They are in this case, or in a note in the timeline.",
+        "If a backup was restored during the lease, the shop may have put back the buyer's. So look.",
         "Say so here, and the name goes back on sale.",
     ),
 }

@@ -69,7 +69,8 @@ def supply_code(decision: Decision, code: str) -> None:
     with resolving_for_order(decision, may_supply_code, Resolution.CODE_SUPPLIED) as order:
         transfer, code = in_stage(order, Stage.PREPARING), code.strip()
         require(code, _("Enter the code."))
-        is_old = recalled_codes.is_among(code, recalled_codes.of_earlier_buyers(transfer))
+        with refusing_if_unreachable():
+            is_old = recalled_codes.is_among(code, recalled_codes.of_earlier_buyers(transfer))
         require(not is_old, _("An earlier buyer has seen this code. Change it at the registrar first."))
         value = code if settings.LIVE else f"TEST-{secrets.token_hex(6)}"
         preparing.store_code(transfer, AuthCode(value), decision.cause)

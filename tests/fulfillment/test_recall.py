@@ -1,6 +1,8 @@
 """A name is taken back before its money is, and a code that one buyer has seen goes to no other."""
 
 import pytest
+from cryptography.fernet import Fernet
+from django.test import override_settings
 
 from fulfillment.actions import staff
 from fulfillment.models import Transfer
@@ -82,6 +84,8 @@ def test_staff_cannot_supply_a_code_that_an_earlier_buyer_saw(shop):
     shop.send_to(second)
     with pytest.raises(Refusal, match="earlier buyer has seen"):
         staff.supply_code(shop.decision(second, "manual_transfer"), code)
+    with override_settings(ENCRYPTION_KEYS=[Fernet.generate_key()]), pytest.raises(Refusal, match="key"):
+        staff.supply_code(shop.decision(second, "manual_transfer"), "one-that-cannot-be-compared")
 
 
 @pytest.mark.parametrize("manual", [False, True])

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from catalog import amounts
 from catalog.categories import CategoryError, parse_categories
-from catalog.models import MAX_DESCRIPTION, Domain, StatusReason
+from catalog.models import MAX_DESCRIPTION, Domain
 from catalog.status import NO_SALE, lock, on_record, set_status
 from core.money import Money
 
@@ -148,8 +148,7 @@ def _settled(stored: Domain, values: Mapping[str, Any]) -> tuple[dict[str, Any],
 
 def _objections(stored: Domain, domain: Domain, values: Mapping[str, Any]) -> dict[str, Any]:
     found: dict[str, str] = {}
-    sold_here = stored.status_reason in (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST)
-    if domain.status != Status.SOLD or sold_here:
+    if domain.status != Status.SOLD or stored.is_sold_here:
         message = "This is only for a name that was sold elsewhere. Its status must be Sold."
         found |= {field: message for field in NO_SALE if values.get(field) and field != "sale_currency"}
     for field in ("description", "status_note"):

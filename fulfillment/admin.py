@@ -1,11 +1,8 @@
-"""Registrar accounts in the admin. Credentials go in, and never come out again."""
+"""Registrar accounts in the admin."""
 
-import json
-from contextlib import suppress
-from typing import Any, ClassVar
+from typing import Any
 from uuid import uuid4
 
-from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
@@ -23,11 +20,11 @@ from django.views.decorators.http import require_POST
 
 from catalog.admin.cells import REGISTRAR_LABELS
 from catalog.models import Domain, RegistrarAccount
-from core import encryption
 from core.bulkhead import NotCalled
 from core.submissions.editing import CheckedAdmin
+from fulfillment.account_form import form_for
 from fulfillment.custody import found_names
-from fulfillment.custody.accounts import check_connection, close_key_case, is_of_other_mode
+from fulfillment.custody.accounts import check_connection, close_key_case
 from fulfillment.dns import admin as dns_admin  # noqa: F401  It adds its part to Domains.
 from fulfillment.jobs import SyncCustody
 from fulfillment.registrars import ADAPTERS
@@ -36,82 +33,8 @@ from orders.reasons import Resolution
 
 NAMES_SHOWN = 200
 ACCOUNT_LIST = "admin:catalog_registraraccount_changelist"
-LABELS = {"account_id": _("Account ID"), "api_key": _("API key"), "api_secret": _("API secret")}
 
 REGISTRAR_LABELS.update({key: adapter.label for key, adapter in ADAPTERS.items()})
-
-
-class NameField(forms.SlugField):
-    def to_python(self, value: Any) -> str:
-        return "-".join((super().to_python(value) or "").split())
-
-
-class AccountForm(forms.ModelForm[RegistrarAccount]):
-    adapter: ClassVar[type[Registrar]]
-
-    # A form that comes back with an error cannot show the credentials, so it carries them encrypted.
-    carried = forms.CharField(required=False, widget=forms.HiddenInput)
-
-    class Meta:
-        field_classes = {"name": NameField}
-        help_texts = {"name": _("A space becomes a hyphen.")}
-        error_messages = {"name": {"invalid": _("Use only Latin letters, digits, spaces and hyphens.")}}
-
-    def clean_carried(self) -> dict[str, str]:
-        with suppress(encryption.Unreadable, ValueError):
-            return dict(json.loads(encryption.decrypt(self.cleaned_data["carried"])))
-        return {}
-
-    def clean(self) -> None:
-        super().clean()
-        carried = self.cleaned_data.get("carried", {})
-        given = {
-            name: self.cleaned_data[name] or carried.get(name, "")
-            for name in self.adapter.credential_fields
-            if name not in self.errors
-        }
-        if self.instance.pk and not any(given.values()):
-            return
-        self._carry(given)
-        for name, value in given.items():
-            if not value and name not in self.adapter.optional_fields:
-                self.add_error(name, gettext("This field is required."))
-        if given.get("api_key") and is_of_other_mode(self.adapter, given["api_key"]):
-            live = _("The shop is live, so it needs a key that does not start with %s.")
-            test = _("The shop is in test mode, so it needs a sandbox key, which starts with %s.")
-            self.add_error("api_key", (live if settings.LIVE else test) % self.adapter.sandbox_key_prefix)
-        if not self.instance.pk:
-            self.instance.registrar, self.instance.live = self.adapter.key, settings.LIVE
-        self.instance.credentials = given
-
-    def _carry(self, given: dict[str, str]) -> None:
-        self.data = {**dict(self.data.items()), "carried": encryption.encrypt(json.dumps(given))}
-        for name in filter(given.get, given):
-            self.fields[name].widget.attrs["placeholder"] = gettext("Kept as you entered it")
-
-
-def form_for(adapter: type[Registrar]) -> type[AccountForm]:
-    fields: dict[str, forms.Field] = {
-        name: forms.RegexField(
-            r"\A[!-~]+\Z",  # They travel in HTTP headers.
-            label=LABELS.get(name),
-            required=False,
-            strip=True,
-            max_length=2000,
-            widget=forms.PasswordInput({"autocomplete": "new-password", "class": "vTextField"}),
-            help_text=_("Optional.") if name in adapter.optional_fields else "",
-            error_messages={"invalid": _("Use Latin letters, digits and punctuation, without spaces.")},
-        )
-        for name in adapter.credential_fields
-    }
-    if "client_ip" in fields:
-        fields["client_ip"] = forms.GenericIPAddressField(
-            protocol="IPv4",
-            label=_("This server's address"),
-            required=False,
-            help_text=_("Its public IPv4 address. Add it to the API's allow-list at the registrar too."),
-        )
-    return type("AccountForm", (AccountForm,), {"adapter": adapter, **fields})
 
 
 @admin.register(RegistrarAccount)

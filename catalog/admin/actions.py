@@ -10,7 +10,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import BigIntegerField, Count, F, Func, ProtectedError, QuerySet, Sum
+from django.db.models import Count, F, ProtectedError, QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.utils.functional import Promise
 from django.utils.translation import gettext, ngettext
@@ -19,7 +19,7 @@ from django.utils.translation import gettext_lazy as _
 from catalog import bulk
 from catalog.admin.action_forms import CategoryForm, LeaseForm, LimitsForm, RepriceForm, SaleForm
 from catalog.admin.fields import show_errors
-from catalog.admin.pages import actor_of, download, page, record
+from catalog.admin.pages import actor_of, digest_of, download, page, record
 from catalog.amounts import LIMITS
 from catalog.models import Domain, Hold
 from catalog.portfolio.export import export_csv
@@ -96,15 +96,10 @@ class Confirmed:
 
 def _facts(selection: QuerySet[Domain]) -> dict[str, int]:
     """They change with the selection, and with any name's price, status or order."""
-    shown = ["id", "price_minor", "currency", "status", "hidden", *LIMITS]
-    row = Func(
-        *shown, template="hashtextextended(ROW(%(expressions)s)::text, 0)", output_field=BigIntegerField()
-    )
+    names = digest_of("price_minor", "currency", "status", "hidden", *LIMITS)
     held = Domain.objects.filter(pk__in=selection.values("pk")).held().with_hold()
     holds = Counter(held.values_list(F("hold"), flat=True))
-    return selection.aggregate(count=Count("pk"), names=Sum(row)) | {
-        hold: holds[hold] for hold in Hold.values
-    }
+    return selection.aggregate(count=Count("pk"), names=names) | {hold: holds[hold] for hold in Hold.values}
 
 
 def _reprice(domains: QuerySet[Domain], answers: dict[str, Any], actor: str) -> int:

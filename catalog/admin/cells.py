@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.html import format_html
 
-from catalog.admin.list_prices import as_typed
+from catalog.admin.list_prices import with_currency
 from catalog.claims import Claims, sales
 from catalog.models import Domain
 from catalog.states import state_of
@@ -62,7 +62,7 @@ def price_field(domain: Domain) -> str:
         '<input form="prices" type="text" name="price-{key}" value="{typed}" placeholder="On request" '
         'aria-label="Price of {name}" autocomplete="off">',
         key=domain.pk,
-        typed=as_typed(domain.price),
+        typed=with_currency(domain.price),
         name=domain,
     )
     return _with_note(field, _limits(domain))

@@ -15,7 +15,7 @@ from catalog.admin.additions import ADDITIONS, state
 from catalog.admin.forms import DomainForm
 from catalog.admin.pages import actor_of
 from catalog.editing import add_domain, change_domain
-from catalog.models import Domain, Hold, StatusReason
+from catalog.models import Domain, Hold
 from catalog.paging import FEW_ROWS, BoundedAdmin, BoundedList, ready_for_paging
 from catalog.search import matching
 
@@ -155,7 +155,7 @@ class DomainAdmin(BoundedAdmin[Domain]):
             ("In the shop", {"fields": ["description", "categories", "featured", "max_lease_months"]}),
             ("Availability", {"fields": ["state", "order", *status] if obj else status}),
         ]
-        if obj and may_edit and obj.status_reason not in (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST):
+        if obj and may_edit and not obj.is_sold_here:
             sale = ["sale_price", "sale_currency", "commission", "venue", "sold_on"]
             folded = [] if obj.status == Domain.Status.SOLD else ["collapse"]
             sections.append(("Sold elsewhere", {"fields": sale, "classes": folded}))

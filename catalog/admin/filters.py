@@ -31,7 +31,7 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text.casefold())
 
 
-class _Filter(admin.SimpleListFilter):
+class DomainFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Domain]) -> QuerySet[Domain]:
         value = self.value()
         return self.narrow(queryset, value.replace("\0", "\ufffd")) if value else queryset
@@ -44,7 +44,7 @@ class _Filter(admin.SimpleListFilter):
         raise NotImplementedError
 
 
-class StateFilter(_Filter):
+class StateFilter(DomainFilter):
     title = parameter_name = "state"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -54,7 +54,7 @@ class StateFilter(_Filter):
         return in_state(domains, State(value)) if value in State.values else domains.filter(pk=0)
 
 
-class CategoryFilter(_Filter):
+class CategoryFilter(DomainFilter):
     title = parameter_name = "category"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -64,7 +64,7 @@ class CategoryFilter(_Filter):
         return domains.filter(categories__contains=[value])
 
 
-class EndingFilter(_Filter):
+class EndingFilter(DomainFilter):
     title = parameter_name = "ending"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -74,7 +74,7 @@ class EndingFilter(_Filter):
         return domains.filter(ending=value)
 
 
-class PriceFilter(_Filter):
+class PriceFilter(DomainFilter):
     title = "price"
     parameter_name = "priced"
 
@@ -85,7 +85,7 @@ class PriceFilter(_Filter):
         return domains.filter(currency="" if value == "no" else value)
 
 
-class ExpiryFilter(_Filter):
+class ExpiryFilter(DomainFilter):
     title = "expiry"
     parameter_name = "expires"
 

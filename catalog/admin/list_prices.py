@@ -22,7 +22,7 @@ from core.money import Money
 CHANGES_TOLD = 5
 
 
-def as_typed(price: Money | None) -> str:
+def with_currency(price: Money | None) -> str:
     return f"{price.decimal:,} {price.currency}".replace(",", " ") if price else ""
 
 
@@ -77,7 +77,7 @@ def save(request: HttpRequest) -> HttpResponse:
             return redirect(back)
     # A price that changed meanwhile counts as seen once the seller has been told.
     shown = {
-        str(key): as_typed(domain.price if form.has_error(f"price-{key}") else form.seen[key])
+        str(key): with_currency(domain.price if form.has_error(f"price-{key}") else form.seen[key])
         for key, domain in form.domains.items()
     }
     return page(request, "prices", form, title="Save prices", shown=shown, back=back)

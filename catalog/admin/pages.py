@@ -9,6 +9,7 @@ from django.contrib.admin.helpers import AdminForm
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
+from django.db.models import BigIntegerField, Func, Sum
 from django.http import HttpRequest, StreamingHttpResponse
 from django.template.response import TemplateResponse
 
@@ -42,3 +43,9 @@ def record(request: HttpRequest, subject: str, message: str) -> None:
         action_flag=CHANGE,
         change_message=message,
     )
+
+
+def digest_of(*columns: str) -> Sum:
+    """An aggregate that changes with the rows, and with any of these columns in them."""
+    template = "hashtextextended(ROW(%(expressions)s)::text, 0)"
+    return Sum(Func("pk", *columns, template=template, output_field=BigIntegerField()))

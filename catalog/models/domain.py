@@ -241,6 +241,10 @@ class Domain(models.Model):
         return money_or_none(self.commission_minor, self.sale_currency)
 
     @property
+    def is_sold_here(self) -> bool:
+        return self.status_reason in (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST)
+
+    @property
     def has_public_page(self) -> bool:
         """A sold name keeps the page that it had, and gains none."""
         return self.status == self.Status.LISTED or (self.status == self.Status.SOLD and not self.hidden)

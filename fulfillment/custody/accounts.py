@@ -74,10 +74,13 @@ def _turn(account: RegistrarAccount) -> Iterator[None]:
         locks.release(subject)
 
 
+def require_shops_mode(account_name: str, *, live: bool) -> None:
+    if live != settings.LIVE:
+        raise WrongMode((Failure.LIVE_ACCOUNT if live else Failure.TEST_ACCOUNT)(account=account_name))
+
+
 def _address(account: RegistrarAccount, adapter: type[Registrar]) -> str:
-    if account.live != settings.LIVE:
-        mismatch = Failure.LIVE_ACCOUNT if account.live else Failure.TEST_ACCOUNT
-        raise WrongMode(mismatch(account=account.name))
+    require_shops_mode(account.name, live=account.live)
     if account.live:
         return adapter.live_url
     if settings.STAND_IN_URL:

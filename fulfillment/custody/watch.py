@@ -14,7 +14,7 @@ from core.outbox import lease
 from fulfillment.custody import listings
 from fulfillment.custody.listings import Custody, SyncReport, expiry_obstacle
 from fulfillment.custody.models import RegistryLook
-from fulfillment.registrars.directory import KNOWN, by_name
+from fulfillment.registrars.directory import by_key_or_name
 from fulfillment.tracking import rdap
 from fulfillment.tracking.rdap import Registration
 
@@ -98,7 +98,7 @@ def _loss(domain: Domain, before: Registration | None, now: Registration) -> str
         return StatusReason.DROPPED
     if now.barred_by in rdap.LAPSED:
         return StatusReason.FROZEN
-    named = KNOWN.get(domain.registrar) or by_name(domain.registrar)
+    named = by_key_or_name(domain.registrar)
     seller_knows = named is not None and named == rdap.brand_of(now)
     moved = before is not None and rdap.is_at_another_company(before, now)
     return StatusReason.CHANGED_REGISTRAR if moved and not seller_knows else ""

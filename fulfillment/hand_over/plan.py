@@ -8,7 +8,7 @@ from django.utils import timezone
 from catalog.models import Domain, RegistrarAccount
 from fulfillment.models import Transfer, label_of
 from fulfillment.registrars import ADAPTERS
-from fulfillment.registrars.directory import KNOWN, by_name, plain
+from fulfillment.registrars.directory import by_key_or_name, plain
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def locked_until(domain: Domain) -> date | None:
 
 
 def canonical(registrar: str) -> str:
-    known = KNOWN.get(registrar) or by_name(registrar)
+    known = by_key_or_name(registrar)
     return known.key if known else " ".join(registrar.split())
 
 

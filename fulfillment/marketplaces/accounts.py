@@ -12,7 +12,7 @@ from core import encryption, locks
 from core.bulkhead import NotCalled
 from core.outbox.errors import Later
 from core.outbox.lease import fenced
-from fulfillment.custody.accounts import WrongMode
+from fulfillment.custody.accounts import WrongMode, require_shops_mode
 from fulfillment.marketplaces.adapters import ADAPTERS
 from fulfillment.marketplaces.adapters.base import Market
 from fulfillment.marketplaces.models import Marketplace
@@ -37,9 +37,7 @@ def may_call() -> bool:
 
 def connect(marketplace: Marketplace) -> Market:
     adapter = ADAPTERS[marketplace.adapter_key]
-    if marketplace.live != settings.LIVE:
-        mismatch = Failure.LIVE_ACCOUNT if marketplace.live else Failure.TEST_ACCOUNT
-        raise WrongMode(mismatch(account=marketplace.name))
+    require_shops_mode(marketplace.name, live=marketplace.live)
     if not may_call():
         raise WrongMode(Failure.NO_TEST_SERVICE(registrar=adapter.label))
     address = adapter.live_url if settings.LIVE else f"{settings.STAND_IN_URL}/marketplaces/{adapter.key}"

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from catalog.editing import record_sale_elsewhere
-from catalog.models import Domain, StatusReason
+from catalog.models import Domain
 from catalog.status import set_status
 from core.locks import lock_row
 from core.outbox import lease
@@ -142,8 +142,7 @@ def _record(marketplace: Marketplace, domain: Domain, sale: Sale) -> None:
         marketplace=marketplace, reference=sale.reference, domain=domain
     )[1]:
         return
-    sold_here = domain.status_reason in (StatusReason.SOLD_HERE, StatusReason.SOLD_IN_TEST)
-    if sold_here or (domain.venue and not marketplace.is_venue_of(domain)):
+    if domain.is_sold_here or (domain.venue and not marketplace.is_venue_of(domain)):
         order = domain.orders.filter(holds_name=True).first()
         first = {"order": order.number, "paid": order.amount} if order else {"venue": domain.venue}
         evidence = {"name": domain.name, **first, "also_sold_at": marketplace.name, "sold_for": sale.price}

@@ -1,7 +1,7 @@
 """What the shop needs of a registrar, and the ways in which a call can fail."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
@@ -149,9 +149,6 @@ class Registrar(ABC):
     @abstractmethod
     def page(self, place: str = "") -> Page:
         """One request for a part of the list: the first, or the one that an earlier page gave as next."""
-
-    def holdings(self) -> Iterator[Holding]:
-        return iter(whole_list(self.page).values())
 
     @abstractmethod
     def nameservers(self, name: str) -> Nameservers:

@@ -98,3 +98,7 @@ def by_iana_id(iana_id: str) -> KnownRegistrar | None:
 def by_name(text: str) -> KnownRegistrar | None:
     """Whole names only: a near miss could take one company for another, and so prove a false delivery."""
     return _BY_NAME.get(plain(text))
+
+
+def by_key_or_name(text: str) -> KnownRegistrar | None:
+    return KNOWN.get(text) or by_name(text)

@@ -21,7 +21,7 @@ from whoisit.query import Query
 
 from core.bulkhead import TooSlow, calling
 from fulfillment.registrars import transport
-from fulfillment.registrars.directory import KNOWN, KnownRegistrar, by_iana_id, by_name, plain
+from fulfillment.registrars.directory import KNOWN, KnownRegistrar, by_iana_id, by_key_or_name, by_name, plain
 
 log = structlog.get_logger(__name__)
 
@@ -194,12 +194,12 @@ def without_snapshot(now: Registration, holder: str) -> Move:
 
 def would_show_arrival(now: Registration, destination: str) -> bool:
     """A reseller shows as its back end, so a move to one, or from one to its back end, may change nothing."""
-    wanted = KNOWN.get(destination) or by_name(destination)
+    wanted = by_key_or_name(destination)
     return bool(wanted and wanted.iana_ids and wanted != brand_of(now))
 
 
 def _arrival(now: Registration, destination: str) -> Move:
-    wanted = KNOWN.get(destination) or by_name(destination)
+    wanted = by_key_or_name(destination)
     if wanted is None:
         # The buyer may have named a reseller, whose names show under another company.
         matches = plain(destination) and plain(destination) == plain(now.registrar_name)

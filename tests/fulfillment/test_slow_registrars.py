@@ -12,6 +12,7 @@ from fulfillment.actions import buyer, staff
 from fulfillment.jobs import SyncCustody
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars import ADAPTERS
+from fulfillment.registrars.base import whole_list
 from fulfillment.tracking import rdap
 from orders.errors import Refusal
 from orders.models import ReviewCase
@@ -60,7 +61,7 @@ def test_no_call_is_sent_beyond_a_registrars_share(sandbox, jam, key):
     jam.begin(key)
     for call in (
         lambda: adapter.holding(NAME),
-        lambda: list(adapter.holdings()),
+        lambda: whole_list(adapter.page),
         lambda: adapter.nameservers(NAME),
         *[lambda: adapter.set_locked(NAME, False)] * adapter.locks,
         *[lambda: adapter.auth_code(NAME)] * adapter.gives_code,

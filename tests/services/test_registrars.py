@@ -8,7 +8,7 @@ import pytest
 from catalog.models import RegistrarAccount
 from fulfillment.custody import accounts
 from fulfillment.registrars import ADAPTERS
-from fulfillment.registrars.base import Nameservers, Refused, Unauthorized
+from fulfillment.registrars.base import Nameservers, Refused, Unauthorized, whole_list
 from tests.services.conftest import is_real
 from tests.services.variables import registrar_variable
 from tests.services.waiting import eventually
@@ -90,19 +90,19 @@ def test_a_name_of_ours_is_read_with_its_lock_expiry_and_a_status_that_we_know(r
 
 
 def test_the_list_agrees_with_the_reading_of_one_name(registrar, name):
-    (listed,) = (holding for holding in registrar.holdings() if holding.name == name)
+    (listed,) = (holding for holding in whole_list(registrar.page).values() if holding.name == name)
     read = registrar.holding(name)
     assert (listed.expires_on, listed.movable) == (read.expires_on, read.movable)
 
 
 @pytest.mark.parametrize("key", [key for key in ADAPTERS if key != "porkbun"])  # Its pages have one size.
 def test_small_pages_give_the_same_names_as_large_ones(registrar):
-    names = sorted(holding.name for holding in registrar.holdings())
+    names = sorted(holding.name for holding in whole_list(registrar.page).values())
     smallest = 10 if registrar.key == "namecheap" else 1
     if len(names) <= smallest:
         pytest.skip(f"The {registrar.label} account needs {smallest + 1} names to fill two pages")
     registrar.page_size = min(max(len(names) // 2, smallest), registrar.page_size)
-    assert sorted(holding.name for holding in registrar.holdings()) == names
+    assert sorted(holding.name for holding in whole_list(registrar.page).values()) == names
 
 
 def test_a_strangers_name_is_not_held(registrar):
@@ -148,7 +148,7 @@ def test_a_wrong_key_is_told_from_an_empty_account_and_a_missing_name(key, crede
     secret = [field for field, value in credentials.items() if value][-1]
     registrar = connect(key, credentials | {secret: uuid4().hex})
     with pytest.raises(Unauthorized):
-        list(registrar.holdings())
+        whole_list(registrar.page)
     with pytest.raises(Unauthorized):
         registrar.holding("example.com")
 

@@ -9,13 +9,13 @@ from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db import transaction
-from django.db.models import BigIntegerField, Count, Func, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from catalog.admin.pages import download, record
+from catalog.admin.pages import digest_of, download, record
 from catalog.models import Domain, RegistrarAccount
 from catalog.portfolio.export import export_csv
 from core.preview import SHOWN
@@ -126,9 +126,7 @@ def _sample(names: Names) -> dict[str, Any]:
 
 
 def _digest(rows: QuerySet[Any], *beside_key: str) -> int:
-    template = "hashtextextended(ROW(%(expressions)s)::text, 0)"
-    row = Func("pk", *beside_key, template=template, output_field=BigIntegerField())
-    return int(rows.aggregate(digest=Sum(row))["digest"] or 0)
+    return int(rows.aggregate(digest=digest_of(*beside_key))["digest"] or 0)
 
 
 def _is_as_shown(request: HttpRequest, facts: dict[str, int]) -> bool:

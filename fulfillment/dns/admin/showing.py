@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
 
+from catalog.admin.filters import DomainFilter
 from catalog.models import Domain, Hold
 from core.preview import preview
 from fulfillment.dns import checking, lookup, target
@@ -25,19 +26,17 @@ def page(request: HttpRequest, template: str, **context: Any) -> TemplateRespons
     return TemplateResponse(request, f"admin/dns/{template}.html", context)
 
 
-class DnsFilter(admin.SimpleListFilter):
+class DnsFilter(DomainFilter):
     title, parameter_name = "DNS", "dns"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         found = [(key, WORDS[finding]) for key, finding in FINDINGS.items()]
         return found + [(key, f"Nameservers: {label.lower()}") for key, label in State.choices]
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Domain]) -> QuerySet[Domain]:
-        if (value := self.value()) in FINDINGS:
-            return checking.found(queryset, FINDINGS[value])
-        if value in State.values:
-            return queryset.filter(pk__in=NameserverChange.objects.filter(state=value).values("pk"))
-        return queryset.filter(pk=0) if value else queryset
+    def narrow(self, domains: QuerySet[Domain], value: str) -> QuerySet[Domain]:
+        if value in FINDINGS:
+            return checking.found(domains, FINDINGS[value])
+        return domains.filter(pk__in=NameserverChange.objects.filter(state=value).values("pk"))
 
 
 def attach(domains: list[Any]) -> None:

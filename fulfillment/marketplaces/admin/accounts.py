@@ -15,7 +15,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from catalog.models import Domain
 from core.submissions.editing import CheckedAdmin
-from fulfillment.admin import form_for
+from fulfillment.account_form import form_for
 from fulfillment.marketplaces.adapters import ADAPTERS
 from fulfillment.marketplaces.adapters.base import Market, Seen
 from fulfillment.marketplaces.admin import pages, wording

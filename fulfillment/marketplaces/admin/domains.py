@@ -9,13 +9,14 @@ from django.urls import path
 from django.utils.html import format_html_join
 
 from catalog.admin.additions import ADDITIONS, Addition
+from catalog.admin.filters import DomainFilter
 from catalog.models import Domain
 from fulfillment.marketplaces.adapters.base import Seen
 from fulfillment.marketplaces.admin import pages, wording
 from fulfillment.marketplaces.models import Listing, Marketplace
 
 
-class ElsewhereFilter(admin.SimpleListFilter):
+class ElsewhereFilter(DomainFilter):
     title = "on sale elsewhere"
     parameter_name = "elsewhere"
 
@@ -23,22 +24,13 @@ class ElsewhereFilter(admin.SimpleListFilter):
         places = [(str(each.pk), each.name) for each in Marketplace.objects.all()]
         return [*places, ("none", "Nowhere else")] if places else []
 
-    def has_output(self) -> bool:
-        # Django drops a filter that has no choices, and an action would then take every name.
-        return super().has_output() or bool(self.value())
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Domain]) -> QuerySet[Domain]:
-        value, on_sale = self.value(), Listing.objects.filter(domain=OuterRef("pk"), seen=Seen.ON_SALE)
-        if not value:
-            return queryset
+    def narrow(self, domains: QuerySet[Domain], value: str) -> QuerySet[Domain]:
+        on_sale = Listing.objects.filter(domain=OuterRef("pk"), seen=Seen.ON_SALE)
         if value == "none":
-            return queryset.exclude(Exists(on_sale))
-        known = value in dict(self.lookup_choices)
-        return (
-            queryset.filter(Exists(on_sale.filter(marketplace=int(value))))
-            if known
-            else queryset.filter(pk=0)
-        )
+            return domains.exclude(Exists(on_sale))
+        if value not in dict(self.lookup_choices):
+            return domains.filter(pk=0)
+        return domains.filter(Exists(on_sale.filter(marketplace=int(value))))
 
 
 def attach(domains: list[Domain]) -> None:

@@ -50,7 +50,7 @@ def hand_over(adapter):
 def calls_of(adapter):
     calls = [
         lambda: adapter.holding(NAME),
-        lambda: list(adapter.holdings()),
+        lambda: whole_list(adapter.page),
         lambda: adapter.nameservers(NAME),
         lambda: adapter.set_nameservers(NAME, PARKING),
     ]
@@ -90,7 +90,7 @@ def test_a_lock_that_ends_during_a_day_covers_that_day():
 def test_a_name_in_another_account_is_not_held(adapter, registry):
     registry.move(NAME, adapter.key, "stranger")
     assert adapter.holding(NAME) is None
-    assert list(adapter.holdings()) == []
+    assert list(whole_list(adapter.page).values()) == []
     with pytest.raises(Refused):
         hand_over(adapter)
 
@@ -174,14 +174,14 @@ def test_nameservers_that_the_registrar_will_not_take_are_refused_with_its_reaso
 @pytest.mark.parametrize("others", [0, 19, 20])
 def test_the_list_runs_over_all_pages(adapter, fill, others):
     names = fill(others)
-    assert [holding.name for holding in adapter.holdings()] == [NAME, *names]
+    assert [holding.name for holding in whole_list(adapter.page).values()] == [NAME, *names]
 
 
 def test_a_failed_page_fails_the_list(adapter, fill, outside):
     fill(20)
     outside.faults.answer("*", "/registrars/", 500, skip=1)
     with pytest.raises(Unknown):
-        list(adapter.holdings())
+        whole_list(adapter.page)
 
 
 @those_that(lambda each: each.lists_every_name)
@@ -189,10 +189,10 @@ def test_a_name_leaving_during_the_list_never_hides_another(adapter, fill, regis
     staying = fill(20)
     outside.faults.after("*", "/registrars/", lambda: registry.lose(NAME))
     if adapter.key == "godaddy":  # Its pages follow a marker, so they do not shift.
-        assert set(staying) <= {holding.name for holding in adapter.holdings()}
+        assert set(staying) <= {holding.name for holding in whole_list(adapter.page).values()}
     else:
         with pytest.raises(Unknown):
-            list(adapter.holdings())
+            whole_list(adapter.page)
 
 
 def test_a_registrar_that_repeats_its_first_page_fails_the_list(adapter, fill, outside, answer):
@@ -200,7 +200,7 @@ def test_a_registrar_that_repeats_its_first_page_fails_the_list(adapter, fill, o
     adapter.page()
     answer(outside._act(outside.requests[0]), times=None)
     with pytest.raises(Unknown):
-        list(adapter.holdings())
+        whole_list(adapter.page)
 
 
 @given(st.lists(st.tuples(st.lists(st.sampled_from("abcdef"), max_size=3), st.integers(0, 4)), max_size=5))

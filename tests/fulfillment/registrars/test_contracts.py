@@ -9,7 +9,7 @@ import pytest
 from jsonschema import Draft4Validator, Draft202012Validator, ValidationError
 
 from fulfillment.registrars import ADAPTERS
-from fulfillment.registrars.base import Holding, Nameservers, RegistrarError, Unknown
+from fulfillment.registrars.base import Holding, Nameservers, RegistrarError, Unknown, whole_list
 from sandbox.http import Request, Response
 
 NAME = "harbor.example"
@@ -94,7 +94,7 @@ def make_every_call(adapter):
     )
     for call in (
         *(() if adapter.key == "dnsimple" else delegation),  # Our part of its specification lacks these.
-        lambda: list(adapter.holdings()),
+        lambda: whole_list(adapter.page),
         lambda: adapter.holding(NAME),
         lambda: adapter.set_locked(NAME, False),
         lambda: adapter.set_locked(NAME, True),
@@ -186,7 +186,9 @@ def test_dnsimples_recorded_replies_are_understood(adapter_for, replay):
 
 def test_a_name_that_only_has_its_dns_at_dnsimple_is_not_held(adapter_for, replay):
     replay("listDomains/success.http")
-    assert [holding.name for holding in adapter_for("dnsimple").holdings()] == ["example-alpha.com"]
+    assert [holding.name for holding in whole_list(adapter_for("dnsimple").page).values()] == [
+        "example-alpha.com"
+    ]
 
 
 @pytest.mark.parametrize("file", ["badgateway.http", "success-with-malformed-json.http"])

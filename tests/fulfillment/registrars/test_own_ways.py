@@ -13,7 +13,7 @@ from core import sql
 from core.bulkhead import NotCalled
 from core.outbox.errors import Later
 from fulfillment.custody.accounts import WrongMode, connect
-from fulfillment.registrars.base import Nameservers, RateLimited, Refused, Unauthorized, Unknown
+from fulfillment.registrars.base import Nameservers, RateLimited, Refused, Unauthorized, Unknown, whole_list
 from orders.models import ReviewCase
 from reconciliation.wording import say
 from sandbox.http import Response
@@ -140,7 +140,7 @@ def test_namecheaps_own_samples_are_understood(adapter_for, answer, sample):
         answer(Response(200, sample(command)))
         return namecheap
 
-    assert [(each.name, each.expires_on) for each in given("getList").holdings()] == [
+    assert [(each.name, each.expires_on) for each in whole_list(given("getList").page).values()] == [
         ("domain.com", date(2022, 6, 2)),
         ("domain2.net", date(2022, 6, 2)),
     ]
@@ -151,7 +151,7 @@ def test_namecheaps_own_samples_are_understood(adapter_for, answer, sample):
     given("dns_setDefault").set_nameservers(NAME, basic)
     given("setRegistrarLock").set_locked(NAME, True)
     answer(Response(200, sample("getList")))
-    assert list(adapter_for("namecheap").holdings()) == []  # They are another user's.
+    assert list(whole_list(adapter_for("namecheap").page).values()) == []  # They are another user's.
 
 
 def test_namecheaps_stand_in_invents_nothing(adapter_for, registry, outside, sample):

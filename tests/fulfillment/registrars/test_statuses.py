@@ -7,6 +7,7 @@ import pytest
 from catalog.models import Domain
 from fulfillment.custody.listings import SyncReport
 from fulfillment.custody.sync import sync_custody
+from fulfillment.registrars.base import whole_list
 from sandbox.http import Response
 from tests.fulfillment.registrars.test_contracts import Spec
 
@@ -16,7 +17,7 @@ VERDICTS = {True: "movable", False: "frozen", None: "cannot tell"}
 
 def verdict(adapter):
     """What the adapter makes of the name, which the list and the detail must agree on."""
-    listed, detail = next(adapter.holdings(), None), adapter.holding(NAME)
+    listed, detail = whole_list(adapter.page).get(NAME), adapter.holding(NAME)
     assert (listed and VERDICTS[listed.movable]) == (detail and VERDICTS[detail.movable])
     return VERDICTS[detail.movable] if detail else "not held"
 
@@ -106,7 +107,7 @@ def test_a_status_means_what_it_says(adapter_for, registry, key, status, expecte
 
 def test_godaddy_may_leave_out_any_field_but_the_name(adapter_for, answer):
     answer(Response.json([{"domain": "a.example"}, {"domain": "b.example", "status": "ACTIVE"}]))
-    assert {each.name: each.movable for each in adapter_for("godaddy").holdings()} == {
+    assert {each.name: each.movable for each in whole_list(adapter_for("godaddy").page).values()} == {
         "a.example": None,
         "b.example": True,
     }
@@ -124,7 +125,7 @@ def test_a_name_listed_twice_counts_once_wherever_a_page_ends(adapter_for, regis
     adapter.page_size = page_size
     names = [registry.register(name, "godaddy").name for name in ("a.example", NAME, "z.example")]
     registry.leave_entry(NAME, status)
-    found = [(each.name, each.movable, each.expires_on) for each in adapter.holdings()]
+    found = [(each.name, each.movable, each.expires_on) for each in whole_list(adapter.page).values()]
     assert found == [(name, True, registry[name].expires_on) for name in names]
 
 

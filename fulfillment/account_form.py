@@ -6,15 +6,13 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.conf import settings
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from catalog.models import RegistrarAccount
 from core import encryption
 from fulfillment.custody.accounts import is_of_other_mode
 from fulfillment.registrars.base import Registrar
 
-LABELS = {"account_id": _("Account ID"), "api_key": _("API key"), "api_secret": _("API secret")}
+LABELS = {"account_id": "Account ID", "api_key": "API key", "api_secret": "API secret"}
 
 
 class NameField(forms.SlugField):
@@ -30,8 +28,8 @@ class AccountForm(forms.ModelForm[RegistrarAccount]):
 
     class Meta:
         field_classes = {"name": NameField}
-        help_texts = {"name": _("A space becomes a hyphen.")}
-        error_messages = {"name": {"invalid": _("Use only Latin letters, digits, spaces and hyphens.")}}
+        help_texts = {"name": "A space becomes a hyphen."}
+        error_messages = {"name": {"invalid": "Use only Latin letters, digits, spaces and hyphens."}}
 
     def clean_carried(self) -> dict[str, str]:
         with suppress(encryption.Unreadable, ValueError):
@@ -51,10 +49,10 @@ class AccountForm(forms.ModelForm[RegistrarAccount]):
         self._carry(given)
         for name, value in given.items():
             if not value and name not in self.adapter.optional_fields:
-                self.add_error(name, gettext("This field is required."))
+                self.add_error(name, "This field is required.")
         if given.get("api_key") and is_of_other_mode(self.adapter, given["api_key"]):
-            live = _("The shop is live, so it needs a key that does not start with %s.")
-            test = _("The shop is in test mode, so it needs a sandbox key, which starts with %s.")
+            live = "The shop is live, so it needs a key that does not start with %s."
+            test = "The shop is in test mode, so it needs a sandbox key, which starts with %s."
             self.add_error("api_key", (live if settings.LIVE else test) % self.adapter.sandbox_key_prefix)
         if not self.instance.pk:
             self.instance.registrar, self.instance.live = self.adapter.key, settings.LIVE
@@ -63,7 +61,7 @@ class AccountForm(forms.ModelForm[RegistrarAccount]):
     def _carry(self, given: dict[str, str]) -> None:
         self.data = {**dict(self.data.items()), "carried": encryption.encrypt(json.dumps(given))}
         for name in filter(given.get, given):
-            self.fields[name].widget.attrs["placeholder"] = gettext("Kept as you entered it")
+            self.fields[name].widget.attrs["placeholder"] = "Kept as you entered it"
 
 
 def form_for(adapter: type[Registrar]) -> type[AccountForm]:
@@ -75,16 +73,16 @@ def form_for(adapter: type[Registrar]) -> type[AccountForm]:
             strip=True,
             max_length=2000,
             widget=forms.PasswordInput({"autocomplete": "new-password", "class": "vTextField"}),
-            help_text=_("Optional.") if name in adapter.optional_fields else "",
-            error_messages={"invalid": _("Use Latin letters, digits and punctuation, without spaces.")},
+            help_text="Optional." if name in adapter.optional_fields else "",
+            error_messages={"invalid": "Use Latin letters, digits and punctuation, without spaces."},
         )
         for name in adapter.credential_fields
     }
     if "client_ip" in fields:
         fields["client_ip"] = forms.GenericIPAddressField(
             protocol="IPv4",
-            label=_("This server's address"),
+            label="This server's address",
             required=False,
-            help_text=_("Its public IPv4 address. Add it to the API's allow-list at the registrar too."),
+            help_text="Its public IPv4 address. Add it to the API's allow-list at the registrar too.",
         )
     return type("AccountForm", (AccountForm,), {"adapter": adapter, **fields})

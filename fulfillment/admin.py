@@ -13,8 +13,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.decorators import method_decorator
 from django.utils.html import format_html
-from django.utils.translation import gettext, ngettext
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -45,28 +44,28 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
     def get_list_display(self, request: HttpRequest) -> Any:
         return [*self.list_display, *(["buttons"] if self.has_change_permission(request) else [])]
 
-    @admin.display(description=_("registrar"), ordering="registrar")
+    @admin.display(description="registrar", ordering="registrar")
     def company(self, account: RegistrarAccount) -> str:
         return ADAPTERS[account.registrar].label
 
-    @admin.display(description=_("mode"))
+    @admin.display(description="mode")
     def mode(self, account: RegistrarAccount) -> str:
-        return gettext("Live") if account.live else gettext("Test")
+        return "Live" if account.live else "Test"
 
-    @admin.display(description=_("not in the catalogue"))
+    @admin.display(description="not in the catalogue")
     def other_names(self, account: RegistrarAccount) -> str:
         count = found_names.lacking(account).count()
         label = ngettext("%d name", "%d names", count) % count
         address = reverse("admin:registrar_account_names", args=[account.pk])
         return format_html('<a href="{}">{}</a>', address, label) if count else "-"
 
-    @admin.display(description=_("transfer protection"))
+    @admin.display(description="transfer protection")
     def protected_names(self, account: RegistrarAccount) -> str:
         count = Domain.objects.protected().filter(account=account).count()
         context = {"account": account, "count": count}
         return render_to_string("admin/fulfillment/protected_names.html", context) if count else "-"
 
-    @admin.display(description=_("actions"))
+    @admin.display(description="actions")
     def buttons(self, account: RegistrarAccount) -> str:
         return render_to_string("admin/fulfillment/account_buttons.html", {"account": account})
 
@@ -79,14 +78,12 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
             return [about]
         adapter = _adapter(request, obj)
         if obj:
-            note = _(
-                "They are stored and cannot be shown. Leave them empty to keep them, or enter all again."
-            )
+            note = "They are stored and cannot be shown. Leave them empty to keep them, or enter all again."
         elif settings.LIVE:
-            note = _("They are stored encrypted and never shown again.")
+            note = "They are stored encrypted and never shown again."
         else:
-            note = _("The shop is in test mode, so enter test credentials. They are never shown again.")
-        title = gettext("Credentials for %s") % adapter.label
+            note = "The shop is in test mode, so enter test credentials. They are never shown again."
+        title = f"Credentials for {adapter.label}"
         return [about, (title, {"fields": [*adapter.credential_fields, "carried"], "description": note})]
 
     def get_form(
@@ -106,7 +103,7 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
             (key, adapter.label, (adapter.locks, adapter.gives_code, adapter.pushes))
             for key, adapter in sorted(ADAPTERS.items())
         ]
-        context = {"title": _("Add registrar account"), "opts": self.opts, "choices": choices}
+        context = {"title": "Add registrar account", "opts": self.opts, "choices": choices}
         template = "admin/fulfillment/choose_registrar.html"
         return TemplateResponse(request, template, self.admin_site.each_context(request) | context)
 
@@ -132,20 +129,18 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
         try:
             check_connection(account)
         except (NotCalled, NotSent, RateLimited, Unknown) as error:
-            text = _("Account %(name)s could not be tested. %(why)s Try again in a few minutes.")
-            messages.warning(request, text % {"name": account, "why": error})
+            text = f"Account {account} could not be tested. {error} Try again in a few minutes."
+            messages.warning(request, text)
         except RegistrarError as error:
-            messages.error(
-                request, _("Account %(name)s does not work. %(why)s") % {"name": account, "why": error}
-            )
+            messages.error(request, f"Account {account} does not work. {error}")
         else:
-            messages.success(request, _("Account %s works: its list of names can be read.") % account)
+            messages.success(request, f"Account {account} works: its list of names can be read.")
         return redirect(ACCOUNT_LIST)
 
     def sync_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         self._changeable(request, pk)
         SyncCustody().enqueue(f"staff:{uuid4()}")
-        messages.success(request, _("A sync of all accounts is queued. Reload this page to see its result."))
+        messages.success(request, "A sync of all accounts is queued. Reload this page to see its result.")
         return redirect(ACCOUNT_LIST)
 
     def names_view(self, request: HttpRequest, pk: int) -> HttpResponse:
@@ -161,7 +156,7 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
             return self._add_names(request, account)
         names = found_names.lacking(account)
         context = {
-            "title": _("Names in %s that the catalogue lacks") % account,
+            "title": f"Names in {account} that the catalogue lacks",
             "opts": self.opts,
             "account": account,
             "names": names[:NAMES_SHOWN],
@@ -175,14 +170,14 @@ class RegistrarAccountAdmin(CheckedAdmin[RegistrarAccount]):
         try:
             count = found_names.add_unlisted(account, int(request.POST.get("count", "")))
         except (found_names.ListHasChanged, ValueError):
-            messages.warning(request, _("Nothing was added, because the list has changed. Look at it again."))
+            messages.warning(request, "Nothing was added, because the list has changed. Look at it again.")
             return redirect(request.path)
         if count:
             text = ngettext("%d name was added, unlisted.", "%d names were added, unlisted.", count) % count
             self.log_change(request, account, text)
             messages.success(request, text)
         else:
-            messages.info(request, _("The catalogue already has these names."))
+            messages.info(request, "The catalogue already has these names.")
         unlisted = f"?account__id__exact={account.pk}&status__exact={Domain.Status.UNLISTED}"
         return redirect(reverse("admin:catalog_domain_changelist") + unlisted)
 

@@ -2,7 +2,6 @@ import pgtrigger
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 from catalog.models import RegistrarAccount
 from fulfillment.custody import models as custody_models  # noqa: F401  Django looks for models only here.
@@ -15,24 +14,24 @@ class Transfer(models.Model):
     """The hand-over of one order's name. It exists once the release gate has passed."""
 
     class Stage(models.TextChoices):
-        DESTINATION = "destination", _("Waiting for the buyer to say where")
-        PREPARING = "preparing", _("Preparing")
-        READY = "ready", _("Code ready")
-        PUSHING = "pushing", _("Sending the push")
-        RELEASED = "released", _("Released to the buyer")
-        COMPLETE = "complete", _("Complete")
-        WITHDRAWING = "withdrawing", _("Being taken back")
-        WITHDRAWN = "withdrawn", _("Withdrawn")
+        DESTINATION = "destination", "Waiting for the buyer to say where"
+        PREPARING = "preparing", "Preparing"
+        READY = "ready", "Code ready"
+        PUSHING = "pushing", "Sending the push"
+        RELEASED = "released", "Released to the buyer"
+        COMPLETE = "complete", "Complete"
+        WITHDRAWING = "withdrawing", "Being taken back"
+        WITHDRAWN = "withdrawn", "Withdrawn"
 
     class Way(models.TextChoices):
-        CODE = "code", _("Transfer code")
-        PUSH = "push", _("Push to an account")
+        CODE = "code", "Transfer code"
+        PUSH = "push", "Push to an account"
 
     class Proof(models.TextChoices):
-        RDAP = "rdap", _("The registry's public record shows the name at the buyer's registrar")
-        REGISTRAR = "registrar", _("The registrar shows that the push was accepted")
-        BUYER = "buyer", _("The buyer confirmed having the name")
-        STAFF = "staff", _("The seller's staff confirmed the transfer")
+        RDAP = "rdap", "The registry's public record shows the name at the buyer's registrar"
+        REGISTRAR = "registrar", "The registrar shows that the push was accepted"
+        BUYER = "buyer", "The buyer confirmed having the name"
+        STAFF = "staff", "The seller's staff confirmed the transfer"
 
     order = models.OneToOneField(Order, models.PROTECT, related_name="transfer")
     # Passed the gate with nobody's approval, and so counts against the daily cap.

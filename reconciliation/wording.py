@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from fulfillment.dns.models import Hindrance
 from fulfillment.leases.custody import Trouble
 from fulfillment.models import Step, Transfer
@@ -40,7 +38,7 @@ def say(value: object) -> str:
 
 
 def say_status(status: object) -> str:
-    return _("unknown to Stripe") if status == UNKNOWN_TO_STRIPE else say(status)
+    return "unknown to Stripe" if status == UNKNOWN_TO_STRIPE else say(status)
 
 
 _WORDS_FOR: dict[str, Callable[[Any], object]] = {

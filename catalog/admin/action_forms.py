@@ -4,8 +4,6 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from catalog.admin.fields import (
     COMMISSION_HELP,
@@ -23,23 +21,23 @@ from seller.lease_terms import longest_term
 
 
 class RepriceForm(forms.Form):
-    price = amount_field(_("New price"))
+    price = amount_field("New price")
     currency = currency_field()
     percent = forms.DecimalField(
-        label=_("Or change by percent"),
-        help_text=_("-10 takes a tenth off. Results are rounded to whole units of each name's currency."),
+        label="Or change by percent",
+        help_text="-10 takes a tenth off. Results are rounded to whole units of each name's currency.",
         min_value=-90,
         max_value=900,
         decimal_places=2,
         required=False,
     )
-    on_request = forms.BooleanField(label=_("Or show “price on request”"), required=False)
+    on_request = forms.BooleanField(label="Or show “price on request”", required=False)
 
     def clean(self) -> dict[str, Any]:
         cleaned = self.cleaned_data
         cleaned["price"] = money_in(cleaned, "price")
         if not self.errors and sum(bool(cleaned[field]) for field in ("price", "percent", "on_request")) != 1:
-            raise ValidationError(gettext("Choose exactly one of the three."))
+            raise ValidationError("Choose exactly one of the three.")
         return cleaned
 
 

@@ -12,9 +12,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, F, ProtectedError, QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.utils.functional import Promise
-from django.utils.translation import gettext, ngettext
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from catalog import bulk
 from catalog.admin.action_forms import CategoryForm, LeaseForm, LimitsForm, RepriceForm, SaleForm
@@ -32,8 +30,8 @@ SAMPLE_SIZE = 10
 @dataclass(frozen=True)
 class Confirmed:
     name: str
-    short_description: Promise
-    explanation: Promise
+    short_description: str
+    explanation: str
     change: Callable[[QuerySet[Domain], dict[str, Any], str], int]
     form: type[forms.Form] = forms.Form
     allowed_permissions: tuple[str, ...] = ("change",)
@@ -52,9 +50,7 @@ class Confirmed:
             except ValidationError as error:
                 show_errors(form, error)
             except ProtectedError:
-                messages.error(
-                    request, gettext("Other records refer to some of these names. Unlist them instead.")
-                )
+                messages.error(request, "Other records refer to some of these names. Unlist them instead.")
             if not form.errors:
                 return None
         facts = _facts(selection)
@@ -78,7 +74,7 @@ class Confirmed:
         facts = _facts(domains)
         count = facts["count"]
         if changed_since(request.POST["seen"], facts):
-            messages.error(request, gettext("These names changed after you saw them, so nothing was done."))
+            messages.error(request, "These names changed after you saw them, so nothing was done.")
             return
         subject = ", ".join(domains.values_list("name", flat=True)[:SAMPLE_SIZE])
         changed = self.change(domains, answers, actor_of(request))
@@ -90,7 +86,7 @@ class Confirmed:
             " ".join([result, *(f"{key}={value}" for key, value in answers.items() if value)]),
         )
         if changed < count:
-            result += " " + gettext("Left as they were: %s.") % f"{count - changed:,}"
+            result += f" Left as they were: {count - changed:,}."
         messages.add_message(request, messages.SUCCESS if changed == count else messages.WARNING, result)
 
 
@@ -108,7 +104,7 @@ def _reprice(domains: QuerySet[Domain], answers: dict[str, Any], actor: str) -> 
     return bulk.set_price(domains, answers["price"], actor)
 
 
-@admin.action(description=_("Export as CSV"), permissions=["view"])
+@admin.action(description="Export as CSV", permissions=["view"])
 def export(_admin: object, request: HttpRequest, selection: QuerySet[Domain]) -> StreamingHttpResponse:
     with_secrets = request.user.has_perm("catalog.change_domain")
     return download(export_csv(selection, with_secrets=with_secrets), "domains.csv")
@@ -117,20 +113,20 @@ def export(_admin: object, request: HttpRequest, selection: QuerySet[Domain]) ->
 ACTIONS: list[Any] = [
     Confirmed(
         "list",
-        _("List for sale"),
-        _("Unlisted names go on sale. Sold and withheld names stay so, but are listed if they come back."),
+        "List for sale",
+        "Unlisted names go on sale. Sold and withheld names stay so, but are listed if they come back.",
         lambda domains, _answers, actor: change_status(domains, Wish.LIST, actor),
     ),
     Confirmed(
         "unlist",
-        _("Unlist"),
-        _("The names leave the shop, and a sold one loses its page. Orders already placed go ahead."),
+        "Unlist",
+        "The names leave the shop, and a sold one loses its page. Orders already placed go ahead.",
         lambda domains, _answers, actor: change_status(domains, Wish.UNLIST, actor),
     ),
     Confirmed(
         "reprice",
-        _("Reprice"),
-        _(
+        "Reprice",
+        (
             "Orders already placed keep their price. Sold names are left as they are. So are those whose "
             "minimum offer or floor would be above the new price, or in another currency."
         ),
@@ -139,8 +135,8 @@ ACTIONS: list[Any] = [
     ),
     Confirmed(
         "limit",
-        _("Set minimum offer and floor"),
-        _(
+        "Set minimum offer and floor",
+        (
             "A name is left as it is if it is sold, is priced in another currency, has no price to take a "
             "share of, or would have its minimum above its floor or either above its price."
         ),
@@ -149,41 +145,41 @@ ACTIONS: list[Any] = [
     ),
     Confirmed(
         "lease",
-        _("Set the longest lease"),
-        _("Leases that are already ordered keep their schedule."),
+        "Set the longest lease",
+        "Leases that are already ordered keep their schedule.",
         lambda domains, answers, _actor: bulk.set_longest_lease(domains, answers["months"]),
         LeaseForm,
     ),
     Confirmed(
         "feature",
-        _("Feature"),
-        _("The shop shows featured names first, while they are listed."),
+        "Feature",
+        "The shop shows featured names first, while they are listed.",
         lambda domains, _answers, _actor: bulk.set_featured(domains, True),
     ),
     Confirmed(
         "unfeature",
-        _("Stop featuring"),
-        _("Their status stays as it is."),
+        "Stop featuring",
+        "Their status stays as it is.",
         lambda domains, _answers, _actor: bulk.set_featured(domains, False),
     ),
     Confirmed(
         "add_category",
-        _("Add to a category"),
-        _("Names that are in it already, or in five others, are left as they are."),
+        "Add to a category",
+        "Names that are in it already, or in five others, are left as they are.",
         lambda domains, answers, _actor: bulk.add_category(domains, answers["category"]),
         CategoryForm,
     ),
     Confirmed(
         "remove_category",
-        _("Remove from a category"),
-        _("A category leaves the shop with its last listed name."),
+        "Remove from a category",
+        "A category leaves the shop with its last listed name.",
         lambda domains, answers, _actor: bulk.remove_category(domains, answers["category"]),
         CategoryForm,
     ),
     Confirmed(
         "mark_sold",
-        _("Mark as sold elsewhere"),
-        _(
+        "Mark as sold elsewhere",
+        (
             "Offers and unpaid orders end at once, and a bank debit that is processing gets a case when "
             "it arrives. Names that are paid for are left as they are."
         ),
@@ -193,8 +189,8 @@ ACTIONS: list[Any] = [
     export,
     Confirmed(
         "remove",
-        _("Delete"),
-        _("This cannot be undone. Sold, withheld, ordered and asked-about names are kept."),
+        "Delete",
+        "This cannot be undone. Sold, withheld, ordered and asked-about names are kept.",
         lambda domains, _answers, _actor: bulk.remove(domains),
         allowed_permissions=("delete",),
     ),

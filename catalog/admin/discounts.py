@@ -1,8 +1,6 @@
 from django.contrib import admin
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from catalog.admin.forms import DiscountForm
 from catalog.claims import sales
@@ -25,13 +23,13 @@ class DiscountCodeAdmin(BoundedAdmin[DiscountCode]):
         uses = in_use.values("discount").annotate(uses=Count("*")).values("uses")
         return super().get_queryset(request).annotate(uses=Subquery(uses))
 
-    @admin.display(description=_("discount"))
+    @admin.display(description="discount")
     def discount(self, code: DiscountCode) -> str:
         return str(code.amount_off or f"{code.percent_off}%")
 
-    @admin.display(description=_("uses"))
+    @admin.display(description="uses")
     def used(self, code: DiscountCode) -> str:
         uses = getattr(code, "uses", None) or 0
         if code.max_uses is None:
             return str(uses)
-        return gettext("%(uses)d of %(limit)d") % {"uses": uses, "limit": code.max_uses}
+        return f"{uses} of {code.max_uses}"

@@ -2,8 +2,6 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from catalog.admin.fields import (
     COMMISSION_HELP,
@@ -39,13 +37,13 @@ class DomainForm(forms.ModelForm[Domain]):
     sale_currency = currency_field("Leave empty if it is the price's.")
     commission = amount_field("Commission", COMMISSION_HELP)
     still_mine = forms.BooleanField(
-        label=_("I have checked that this name is mine to sell"),
-        help_text=_("Needed to change the status of a sold or withheld name."),
+        label="I have checked that this name is mine to sell",
+        help_text="Needed to change the status of a sold or withheld name.",
         required=False,
     )
     stop_sale = forms.BooleanField(
-        label=_("Stop the sale to the buyer who has paid"),
-        help_text=_("Needed to withhold it or mark it as sold. Putting the status back lets the sale go on."),
+        label="Stop the sale to the buyer who has paid",
+        help_text="Needed to withhold it or mark it as sold. Putting the status back lets the sale go on.",
         required=False,
     )
 
@@ -117,9 +115,9 @@ class DomainForm(forms.ModelForm[Domain]):
 
 
 class DiscountForm(forms.ModelForm[DiscountCode]):
-    percent_off = forms.IntegerField(label=_("Percent off"), min_value=1, max_value=99, required=False)
-    amount_off = amount_field(_("Or amount off"))
-    currency = currency_field(_("The code applies only to prices in it. A percentage needs none."))
+    percent_off = forms.IntegerField(label="Percent off", min_value=1, max_value=99, required=False)
+    amount_off = amount_field("Or amount off")
+    currency = currency_field("The code applies only to prices in it. A percentage needs none.")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -130,7 +128,7 @@ class DiscountForm(forms.ModelForm[DiscountCode]):
         cleaned = self.cleaned_data
         amount = money_in(cleaned, "amount_off")
         if "percent_off" in cleaned and bool(amount) == bool(cleaned["percent_off"]):
-            raise ValidationError(gettext("Give either a percentage or an amount."))
+            raise ValidationError("Give either a percentage or an amount.")
         self.instance.amount_off_minor = amount.minor if amount else None
         if amount:
             cleaned["currency"] = amount.currency

@@ -2,8 +2,6 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from catalog.admin.fields import currency_field
 from catalog.models import RegistrarAccount
@@ -18,28 +16,28 @@ MOST_COLUMNS = 200
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        label=_("CSV or XLSX file"),
-        help_text=_("The shop does not keep the file, so it is sent anew for each preview."),
+        label="CSV or XLSX file",
+        help_text="The shop does not keep the file, so it is sent anew for each preview.",
         max_length=255,
     )
-    currency = currency_field(_("For prices where the file names none, or says only $."))
+    currency = currency_field("For prices where the file names none, or says only $.")
     account = forms.ModelChoiceField(
         RegistrarAccount.objects.all(),
-        label=_("Registrar account"),
-        help_text=_("For rows that name none. Without one, new names are handed over manually."),
+        label="Registrar account",
+        help_text="For rows that name none. Without one, new names are handed over manually.",
         empty_label="—",
         required=False,
     )
     decimal_mark = forms.ChoiceField(
-        label=_("Decimal mark"),
-        help_text=_("Needed only for prices such as 1.500 or 1,500, if no other row settles them."),
-        choices=[("", "—"), (".", _("Point: 1,500.00")), (",", _("Comma: 1.500,00"))],
+        label="Decimal mark",
+        help_text="Needed only for prices such as 1.500 or 1,500, if no other row settles them.",
+        choices=[("", "—"), (".", "Point: 1,500.00"), (",", "Comma: 1.500,00")],
         required=False,
     )
     date_order = forms.ChoiceField(
-        label=_("Date order"),
-        help_text=_("Needed only for dates such as 02/04/2027, if no other row settles them."),
-        choices=[("", "—"), ("dmy", _("Day first")), ("mdy", _("Month first"))],
+        label="Date order",
+        help_text="Needed only for dates such as 02/04/2027, if no other row settles them.",
+        choices=[("", "—"), ("dmy", "Day first"), ("mdy", "Month first")],
         required=False,
     )
 
@@ -91,11 +89,11 @@ def word_menus(words: Sequence[Word]) -> forms.Form:
 def _menu(label: str, key: str, answers: Mapping[str, Any], now: str, is_chosen: bool) -> forms.ChoiceField:
     """Its first entry leaves the matter to the shop, and says what the shop made of it."""
     if is_chosen:
-        first = gettext("Automatic")
+        first = "Automatic"
     elif now:
-        first = gettext("%s (automatic)") % answers.get(now, now)
+        first = f"{answers.get(now, now)} (automatic)"
     else:
-        first = gettext("Unknown: its rows are skipped")
+        first = "Unknown: its rows are skipped"
     choices = [("", first), *((f"{key}={answer}", text) for answer, text in answers.items())]
     return forms.ChoiceField(
         label=label, choices=choices, initial=f"{key}={now}" if is_chosen else "", required=False

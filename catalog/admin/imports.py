@@ -14,7 +14,6 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from catalog.admin.import_forms import UploadForm, column_menus, word_menus
 from catalog.admin.pages import actor_of, download, page, record
@@ -66,7 +65,7 @@ def _ask(request: HttpRequest, form: UploadForm, columns: Sequence[Column] = ())
         request,
         "upload",
         form,
-        title=_("Import names"),
+        title="Import names",
         column_menus=column_menus(columns or chosen),
         word_menus=word_menus([Word(word, meaning, True) for word, meaning in options.statuses.items()]),
         max_megabytes=tables.MAX_BYTES // tables.MEGABYTE,
@@ -89,8 +88,8 @@ def preview(request: HttpRequest, pk: int) -> HttpResponseBase:
         rows = ((line.row, line.name.unicode, line.outcome, detail(line)) for line in plan.lines)
         return download(as_csv(chain([("row", "name", "outcome", "detail")], rows)), "import-report.csv")
     counts = plan.counts
-    headings = {Outcome.SKIPPED: _("Will be skipped"), Outcome.CHANGED: _("Will be changed")}
-    headings |= {Outcome.ADDED: _("Will be added"), Outcome.UNCHANGED: _("Already up to date")}
+    headings = {Outcome.SKIPPED: "Will be skipped", Outcome.CHANGED: "Will be changed"}
+    headings |= {Outcome.ADDED: "Will be added", Outcome.UNCHANGED: "Already up to date"}
     sections = [
         {
             "heading": heading,
@@ -105,7 +104,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponseBase:
         request,
         "preview",
         UploadForm.showing(plan.options),
-        title=_("Preview of %s") % stored.file_name,
+        title=f"Preview of {stored.file_name}",
         notes=plan.notes,
         column_menus=column_menus(plan.columns),
         word_menus=word_menus(plan.words),
@@ -126,12 +125,10 @@ def _confirm(request: HttpRequest, stored: QuerySet[Upload], file_name: str, pla
     except StalePlan as error:
         messages.error(request, str(error))
         return redirect("admin:catalog_domain_import")
-    messages.success(
-        request, _("Imported %(file)s: %(summary)s.") % {"file": file_name, "summary": summary(plan)}
-    )
+    messages.success(request, f"Imported {file_name}: {summary(plan)}.")
     return redirect("admin:catalog_domain_changelist")
 
 
 def _gone(request: HttpRequest) -> HttpResponse:
-    messages.warning(request, _("That preview has been imported already, was replaced, or has expired."))
+    messages.warning(request, "That preview has been imported already, was replaced, or has expired.")
     return redirect("admin:catalog_domain_changelist")

@@ -2,8 +2,6 @@
 
 import re
 
-from django.utils.translation import gettext as _
-
 from catalog.portfolio.columns import Column, Layout
 from catalog.portfolio.tables import Cell
 from catalog.portfolio.words import plain
@@ -29,13 +27,12 @@ def why_misaligned(cells: list[Cell], layout: Layout, separator: str) -> str:
         if len(cells) > width or (layout.has_headings and not layout.columns[index + 1].heading):
             overflows = True
         elif not _are_two_values(pair, layout.columns[index + 1]):
-            message = _(
-                "“%(pair)s” may be one price, split at its comma. If so, put it in quotation marks. "
-                "If not, write the price as %(price)s.00."
+            return (
+                f"“{pair['number']}” may be one price, split at its comma. If so, put it in quotation marks. "
+                f"If not, write the price as {cells[index]}.00."
             )
-            return message % {"pair": pair["number"], "price": cells[index]}
     if overflows:
-        return _("The row has more cells than the header. Quote any value with a comma in it.")
+        return "The row has more cells than the header. Quote any value with a comma in it."
     return ""
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from catalog.models import Domain, RegistrarAccount
 from catalog.portfolio.plan import (
@@ -37,7 +36,7 @@ class StalePlan(Exception):
     """The catalogue is no longer as the plan found it."""
 
     def __init__(self, what: str) -> None:
-        super().__init__(_("Nothing was imported: %s changed in the meantime. Import the file again.") % what)
+        super().__init__(f"Nothing was imported: {what} changed in the meantime. Import the file again.")
 
 
 def apply_plan(plan: Plan, actor: str, progress: Progress = lambda done, total: None) -> None:
@@ -60,7 +59,7 @@ def apply_plan(plan: Plan, actor: str, progress: Progress = lambda done, total: 
                 cursor.execute("DROP TABLE incoming")
                 _change_statuses(changed, actor)
     except IntegrityError as error:
-        raise StalePlan(_("the catalogue")) from error
+        raise StalePlan("the catalogue") from error
     if total >= BATCH:
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE catalog_domain")  # search chooses its method from the statistics
@@ -101,7 +100,7 @@ def _copy(lines: Iterable[Line], table: str) -> None:
     ):
         for line in lines:
             if line.after.account not in account_ids:
-                raise StalePlan(_("the account %s") % line.after.account)
+                raise StalePlan(f"the account {line.after.account}")
             reason = reason_for(line.after.status, line.status_reason)
             values: list[object] = list(line.after)
             values[_ACCOUNT] = account_ids[line.after.account]

@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.utils.translation import gettext as _
-
 from catalog.portfolio.headings import HEADINGS, IGNORE, SALE_HEADINGS, currency_in, is_secret, spelling
 from catalog.portfolio.tables import FileError
 from catalog.portfolio.words import plain
@@ -27,7 +25,7 @@ class Column(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.heading or _("Column %d") % self.number
+        return self.heading or f"Column {self.number}"
 
 
 class ColumnError(FileError):
@@ -116,17 +114,17 @@ def make_layout(columns: list[Column], choices: Mapping[str, str]) -> Layout:
 def _objection(columns: list[Column], choices: Mapping[str, str]) -> str:
     present = {key for column in columns for key in (plain(column.heading), str(column.number))}
     if missing := [key for key in choices if plain(key) not in present]:
-        return _("The file has no column “%s”.") % missing[0]
+        return f"The file has no column “{missing[0]}”."
     if secret := [column for column in columns if column.field != IGNORE and is_secret(column.heading)]:
-        return _("The column “%s” holds secret codes, which are never imported.") % secret[0].label
+        return f"The column “{secret[0].label}” holds secret codes, which are never imported."
     if all(column.field != "domain" for column in columns):
-        return _("No column is headed “Domain” and holds names. Say which column has them.")
+        return "No column is headed “Domain” and holds names. Say which column has them."
     prices = [column for column in columns if column.field == "price"]
     if len({currency_in(column.heading) for column in prices}) > 1:
-        return _("The file has price columns in several currencies. Say which one is the price.")
+        return "The file has price columns in several currencies. Say which one is the price."
     others = {spelling(column.heading) for column in columns if not column.is_chosen} - _PRICE_OR_SWITCH
     if any(map(_may_be_a_switch, prices)) and not others.isdisjoint(HEADINGS["price"]):
-        return _("Either “%s” or another column could be the price. Say which one is.") % prices[0].label
+        return f"Either “{prices[0].label}” or another column could be the price. Say which one is."
     return ""
 
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from datetime import date
 from functools import cached_property, lru_cache
 
-from django.utils.translation import gettext as _
-
 from catalog.portfolio.dates import AmbiguousDate, DateError, order_in, parse_date, separator_in
 from catalog.portfolio.header_row import Portfolio
 from catalog.portfolio.tables import Cell
@@ -33,10 +31,10 @@ class Conventions:
     @property
     def notes(self) -> list[str]:
         sentences = {
-            "dmy": _("Dates were read with the day first, as row %d has it."),
-            "mdy": _("Dates were read with the month first, as row %d has it."),
-            ".": _("Prices were read with a decimal point, as row %d has it."),
-            ",": _("Prices were read with a decimal comma, as row %d has it."),
+            "dmy": "Dates were read with the day first, as row %d has it.",
+            "mdy": "Dates were read with the month first, as row %d has it.",
+            ".": "Prices were read with a decimal point, as row %d has it.",
+            ",": "Prices were read with a decimal comma, as row %d has it.",
         }
         return [sentences[way] % row for way, row in sorted(self._settled)]
 
@@ -58,7 +56,7 @@ class Conventions:
             if self._decimal_mark:
                 raise
             if len(self._marks) != 1:
-                message = _(
+                message = (
                     "“%(text)s” is ambiguous. Write %(plain)s if that is meant, "
                     "or import with a decimal mark."
                 )
@@ -108,4 +106,4 @@ def _contradiction(evidence: Evidence) -> str:
     if not evidence:
         return ""
     one, other = evidence.values()
-    return " " + _("Rows %(one)d and %(other)d are written in opposite ways.") % {"one": one, "other": other}
+    return f" Rows {one} and {other} are written in opposite ways."

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import partial
 
 import chardet
-from django.utils.translation import gettext as _
 
 from catalog.portfolio.tables import MAX_BYTES, MAX_ROWS, Cell, FileError, Table, too_many_rows
 
@@ -36,14 +35,14 @@ def _decode(data: bytes, stated: str) -> tuple[str, str]:
         )["encoding"]
     )
     if not encoding:
-        raise FileError(_("This is not a text file. Save the list as XLSX or CSV."))
+        raise FileError("This is not a text file. Save the list as XLSX or CSV.")
     try:
         text = data.decode(encoding)
     except (UnicodeError, LookupError) as error:
-        raise FileError(_("The file cannot be read as text (%s). Save it as UTF-8.") % error) from error
+        raise FileError(f"The file cannot be read as text ({error}). Save it as UTF-8.") from error
     if stated or encoding in _UNICODE:
         return text, ""
-    return text, _("The file is not UTF-8 and was read as %s. Check any accented names.") % encoding
+    return text, f"The file is not UTF-8 and was read as {encoding}. Check any accented names."
 
 
 def _records(text: str, separator: str) -> Iterator[list[Cell]]:
@@ -55,14 +54,11 @@ def _records(text: str, separator: str) -> Iterator[list[Cell]]:
             yield [cell.strip() for cell in record]
             line = reader.line_num + 1
     except csv.Error as error:
-        raise FileError(
-            _("Line %(line)d cannot be read (%(error)s). Check its quotation marks.")
-            % {"line": line, "error": error}
-        ) from error
+        raise FileError(f"Line {line} cannot be read ({error}). Check its quotation marks.") from error
 
 
 def _lines(text: str) -> Iterator[str]:
     for match in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text):
         if match.end() - match.start() > MAX_LINE_LENGTH:
-            raise FileError(_("A line is longer than %s characters.") % f"{MAX_LINE_LENGTH:,}")
+            raise FileError(f"A line is longer than {MAX_LINE_LENGTH:,} characters.")
         yield match[0]

@@ -5,8 +5,6 @@ from contextlib import suppress
 from datetime import date, datetime
 from functools import lru_cache
 
-from django.utils.translation import gettext as _
-
 _TIME = re.compile(r"(?:T|,? )[0-9]{1,2}:[0-9]{2}.*")
 _COMPACT = re.compile(r"^([0-9]{4})([0-9]{2})([0-9]{2})$")
 _SEPARATORS = re.compile(r"[-/., ]+")
@@ -32,9 +30,9 @@ def parse_date(text: str, order: str = "") -> date:
         return min(readings)
     shown = " ".join(text[:_LONGEST].split())
     if not order and _readings(parts, _ORDERED["dmy"] + _ORDERED["mdy"]):
-        message = _("The date “%s” is ambiguous. Write it like 2027-04-02, or state the order.")
-        raise AmbiguousDate(message % shown)
-    raise DateError(_("“%s” is not a date. Write it like 2027-04-02.") % shown)
+        message = f"The date “{shown}” is ambiguous. Write it like 2027-04-02, or state the order."
+        raise AmbiguousDate(message)
+    raise DateError(f"“{shown}” is not a date. Write it like 2027-04-02.")
 
 
 @lru_cache(maxsize=8192)

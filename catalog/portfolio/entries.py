@@ -5,8 +5,6 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from catalog.models import MAX_DESCRIPTION, MAX_REGISTRAR, StatusReason
 from catalog.names import Name, parse_name
 from catalog.portfolio.alignment import why_misaligned
@@ -50,8 +48,7 @@ def parse_choice(text: str, allowed: Collection[str]) -> tuple[str, str]:
     """One of `Options.columns` or `Options.statuses`, from text such as Precio=price."""
     subject, _sign, answer = (part.strip() for part in text.rpartition("="))
     if not subject or answer.lower() not in allowed:
-        message = _("“%(text)s” must be a word, then =, then one of: %(allowed)s.")
-        raise ValueError(message % {"text": text[:100], "allowed": ", ".join(allowed)})
+        raise ValueError(f"“{text[:100]}” must be a word, then =, then one of: {', '.join(allowed)}.")
     return subject, answer.lower()
 
 
@@ -86,17 +83,14 @@ class EntryReader:
         for field, limit in _TEXT_LIMITS.items():
             if field in text:
                 if len(text[field]) > limit:
-                    raise RowError(
-                        _("The %(field)s is longer than %(limit)d characters.")
-                        % {"field": field, "limit": limit}
-                    )
+                    raise RowError(f"The {field} is longer than {limit} characters.")
                 stated[field] = unguard(text[field].replace("\0", ""))
         for field in DATE_FIELDS:
             if field in text and plain(text[field]) not in BLANKS:
                 stated[field] = self.conventions.date(text[field]).isoformat()
         if account := unguard(text.get("account", self.options.account)):
             if account not in self.accounts:
-                raise RowError(_("There is no registrar account named “%s”. Add it first.") % account[:50])
+                raise RowError(f"There is no registrar account named “{account[:50]}”. Add it first.")
             stated["account"] = account
         if why := text.get("status_reason") or _reason_in_old_export(text):
             stated["status_reason"] = why
@@ -113,16 +107,16 @@ class EntryReader:
             if (cell := cells[index]) == "":
                 continue
             if (first := row.setdefault(field, cell)) is not cell and _folded(first) != _folded(cell):
-                raise RowError(_("The columns headed “%s” disagree.") % self.layout.columns[index].label)
+                raise RowError(f"The columns headed “{self.layout.columns[index].label}” disagree.")
         return row
 
     def _name(self, text: dict[str, str]) -> Name:
         if "domain" not in text:
-            raise RowError(_("The row has no domain name."))
+            raise RowError("The row has no domain name.")
         name = parse_name(text["domain"], allow_reserved=not self.live)
         other = text.get("punycode", "")
         if "." in other and parse_name(other, allow_reserved=not self.live) != name:
-            raise RowError(_("The row also spells the name %s, which is another domain.") % other)
+            raise RowError(f"The row also spells the name {other}, which is another domain.")
         return name
 
     def _price(self, cell: Cell, text: dict[str, str]) -> dict[str, Any]:
@@ -134,15 +128,14 @@ class EntryReader:
         if word in BLANKS or said_for_a_price(cell) or not (buy_now in YES or _BUY_NOW.match(buy_now)):
             return {}
         if word == "1" and self.layout.price_may_be_a_switch:
-            raise RowError(_("“1” may mean yes. If it is the price, head its column “Buy Now Price”."))
+            raise RowError("“1” may mean yes. If it is the price, head its column “Buy Now Price”.")
         signs = signs_of(cell)
         stated = (*signs, text.get("currency", ""), self.layout.price_currency)
         try:
             price = self.conventions.price(cell, stated, self.options.currency)
         except PriceError as error:
             if signs:
-                cause = _("The cell's format shows “%s”.") % " ".join(signs)
-                raise RowError(f"{cause} {error}") from error
+                raise RowError(f"The cell's format shows “{' '.join(signs)}”. {error}") from error
             raise
         return {"price_minor": price.minor, "currency": price.currency} if price else {}
 

@@ -7,8 +7,6 @@ from itertools import islice
 from statistics import mode
 from typing import NamedTuple
 
-from django.utils.translation import gettext as _
-
 from catalog.portfolio.columns import Column, Layout, make_layout, read_columns
 from catalog.portfolio.headings import IGNORE
 from catalog.portfolio.tables import Cell, FileError, Table
@@ -61,7 +59,7 @@ def find_portfolio(tables: Iterable[Table], choices: Mapping[str, str]) -> Portf
     if failure:
         raise failure
     if best is None:
-        raise FileError(_("No column is headed “Domain”. Add a header row, such as: domain,price,currency"))
+        raise FileError("No column is headed “Domain”. Add a header row, such as: domain,price,currency")
     table, found = best
     return Portfolio(table, make_layout(found.columns, choices), found.header)
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 
 from babel.numbers import is_currency as is_iso_code
-from django.utils.translation import gettext_lazy as _
 
 from catalog.portfolio import words
 from catalog.portfolio.words import either, plain, spellings
@@ -12,37 +11,37 @@ from catalog.prices import is_currency
 
 IGNORE = "ignore"
 FIELDS = {
-    "domain": _("Domain name"),
-    "price": _("Price"),
-    "currency": _("Currency"),
-    "status": _("Status"),
-    "for_sale": _("For sale: yes or no"),
-    "active": _("Active: yes or no"),
-    "hidden": _("Not for sale: yes or no"),
-    "sold": _("Sold: yes or no"),
-    "description": _("Description"),
-    "categories": _("Categories"),
-    "featured": _("Featured: yes or no"),
-    "min_offer": _("Minimum offer"),
-    "floor": _("Floor price"),
-    "max_lease_months": _("Longest lease, in months"),
-    "cost": _("Cost"),
-    "cost_currency": _("Currency of the cost"),
-    "bought_on": _("Purchase date"),
-    "sale_price": _("Sold for"),
-    "commission": _("Commission on the sale"),
-    "sale_currency": _("Currency of the sale"),
-    "venue": _("Where it was sold"),
-    "sale_date": _("Date of the sale"),
-    "expires_on": _("Expiry date"),
-    "transfer_locked_until": _("End of the transfer lock"),
-    "registrar": _("Registrar"),
-    "account": _("Registrar account"),
-    "status_note": _("Status note"),
-    "status_reason": _("Status reason"),
-    "buy_now": _("Price is Buy Now: yes or no"),
-    "punycode": _("The name's other spelling"),
-    IGNORE: _("Not read"),
+    "domain": "Domain name",
+    "price": "Price",
+    "currency": "Currency",
+    "status": "Status",
+    "for_sale": "For sale: yes or no",
+    "active": "Active: yes or no",
+    "hidden": "Not for sale: yes or no",
+    "sold": "Sold: yes or no",
+    "description": "Description",
+    "categories": "Categories",
+    "featured": "Featured: yes or no",
+    "min_offer": "Minimum offer",
+    "floor": "Floor price",
+    "max_lease_months": "Longest lease, in months",
+    "cost": "Cost",
+    "cost_currency": "Currency of the cost",
+    "bought_on": "Purchase date",
+    "sale_price": "Sold for",
+    "commission": "Commission on the sale",
+    "sale_currency": "Currency of the sale",
+    "venue": "Where it was sold",
+    "sale_date": "Date of the sale",
+    "expires_on": "Expiry date",
+    "transfer_locked_until": "End of the transfer lock",
+    "registrar": "Registrar",
+    "account": "Registrar account",
+    "status_note": "Status note",
+    "status_reason": "Status reason",
+    "buy_now": "Price is Buy Now: yes or no",
+    "punycode": "The name's other spelling",
+    IGNORE: "Not read",
 }
 
 SALE_DATES = either("sold date, date sold, sold on, sold at")

@@ -10,7 +10,6 @@ from typing import IO, Any, NamedTuple
 
 from django.conf import settings
 from django.db.models import F, Func, QuerySet, TextChoices, TextField, Value
-from django.utils.translation import gettext, gettext_lazy
 
 from catalog.amounts import LIMITS, AmountError, amounts_after
 from catalog.availability import end_of_margin
@@ -36,10 +35,10 @@ Progress = Callable[[int, int], object]
 
 
 class Outcome(TextChoices):
-    ADDED = "added", gettext_lazy("added")
-    CHANGED = "changed", gettext_lazy("changed")
-    UNCHANGED = "unchanged", gettext_lazy("unchanged")
-    SKIPPED = "skipped", gettext_lazy("skipped")
+    ADDED = "added", "added"
+    CHANGED = "changed", "changed"
+    UNCHANGED = "unchanged", "unchanged"
+    SKIPPED = "skipped", "skipped"
 
 
 class DomainValues(NamedTuple):
@@ -127,7 +126,7 @@ class _Entry(NamedTuple):
 def make_plan(file: IO[bytes], options: Options, progress: Progress = lambda done, total: None) -> Plan:
     accounts = set(RegistrarAccount.objects.values_list("name", flat=True))
     if options.account and options.account not in accounts:
-        raise FileError(gettext("There is no registrar account named “%s”.") % options.account)
+        raise FileError(f"There is no registrar account named “{options.account}”.")
     portfolio = find_portfolio(read_tables(file, options.encoding), options.columns)
     reader = EntryReader(portfolio, options, accounts, live=settings.LIVE)
     entries, lines = _read(reader, lambda done: progress(done, portfolio.table.size))
@@ -148,7 +147,7 @@ def make_plan(file: IO[bytes], options: Options, progress: Progress = lambda don
                 remarks += [(entry.row, remark) for remark in extras.remarks[:1]]
             lines.append(line)
     if not lines:
-        raise FileError(gettext("The file has a header but no names."))
+        raise FileError("The file has a header but no names.")
     lines.sort(key=lambda line: line.row)
     return Plan(
         lines,
@@ -166,9 +165,9 @@ def _notes(reader: EntryReader, remarks: list[tuple[int, str]]) -> Iterator[str]
     if remarks:
         yield f"Rows with a value left out: {len(remarks):,}. In row {remarks[0][0]}: {remarks[0][1]}"
     if "price" not in reader.layout.indexes:
-        yield gettext("No price column was found, so new names are “price on request”.")
+        yield "No price column was found, so new names are “price on request”."
     if ignored := reader.layout.ignored:
-        yield gettext("Columns not read: %s.") % ", ".join(label[:40] for label in ignored)
+        yield f"Columns not read: {', '.join(label[:40] for label in ignored)}."
 
 
 def _expiry_note(lines: list[Line]) -> Iterator[str]:
@@ -212,9 +211,9 @@ def _sold_here(existing: dict[str, DomainValues]) -> set[str]:
 def objection_of(hold: str | None, before: DomainValues, after: DomainValues) -> str:
     """Why the order that holds the name forbids the change. Its price is sealed and cannot be touched."""
     if hold and before.account != after.account:
-        return gettext("An order or an accepted offer holds this name, so its account cannot change.")
+        return "An order or an accepted offer holds this name, so its account cannot change."
     if hold == Hold.PAID and after.status not in (before.status, *Domain.ON_OFFER):
-        return gettext("A buyer has paid for this name here. Only its own page can stop that sale.")
+        return "A buyer has paid for this name here. Only its own page can stop that sale."
     return ""
 
 
@@ -234,15 +233,12 @@ def _read(reader: EntryReader, progress: Callable[[int], object]) -> tuple[list[
     entries = []
     for first, *repeats in by_name.values():
         if differing := next((entry for entry in repeats if entry.stated != first.stated), None):
-            reason = gettext("Rows %(one)d and %(other)d disagree about this name. Keep one.")
-            reason %= {"one": first.row, "other": differing.row}
+            reason = f"Rows {first.row} and {differing.row} disagree about this name. Keep one."
             skipped += [Line(entry.row, entry.name, Outcome.SKIPPED, reason) for entry in [first, *repeats]]
             continue
         entries.append(first)
         for entry in repeats:
-            skipped.append(
-                Line(entry.row, entry.name, Outcome.SKIPPED, gettext("Repeats row %d.") % first.row)
-            )
+            skipped.append(Line(entry.row, entry.name, Outcome.SKIPPED, f"Repeats row {first.row}."))
     return entries, skipped
 
 
@@ -257,13 +253,13 @@ def _compare(entry: _Entry, before: DomainValues | None, hold: str | None) -> Li
     if before.status == Domain.Status.WITHHELD and after.status != Domain.Status.SOLD:
         hidden = _WISHES.get(stated.get("status", ""), after.hidden)
         after = after._replace(status=before.status, status_note=before.status_note, hidden=hidden)
-        reason = gettext("It stays withheld.")
+        reason = "It stays withheld."
     if after == before:
         return Line(row, name, Outcome.UNCHANGED, reason)
     if objection := objection_of(hold, before, after):
         return Line(row, name, Outcome.SKIPPED, objection)
     if hold == Hold.RESERVED and before.status in Domain.ON_OFFER and after.status not in Domain.ON_OFFER:
-        reason = gettext("Its unpaid order or accepted offer is cancelled.")
+        reason = "Its unpaid order or accepted offer is cancelled."
     if after.status != before.status and "status_note" not in stated:
         after = after._replace(status_note="")  # it explained the old status
     return Line(row, name, Outcome.CHANGED, reason, before, after)

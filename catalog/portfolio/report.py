@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.utils.text import Truncator
-from django.utils.translation import gettext as _
 
 from catalog.models import Domain
 from catalog.portfolio.plan import DomainValues, Line, Outcome, Plan
@@ -69,14 +68,14 @@ def _value(listing: DomainValues, field: str) -> Any:
 
 def _price(listing: DomainValues) -> str:
     # Plain digits and the code, so that no one has to wonder about a separator or a dollar sign.
-    return f"{price.decimal} {price.currency}" if (price := listing.price) else _("price on request")
+    return f"{price.decimal} {price.currency}" if (price := listing.price) else "price on request"
 
 
 def _short(value: str | int | None) -> str:
     if isinstance(value, bool):
-        return _("yes") if value else _("no")
+        return "yes" if value else "no"
     if isinstance(value, int):
         return str(value)
     if not value:
-        return _("none")
+        return "none"
     return value if len(value) <= 60 else Truncator(value).chars(60)

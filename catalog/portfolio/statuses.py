@@ -5,9 +5,6 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
-
 from catalog.models import Domain
 from catalog.portfolio import words
 from catalog.portfolio.columns import Column, Layout
@@ -19,10 +16,10 @@ LISTED, UNLISTED = Domain.Status.LISTED.value, Domain.Status.UNLISTED.value
 WITHHELD, SOLD = Domain.Status.WITHHELD.value, Domain.Status.SOLD.value
 UNCHANGED = "unchanged"
 MEANINGS = {
-    LISTED: gettext_lazy("On sale"),
-    UNLISTED: gettext_lazy("Not on sale"),
-    SOLD: gettext_lazy("Sold"),
-    UNCHANGED: gettext_lazy("No change; a new name goes on sale"),
+    LISTED: "On sale",
+    UNLISTED: "Not on sale",
+    SOLD: "Sold",
+    UNCHANGED: "No change; a new name goes on sale",
 }
 """What a seller can say that a word means."""
 IF_NEW = "status_if_new"
@@ -99,14 +96,13 @@ class StatusReader:
         ]
         for column, text, meaning in said:
             if not meaning:
-                message = _("“%(word)s” under “%(column)s” is unknown. Say what it means.")
-                raise UnknownWord(message % {"word": text[:50], "column": column.label})
+                raise UnknownWord(f"“{text[:50]}” under “{column.label}” is unknown. Say what it means.")
         meanings = {meaning for _column, _text, meaning in said} | set(in_prices)
         status = next((each for each in _STRICTEST_FIRST if each in meanings), UNCHANGED)
         if status == _GONE:
             text = next(text for _column, text, meaning in said if meaning == _GONE)
             word = " ".join(text.replace("\0", "").lower().split())[:50]
-            return {"status": UNLISTED, "status_note": _("An imported file gave its status as “%s”.") % word}
+            return {"status": UNLISTED, "status_note": f"An imported file gave its status as “{word}”."}
         if status in (WITHHELD, SOLD) and UNLISTED in meanings:
             return {"status": status, "hidden": True}
         if status == _UNSAID:

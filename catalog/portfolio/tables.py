@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.utils.translation import gettext as _
-
 MEGABYTE = 1_000_000
 MAX_BYTES = 200 * MEGABYTE
 MAX_ROWS = 1_000_000
@@ -29,4 +27,4 @@ class Table:
 
 
 def too_many_rows() -> FileError:
-    return FileError(_("The file has more than %s rows. Split it.") % f"{MAX_ROWS:,}")
+    return FileError(f"The file has more than {MAX_ROWS:,} rows. Split it.")

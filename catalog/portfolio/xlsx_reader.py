@@ -9,7 +9,6 @@ from decimal import Decimal
 from functools import partial
 from xml.parsers import expat
 
-from django.utils.translation import gettext as _
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -45,10 +44,10 @@ def read_xlsx(data: bytes) -> Iterator[Table]:
         for name in names:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.end:
-                note = _("Only the sheet “%s” was read.") % name if len(names) > 1 else ""
+                note = f"Only the sheet “{name}” was read." if len(names) > 1 else ""
                 yield Table(partial(_rows, sheet, signs[name]), sheet.end[0] + 1, note)
     except _DAMAGE as error:
-        raise FileError(_("This is not a readable XLSX file (%s).") % error) from error
+        raise FileError(f"This is not a readable XLSX file ({error}).") from error
 
 
 def _rows(sheet: CalamineSheet, changes: SignChanges) -> Iterator[list[Cell]]:
@@ -77,10 +76,10 @@ def _survey(data: bytes) -> dict[str, SignChanges]:
     """Checks the limits, and on the same pass finds each sheet's currency signs, which calamine drops."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            raise FileError(_("This archive is not an XLSX file. Save the list as XLSX or CSV."))
+            raise FileError("This archive is not an XLSX file. Save the list as XLSX or CSV.")
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise FileError(
-                _("The file unpacks to more than %d MB. Save it as CSV.") % (MAX_UNPACKED_BYTES // MEGABYTE)
+                f"The file unpacks to more than {MAX_UNPACKED_BYTES // MEGABYTE} MB. Save it as CSV."
             )
         styles: dict[str, Signs] = {}
         for part in archive.infolist():
@@ -100,7 +99,7 @@ def _measure(archive: zipfile.ZipFile, part: zipfile.ZipInfo, styles: Mapping[st
     except expat.ExpatError as error:
         # Pictures are not XML. But a damaged sheet cannot be measured, and calamine loads it under any name.
         if part.filename.endswith(".xml") or b"sheetData" in archive.read(part):
-            raise FileError(_("This is not a readable XLSX file (%s).") % error) from error
+            raise FileError(f"This is not a readable XLSX file ({error}).") from error
     return extent.changes
 
 
@@ -119,7 +118,7 @@ class _Extent:
     def see(self, tag: str, attributes: dict[str, str]) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise FileError(_("The file's XML is nested more than %d deep. Save it as CSV.") % MAX_NESTING)
+            raise FileError(f"The file's XML is nested more than {MAX_NESTING} deep. Save it as CSV.")
         match tag.rpartition(":")[2]:
             case "row":
                 number = attributes.get("r", "")[:10]
@@ -138,9 +137,9 @@ class _Extent:
 
     def _grow(self) -> None:
         if self.row < self.height and self.styles:
-            raise FileError(_("A sheet's rows are stored out of order. Save it again as XLSX or CSV."))
+            raise FileError("A sheet's rows are stored out of order. Save it again as XLSX or CSV.")
         self.height, self.width = max(self.height, self.row), max(self.width, self.column)
         if self.height > MAX_ROWS:
             raise too_many_rows()
         if self.height * self.width > MAX_CELLS:
-            raise FileError(_("A sheet spans more than %s cells. Save it as CSV.") % f"{MAX_CELLS:,}")
+            raise FileError(f"A sheet spans more than {MAX_CELLS:,} cells. Save it as CSV.")

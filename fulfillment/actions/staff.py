@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from catalog.models import Domain, RegistrarAccount
 from fulfillment.actions.buyer import in_stage, refuse_if_locked, refusing_if_unreachable, set_destination
@@ -61,17 +60,17 @@ def may_supply_code(about: Matter) -> None:
     case_for(about, Reason.MANUAL_TRANSFER)
     transfer = _transfer_in(about, Stage.PREPARING, way=Way.CODE)
     if is_shared(transfer.account, transfer.way) and unlocking.is_locked_again(transfer):
-        raise Refusal(_("The shop has locked the name again. It unlocks it as soon as the order can go on."))
+        raise Refusal("The shop has locked the name again. It unlocks it as soon as the order can go on.")
 
 
 def supply_code(decision: Decision, code: str) -> None:
     """The buyer passes the gate to see it. A test card never buys a real name, so test mode swaps it."""
     with resolving_for_order(decision, may_supply_code, Resolution.CODE_SUPPLIED) as order:
         transfer, code = in_stage(order, Stage.PREPARING), code.strip()
-        require(code, _("Enter the code."))
+        require(code, "Enter the code.")
         with refusing_if_unreachable():
             is_old = recalled_codes.is_among(code, recalled_codes.of_earlier_buyers(transfer))
-        require(not is_old, _("An earlier buyer has seen this code. Change it at the registrar first."))
+        require(not is_old, "An earlier buyer has seen this code. Change it at the registrar first.")
         value = code if settings.LIVE else f"TEST-{secrets.token_hex(6)}"
         preparing.store_code(transfer, AuthCode(value), decision.cause)
 
@@ -79,10 +78,10 @@ def supply_code(decision: Decision, code: str) -> None:
 def may_clear_push(about: Matter) -> None:
     case_for(about, Reason.MANUAL_TRANSFER)
     transfer = _transfer_in(about, Stage.PREPARING, way=Way.PUSH)
-    require(not is_cleared_to_push(transfer), _("Somebody is already cleared. The timeline says who."))
-    require(not is_paused(), _("Releases are paused, so do not push. Resume them on the home page first."))
+    require(not is_cleared_to_push(transfer), "Somebody is already cleared. The timeline says who.")
+    require(not is_paused(), "Releases are paused, so do not push. Resume them on the home page first.")
     is_stopped = any(case.is_open and case.blocking for case in order_of(about).cases.all())
-    require(not is_stopped, _("Another case stops this order, so do not push."))
+    require(not is_stopped, "Another case stops this order, so do not push.")
 
 
 def clear_push(decision: Decision) -> None:
@@ -100,12 +99,12 @@ def clear_push(decision: Decision) -> None:
             timeline.record(order, decision.cause, Entry.CLEARED_TO_PUSH, recipient=transfer.recipient)
             return
     why = {
-        Gate.PAUSED: _("Releases are paused."),
-        Gate.STALE: _("Stripe answered too slowly. Try again."),
-        Gate.UNSURE: _("A marketplace that may have sold the name does not answer. See its case."),
-        Gate.SHUT: _("The order's cases or its refund say why."),
+        Gate.PAUSED: "Releases are paused.",
+        Gate.STALE: "Stripe answered too slowly. Try again.",
+        Gate.UNSURE: "A marketplace that may have sold the name does not answer. See its case.",
+        Gate.SHUT: "The order's cases or its refund say why.",
     }
-    raise Refusal(f"{_('The name may not be released yet, so do not push.')} {why[gate]}")
+    raise Refusal(f"The name may not be released yet, so do not push. {why[gate]}")
 
 
 def may_confirm_push(about: Matter) -> None:
@@ -113,9 +112,7 @@ def may_confirm_push(about: Matter) -> None:
         _transfer_in(about, Stage.PUSHING)
     else:
         transfer = _transfer_in(about, Stage.PREPARING, way=Way.PUSH)
-        require(
-            is_cleared_to_push(transfer), _("There is no clearance, or it has lapsed. Get clearance first.")
-        )
+        require(is_cleared_to_push(transfer), "There is no clearance, or it has lapsed. Get clearance first.")
 
 
 def confirm_push(decision: Decision) -> None:
@@ -151,11 +148,15 @@ def may_confirm_recall(about: Matter) -> None:
     case_for(about, Reason.RECALL)
     transfer = _transfer_in(about, Stage.WITHDRAWING)
     if transfer.way == Way.CODE and proof.awaits_an_answer(transfer):
-        text = _("The registry does not answer, so a transfer may be pending.")
-        raise Refusal(f"{text} {_('After a day without an answer, your word is enough.')}")
+        raise Refusal(
+            "The registry does not answer, so a transfer may be pending. "
+            "After a day without an answer, your word is enough."
+        )
     if transfer.move_pending and not transfer.unanswered_since:
-        text = _("The registry shows a pending transfer. Reject it at the registrar first.")
-        raise Refusal(f"{text} {_('The shop looks again within the hour.')}")
+        raise Refusal(
+            "The registry shows a pending transfer. Reject it at the registrar first. "
+            "The shop looks again within the hour."
+        )
 
 
 def confirm_recall(decision: Decision) -> None:
@@ -169,9 +170,11 @@ def confirm_recall(decision: Decision) -> None:
             has_same_code = recalled_codes.registrar_still_has(seen, [seen.recalled_code])
     with resolving_for_order(decision, may_confirm_recall, Resolution.NAME_SAFE) as order:
         if has_left and order.domain.status != Domain.Status.SOLD:
-            text = _("The name has left. If the buyer has it, confirm the transfer complete.")
-            raise Refusal(f"{text} {_('If somebody else has it, first mark it as sold elsewhere.')}")
-        require(not has_same_code, _("The registrar still has the code that the buyer saw. Change it first."))
+            raise Refusal(
+                "The name has left. If the buyer has it, confirm the transfer complete. "
+                "If somebody else has it, first mark it as sold elsewhere."
+            )
+        require(not has_same_code, "The registrar still has the code that the buyer saw. Change it first.")
         transfer = in_stage(order, Stage.WITHDRAWING)
         push.rule_out(transfer)
         withdrawal.finish(transfer, decision.cause)
@@ -194,9 +197,7 @@ def may_correct_destination(about: Matter) -> None:
         about, Reason.TRANSFER_PROBLEM, Reason.WRONG_DESTINATION, Reason.NAME_UNAVAILABLE, Reason.BUYER_SILENT
     )
     transfer = _transfer_in(about, *_BEFORE_THE_END)
-    require(
-        transfer.exposed_at is None or transfer.way == Way.CODE, _("The name was already released by push.")
-    )
+    require(transfer.exposed_at is None or transfer.way == Way.CODE, "The name was already released by push.")
     require_no_refund(about)
 
 
@@ -216,7 +217,7 @@ def correct_destination(decision: Decision, registrar: str, recipient: str = "")
 def _expect_arrival_at(transfer: Transfer, destination: str, cause: Cause) -> None:
     """A code works at any registrar, so after it is shown only what counts as arrival changes."""
     if Transfer.Way.PUSH in (transfer.way, way_between(transfer.holder, destination)) or not destination:
-        raise Refusal(_("The name was already released, so the way that it travels cannot change."))
+        raise Refusal("The name was already released, so the way that it travels cannot change.")
     transfer.destination = destination
     transfer.revision += 1
     transfer.save()

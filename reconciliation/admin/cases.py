@@ -9,7 +9,6 @@ from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from orders.models import ReviewCase
@@ -33,17 +32,17 @@ def deadline_of(case: ReviewCase) -> str:
     if not case.is_open:
         return case.get_resolution_display()
     if case.due_at < now:
-        return badge(_("%s overdue") % _roughly(now - case.due_at), "bad")
-    return _("due in %s") % _roughly(case.due_at - now)
+        return badge(f"{_roughly(now - case.due_at)} overdue", "bad")
+    return f"due in {_roughly(case.due_at - now)}"
 
 
 def _roughly(span: timedelta) -> str:
     """To the nearest unit. Django rounds down, and would call 47 hours a day and 13 days a week."""
     minutes, hours, days = (round(span / timedelta(**{unit: 1})) for unit in ("minutes", "hours", "days"))
     if hours >= 48:
-        return _("%d days") % days
+        return f"{days} days"
     if minutes >= 120:
-        return _("%d hours") % hours
+        return f"{hours} hours"
     return ngettext("%d minute", "%d minutes", minutes) % minutes
 
 
@@ -56,11 +55,11 @@ def _next_after(case: ReviewCase) -> ReviewCase | None:
 
 
 class ShowFilter(MenuFilter):
-    title, parameter_name = _("Show"), "show"
+    title, parameter_name = "Show", "show"
 
     def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, Any]]:
         self.shown = _shown(request)
-        return [("open", _("Open")), ("overdue", _("Overdue")), ("closed", _("Closed")), ("all", _("All"))]
+        return [("open", "Open"), ("overdue", "Overdue"), ("closed", "Closed"), ("all", "All")]
 
     def value(self) -> str:
         return self.shown
@@ -77,7 +76,7 @@ class ShowFilter(MenuFilter):
 
 
 class UrgencyFilter(MenuFilter):
-    title, parameter_name = _("Urgency"), "urgency"
+    title, parameter_name = "Urgency", "urgency"
 
     def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, Any]]:
         return [(urgency.name.lower(), urgency.label) for urgency in Urgency]
@@ -88,7 +87,7 @@ class UrgencyFilter(MenuFilter):
 
 
 class ReasonFilter(MenuFilter):
-    title, parameter_name = _("Reason"), "reason"
+    title, parameter_name = "Reason", "reason"
 
     def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, Any]]:
         return sorted(Reason.choices, key=lambda choice: str(choice[1]))
@@ -98,10 +97,10 @@ class ReasonFilter(MenuFilter):
 
 
 class AssigneeFilter(MenuFilter):
-    title, parameter_name = _("Assignee"), "assigned"
+    title, parameter_name = "Assignee", "assigned"
 
     def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, Any]]:
-        return [("me", _("Me")), ("nobody", _("Nobody"))]
+        return [("me", "Me"), ("nobody", "Nobody")]
 
     def queryset(self, request: HttpRequest, queryset: Cases) -> Cases:
         if not self.value():
@@ -111,7 +110,7 @@ class AssigneeFilter(MenuFilter):
 
 @admin.register(ReviewCase)
 class ReviewCaseAdmin(RecordAdmin[ReviewCase]):
-    title, when_empty = _("Needs review"), _("Nothing needs review.")
+    title, when_empty = "Needs review", "Nothing needs review."
     list_display = ("what", "how_urgent", "concerns", "money", "age", "deadline", "who")
     list_filter = (ShowFilter, UrgencyFilter, ReasonFilter, AssigneeFilter)
     search_fields = ("subject",)
@@ -134,35 +133,35 @@ class ReviewCaseAdmin(RecordAdmin[ReviewCase]):
             "next_case": _next_after(record),
         }
 
-    @admin.display(description=_("Reason"))
+    @admin.display(description="Reason")
     def what(self, case: ReviewCase) -> str:
         reason = link(case, case.get_reason_display())
-        return two_lines(reason, _("Stops the order")) if case.blocking and case.is_open else reason
+        return two_lines(reason, "Stops the order") if case.blocking and case.is_open else reason
 
-    @admin.display(description=_("Urgency"))
+    @admin.display(description="Urgency")
     def how_urgent(self, case: ReviewCase) -> str:
         if not case.is_open:
-            return badge(_("Closed"), "closed")
+            return badge("Closed", "closed")
         return badge(Urgency(case.urgency).label, f"urgency-{case.urgency}")
 
-    @admin.display(description=_("About"))
+    @admin.display(description="About")
     def concerns(self, case: ReviewCase) -> str:
         if case.order:
             return two_lines(case.order.domain.display_name, case.order.number)
-        return two_lines(case.evidence.get("name") or _("No order"), case.subject)
+        return two_lines(case.evidence.get("name") or "No order", case.subject)
 
-    @admin.display(description=_("Amount"))
+    @admin.display(description="Amount")
     def money(self, case: ReviewCase) -> str:
         return str(case.amount or "")
 
-    @admin.display(description=_("Age"))
+    @admin.display(description="Age")
     def age(self, case: ReviewCase) -> str:
-        return _("%s old") % _roughly(timezone.now() - case.opened_at)
+        return f"{_roughly(timezone.now() - case.opened_at)} old"
 
-    @admin.display(description=_("Deadline"))
+    @admin.display(description="Deadline")
     def deadline(self, case: ReviewCase) -> str:
         return deadline_of(case)
 
-    @admin.display(description=_("Assignee"))
+    @admin.display(description="Assignee")
     def who(self, case: ReviewCase) -> str:
-        return str(case.assignee or _("unassigned"))
+        return str(case.assignee or "unassigned")

@@ -12,8 +12,6 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.decorators import method_decorator
-from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 
 from core.outbox.errors import Outage
@@ -44,7 +42,7 @@ class OpenAction:
 class RecordAdmin(ReadOnlyAdmin[Record]):
     """A list with the one search, and a page of actions."""
 
-    search_help_text = gettext_lazy("Name, e-mail, registrar, order number or Stripe id")
+    search_help_text = "Name, e-mail, registrar, order number or Stripe id"
 
     def matching(self, matches: Matches) -> Q:
         raise NotImplementedError
@@ -68,9 +66,9 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
         except Refusal as refusal:
             messages.error(request, _explained(refusal, action, self._dossier(pk)))
         except (Outage, StripeRefused) as error:
-            messages.error(request, _("Stripe could not be asked, so nothing was decided. %s") % error)
+            messages.error(request, f"Stripe could not be asked, so nothing was decided. {error}")
         except OperationalError:
-            messages.error(request, _("The record was busy. See how it stands now, then try again."))
+            messages.error(request, "The record was busy. See how it stands now, then try again.")
         return self._show(request, pk, retry=action)
 
     def _dossier(self, pk: int) -> Dossier:
@@ -87,12 +85,12 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
             action.precondition(dossier)
         form = action.form(dossier, request.POST)
         if not form.is_valid():
-            messages.error(request, _("Nothing was done. Please correct the form below."))
+            messages.error(request, "Nothing was done. Please correct the form below.")
             return self._show(request, pk, retry=action)
         decision = replace(decision, note=form.cleaned_data.get("note", ""))
         sent = Submission(decision, form.cleaned_data, key_of(request) or uuid4())
         if action.needs_confirmation and "confirmed" not in request.POST:
-            context = {"title": _("Confirm the refund"), "dossier": dossier, "form": form, "sent": sent}
+            context = {"title": "Confirm the refund", "dossier": dossier, "form": form, "sent": sent}
             return self.page(
                 request, "confirm_refund", context | {"effect": refund_effect(dossier, sent.data)}
             )
@@ -143,11 +141,8 @@ class RecordAdmin(ReadOnlyAdmin[Record]):
 def _explained(refusal: Refusal, action: Action, dossier: Dossier) -> str:
     text = str(refusal)
     if isinstance(refusal, Unfit):
-        text = _("“%s” is not possible as things stand now.") % action.label
+        text = f"“{action.label}” is not possible as things stand now."
     latest = next((entry for entry in dossier.timeline if entry.role == entry.Role.STAFF), None)
     if latest and isinstance(refusal, Unfit | Stale):
-        text += " " + _("The last step by %(who)s was: %(what)s.") % {
-            "who": who_of(latest),
-            "what": what_of(latest),
-        }
+        text += f" The last step by {who_of(latest)} was: {what_of(latest)}."
     return text

@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from django.utils.html import format_html_join
-from django.utils.translation import gettext_lazy as _
 
 from payments.models import Dispute, Payment
 from reconciliation.admin.comparison import status_of
@@ -24,10 +23,10 @@ Payments = QuerySet[Payment]
 
 
 class KindFilter(MenuFilter):
-    title, parameter_name = _("Show"), "show"
+    title, parameter_name = "Show", "show"
 
     def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, Any]]:
-        return [("disputed", _("Disputed")), ("no_order", _("Without an order"))]
+        return [("disputed", "Disputed"), ("no_order", "Without an order")]
 
     def queryset(self, request: HttpRequest, queryset: Payments) -> Payments:
         if self.value() == "disputed":
@@ -37,7 +36,7 @@ class KindFilter(MenuFilter):
 
 @admin.register(Payment)
 class PaymentAdmin(RecordAdmin[Payment]):
-    title, when_empty = _("Payments"), _("No payment has arrived yet.")
+    title, when_empty = "Payments", "No payment has arrived yet."
     list_display = ("what", "status_badge", "concerns", "money", "recorded")
     list_filter = (KindFilter,)
     ordering = ("-id",)
@@ -59,7 +58,7 @@ class PaymentAdmin(RecordAdmin[Payment]):
         dispute = get_object_or_404(Dispute.objects.select_related("payment"), pk=dispute_id)
         dossier = Dossier.of(dispute.payment)
         context = {
-            "title": _("Evidence for dispute %s") % dispute.pk,
+            "title": f"Evidence for dispute {dispute.pk}",
             "dispute": dispute,
             "payment": dispute.payment,
             "dossier": dossier,
@@ -76,31 +75,31 @@ class PaymentAdmin(RecordAdmin[Payment]):
         return self.page(request, "dispute_evidence", context)
 
     def about(self, record: Payment) -> dict[str, Any]:
-        return {"title": _("Payment of %s") % record.amount}
+        return {"title": f"Payment of {record.amount}"}
 
-    @admin.display(description=_("Payment"))
+    @admin.display(description="Payment")
     def what(self, payment: Payment) -> str:
         return link(payment, payment.payment_id)
 
-    @admin.display(description=_("Status"))
+    @admin.display(description="Status")
     def status_badge(self, payment: Payment) -> str:
         badges = [badge(status_of(payment), "good" if payment.accepted else "")]
         if refunded := payment.refunded_minor:
-            badges.append(badge(_("Refunded") if refunded >= payment.amount_minor else _("Partly refunded")))
+            badges.append(badge("Refunded" if refunded >= payment.amount_minor else "Partly refunded"))
         if any(dispute.is_open for dispute in payment.disputes.all()):
-            badges.append(badge(_("Disputed"), "bad"))
+            badges.append(badge("Disputed", "bad"))
         elif any(dispute.is_charged_back for dispute in payment.disputes.all()):
-            badges.append(badge(_("Charged back"), "bad"))
+            badges.append(badge("Charged back", "bad"))
         return format_html_join(" ", "{}", ([each] for each in badges))
 
-    @admin.display(description=_("About"))
+    @admin.display(description="About")
     def concerns(self, payment: Payment) -> str:
-        return two_lines(payment.domain_name, payment.order or _("No order"))
+        return two_lines(payment.domain_name, payment.order or "No order")
 
-    @admin.display(description=_("Amount"))
+    @admin.display(description="Amount")
     def money(self, payment: Payment) -> str:
         return str(payment.amount)
 
-    @admin.display(description=_("Recorded"))
+    @admin.display(description="Recorded")
     def recorded(self, payment: Payment) -> str:
         return moment(payment.recorded_at)

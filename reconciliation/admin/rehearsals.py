@@ -7,7 +7,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from payments.stripe import gateway
@@ -36,7 +35,7 @@ class RehearsalAdmin(admin.ModelAdmin[Rehearsal]):
         _require(request, "orders.view_order")
         ticks, how, outcomes = evidence.rehearsals(), steps.steps(), steps.outcomes()
         context = {
-            "title": _("Before you go live"),
+            "title": "Before you go live",
             "rows": [(each, how[each], outcomes[each], ticks.get(each)) for each in Rehearsal.Situation],
             "ticked": len(ticks),
             "sandbox": settings.STAND_IN_URL if steps.in_the_demo() else "",
@@ -50,12 +49,12 @@ class RehearsalAdmin(admin.ModelAdmin[Rehearsal]):
         _require(request, "orders.view_order", "orders.work_cases")
         try:
             if evidence.look_for_decline():
-                messages.success(request, _("Stripe shows a declined card on one of this shop's orders."))
+                messages.success(request, "Stripe shows a declined card on one of this shop's orders.")
             else:
-                none = _("None of Stripe's latest %d charges is a declined card on an order of this shop.")
+                none = "None of Stripe's latest %d charges is a declined card on an order of this shop."
                 messages.warning(request, none % gateway.PAGE_SIZE)
         except (gateway.StripeUnavailable, gateway.StripeRefused) as error:
-            messages.error(request, _("Stripe could not be asked. %s") % error)
+            messages.error(request, f"Stripe could not be asked. {error}")
         return redirect(f"admin:{PAGE}")
 
 

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from core import locks
@@ -35,15 +34,15 @@ class ShopAdmin(admin.ModelAdmin[Shop]):
         list(locks.locked(Shop.objects.all()))
         # Anybody may pull the brake. Only somebody who has seen the latest pause may let go of it.
         if not paused and changed_since(request.POST.get("seen", ""), switch_facts(latest_switches())):
-            messages.error(request, _("The switch was used after you opened the page. Nothing was changed."))
+            messages.error(request, "The switch was used after you opened the page. Nothing was changed.")
         elif Shop.objects.exclude(releases_paused=paused).update(releases_paused=paused):
             self.log_change(
                 request, Shop.objects.get(), "Releases paused." if paused else "Releases resumed."
             )
-            resumed = _("Releases are resumed. Waiting orders go on within a minute.")
-            messages.success(request, _("No name is released until you resume.") if paused else resumed)
+            resumed = "Releases are resumed. Waiting orders go on within a minute."
+            messages.success(request, "No name is released until you resume." if paused else resumed)
         else:
-            messages.warning(request, _("Nothing changed: the switch was already set that way."))
+            messages.warning(request, "Nothing changed: the switch was already set that way.")
         return redirect("admin:index")
 
 

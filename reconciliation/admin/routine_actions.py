@@ -4,7 +4,6 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from core.submissions.seen import Facts, changed_since
 from fulfillment.buyer_status.order_mail import is_true
@@ -61,9 +60,7 @@ def assign(asked: Decision, assignee: User | None) -> None:
     case = lock_case(asked.case)
     may_assign(Matter(None, case))
     if changed_since(asked.seen, assignment_of(case)):
-        raise Stale(
-            _("The case was assigned to %s after you opened the page.") % (case.assignee or _("nobody"))
-        )
+        raise Stale(f"The case was assigned to {case.assignee or 'nobody'} after you opened the page.")
     case.assignee = assignee
     case.save(update_fields=["assignee"])
     remark = Remark.ASSIGNED(assignee=assignee.get_username()) if assignee else Remark.UNASSIGNED()

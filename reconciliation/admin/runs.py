@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
-from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from reconciliation.admin.lists import MenuFilter, ReadOnlyAdmin, badge, link, moment, two_lines, url_of
@@ -20,7 +19,7 @@ FINDINGS_PER_PAGE = 100
 
 
 class KindFilter(MenuFilter):
-    title, parameter_name = _("Kind"), "kind"
+    title, parameter_name = "Kind", "kind"
 
     def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, Any]]:
         return Run.Kind.choices
@@ -31,7 +30,7 @@ class KindFilter(MenuFilter):
 
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin[Run]):
-    title, when_empty = _("Checks against Stripe"), _("The shop has not been compared with Stripe yet.")
+    title, when_empty = "Checks against Stripe", "The shop has not been compared with Stripe yet."
     list_display = ("what", "status_badge", "started", "counts")
     list_filter = (KindFilter,)
     ordering = ("-id",)
@@ -45,7 +44,7 @@ class RunAdmin(ReadOnlyAdmin[Run]):
             raise PermissionDenied
         run = sweep_now(request.user.get_username())
         self.log_change(request, run, "Check all payments.")
-        messages.success(request, _("All payments are being checked against Stripe."))
+        messages.success(request, "All payments are being checked against Stripe.")
         return redirect(url_of(run))
 
     def record_view(self, request: HttpRequest, pk: int) -> HttpResponse:
@@ -53,18 +52,18 @@ class RunAdmin(ReadOnlyAdmin[Run]):
         findings = Paginator(run.findings.all(), FINDINGS_PER_PAGE).get_page(request.GET.get("page"))
         return self.page(request, "run", {"title": str(run), "run": run, "findings": findings})
 
-    @admin.display(description=_("Check"))
+    @admin.display(description="Check")
     def what(self, run: Run) -> str:
         return link(run, run)
 
-    @admin.display(description=_("Outcome"))
+    @admin.display(description="Outcome")
     def status_badge(self, run: Run) -> str:
         return badge(run.outcome.label, run.outcome)
 
-    @admin.display(description=_("Started"))
+    @admin.display(description="Started")
     def started(self, run: Run) -> str:
         return two_lines(moment(run.started_at), run.started_by)
 
-    @admin.display(description=_("Result"))
+    @admin.display(description="Result")
     def counts(self, run: Run) -> str:
-        return _("%(read)d read, %(repaired)d repaired, %(flagged)d flagged") % vars(run)
+        return f"{run.read} read, {run.repaired} repaired, {run.flagged} flagged"

@@ -1,6 +1,5 @@
 from django.db import models
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 from orders.models import Order
 
@@ -9,15 +8,15 @@ class Rehearsal(models.Model):
     """A situation that the shop has been through in test mode, and the record that shows it."""
 
     class Situation(models.TextChoices):
-        TAB_CLOSED = "tab_closed", _("Paid with the tab closed")
-        DECLINED = "declined", _("A declined card")
-        DELAYED_SUCCESS = "delayed_success", _("A delayed payment that succeeds")
-        DELAYED_FAILURE = "delayed_failure", _("A delayed payment that fails")
-        REPEATED_EVENT = "repeated_event", _("A repeated event")
-        WRONG_SIGNATURE = "wrong_signature", _("A wrong signature")
-        REFUND = "refund", _("A refund")
-        DISPUTE = "dispute", _("A dispute")
-        LOST_WEBHOOK = "lost_webhook", _("A lost webhook")
+        TAB_CLOSED = "tab_closed", "Paid with the tab closed"
+        DECLINED = "declined", "A declined card"
+        DELAYED_SUCCESS = "delayed_success", "A delayed payment that succeeds"
+        DELAYED_FAILURE = "delayed_failure", "A delayed payment that fails"
+        REPEATED_EVENT = "repeated_event", "A repeated event"
+        WRONG_SIGNATURE = "wrong_signature", "A wrong signature"
+        REFUND = "refund", "A refund"
+        DISPUTE = "dispute", "A dispute"
+        LOST_WEBHOOK = "lost_webhook", "A lost webhook"
 
     situation = models.TextField(primary_key=True, choices=Situation.choices)
     # Both are empty for a wrong signature: nothing of such a request is stored.
@@ -27,7 +26,7 @@ class Rehearsal(models.Model):
 
     class Meta:
         default_permissions = ()
-        verbose_name_plural = _("before you go live")
+        verbose_name_plural = "before you go live"
 
     def __str__(self) -> str:
         return self.situation

@@ -1,7 +1,6 @@
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -23,63 +22,63 @@ class Run(models.Model):
     """One comparison with Stripe, and the place that it has reached."""
 
     class Kind(models.TextChoices):
-        EVENTS = "events", _("Missed events")
-        RECENT = "recent", _("Recent payments")
-        FULL = "full", _("All payments")
-        RESTORE = "restore", _("After a restore")
+        EVENTS = "events", "Missed events"
+        RECENT = "recent", "Recent payments"
+        FULL = "full", "All payments"
+        RESTORE = "restore", "After a restore"
 
     class Stage(models.TextChoices):
-        EVENTS = "events", _("events")
-        PAYMENTS = "payments", _("payments")
-        REFUNDS = "refunds", _("refunds")
-        DISPUTES = "disputes", _("disputes")
-        FRAUD_WARNINGS = "fraud_warnings", _("fraud warnings")
-        REVIEWS = "reviews", _("reviews")
-        PAYOUTS = "payouts", _("payouts")
-        BALANCE = "balance", _("balance transactions")
-        UNLISTED_PAYMENTS = "unlisted_payments", _("payments that Stripe did not list")
-        UNLISTED_REFUNDS = "unlisted_refunds", _("refunds that Stripe did not list")
-        UNLISTED_DISPUTES = "unlisted_disputes", _("disputes that Stripe did not list")
-        UNPAID_ORDERS = "unpaid_orders", _("unpaid orders")
-        STOP_OPEN_ORDERS = "stop_open_orders", _("stopping open orders")
-        OPEN_SESSIONS = "open_sessions", _("open sessions")
-        STOP_CLOSED_ORDERS = "stop_closed_orders", _("stopping closed orders")
-        FREE_UNPAID_ORDERS = "free_unpaid_orders", _("letting unpaid orders go on")
+        EVENTS = "events", "events"
+        PAYMENTS = "payments", "payments"
+        REFUNDS = "refunds", "refunds"
+        DISPUTES = "disputes", "disputes"
+        FRAUD_WARNINGS = "fraud_warnings", "fraud warnings"
+        REVIEWS = "reviews", "reviews"
+        PAYOUTS = "payouts", "payouts"
+        BALANCE = "balance", "balance transactions"
+        UNLISTED_PAYMENTS = "unlisted_payments", "payments that Stripe did not list"
+        UNLISTED_REFUNDS = "unlisted_refunds", "refunds that Stripe did not list"
+        UNLISTED_DISPUTES = "unlisted_disputes", "disputes that Stripe did not list"
+        UNPAID_ORDERS = "unpaid_orders", "unpaid orders"
+        STOP_OPEN_ORDERS = "stop_open_orders", "stopping open orders"
+        OPEN_SESSIONS = "open_sessions", "open sessions"
+        STOP_CLOSED_ORDERS = "stop_closed_orders", "stopping closed orders"
+        FREE_UNPAID_ORDERS = "free_unpaid_orders", "letting unpaid orders go on"
 
     class Outcome(models.TextChoices):
-        RUNNING = "running", _("Running")
-        INTERRUPTED = "interrupted", _("Incomplete")
-        FLAGGED = "flagged", _("Needs review")
-        REPAIRED = "repaired", _("Repaired")
-        CLEAN = "clean", _("Clean")
+        RUNNING = "running", "Running"
+        INTERRUPTED = "interrupted", "Incomplete"
+        FLAGGED = "flagged", "Needs review"
+        REPAIRED = "repaired", "Repaired"
+        CLEAN = "clean", "Clean"
 
-    kind = models.TextField(_("kind"), choices=Kind.choices)
-    started_by = models.TextField(_("started by"))
-    started_at = models.DateTimeField(_("started"), default=timezone.now, db_index=True)
-    finished_at = models.DateTimeField(_("finished"), null=True)
+    kind = models.TextField("kind", choices=Kind.choices)
+    started_by = models.TextField("started by")
+    started_at = models.DateTimeField("started", default=timezone.now, db_index=True)
+    finished_at = models.DateTimeField("finished", null=True)
     events_since = models.DateTimeField()
     # None for all that Stripe has.
     objects_since = models.DateTimeField(null=True)
 
-    stage = models.TextField(_("stage"), choices=Stage.choices)
+    stage = models.TextField("stage", choices=Stage.choices)
     cursor = models.TextField(default="")
     # When Stripe made the cursor's object, in case it no longer knows the id.
     cursor_created = models.BigIntegerField(null=True)
     # Rises with each step, so that of two processes that take the same step only one records it.
     revision = models.PositiveIntegerField(default=0)
-    error = models.TextField(_("error"), default="")
+    error = models.TextField("error", default="")
 
-    pages = models.PositiveIntegerField(_("list calls"), default=0)
-    read = models.PositiveIntegerField(_("read"), default=0)
-    repaired = models.PositiveIntegerField(_("repaired"), default=0)
-    flagged = models.PositiveIntegerField(_("flagged"), default=0)
+    pages = models.PositiveIntegerField("list calls", default=0)
+    read = models.PositiveIntegerField("read", default=0)
+    repaired = models.PositiveIntegerField("repaired", default=0)
+    flagged = models.PositiveIntegerField("flagged", default=0)
 
     objects = RunQuerySet.as_manager()
 
     class Meta:
         default_permissions = ("view",)
-        verbose_name = _("check against Stripe")
-        verbose_name_plural = _("checks against Stripe")
+        verbose_name = "check against Stripe"
+        verbose_name_plural = "checks against Stripe"
         constraints = (
             models.UniqueConstraint(
                 fields=["kind"], condition=Q(finished_at=None), name="one_unfinished_run_per_kind"
@@ -102,16 +101,16 @@ class Finding(models.Model):
     """One difference that a run found, and what became of it."""
 
     class Result(models.TextChoices):
-        REPAIRED = "repaired", _("Repaired")
-        FLAGGED = "flagged", _("Sent to review")
-        NOT_YET = "not_yet", _("Not arrived yet")
+        REPAIRED = "repaired", "Repaired"
+        FLAGGED = "flagged", "Sent to review"
+        NOT_YET = "not_yet", "Not arrived yet"
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="findings", db_index=False)
     # A Stripe id or an order number.
-    subject = models.TextField(_("subject"))
-    result = models.TextField(_("result"), choices=Result.choices)
+    subject = models.TextField("subject")
+    result = models.TextField("result", choices=Result.choices)
     # A message, of a kind in `sweep/differences.py`.
-    what = models.JSONField(_("difference"))
+    what = models.JSONField("difference")
 
     class Meta:
         default_permissions = ()

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from reconciliation.models import Rehearsal
 
@@ -23,9 +22,7 @@ class Step:
 def steps() -> dict[Rehearsal.Situation, Step]:
     webhook = settings.SITE_URL + reverse("stripe-webhook")
     forge = f"curl -i -d '{{}}' -H 'Stripe-Signature: t=1,v1=0' {webhook}"
-    either_way = {
-        Situation.WRONG_SIGNATURE: Step(_("Send the shop a webhook that Stripe did not sign."), forge)
-    }
+    either_way = {Situation.WRONG_SIGNATURE: Step("Send the shop a webhook that Stripe did not sign.", forge)}
     return either_way | (_in_the_demo() if in_the_demo() else _on_stripe())
 
 
@@ -35,23 +32,21 @@ def in_the_demo() -> bool:
 
 def outcomes() -> dict[Rehearsal.Situation, str]:
     return {
-        Situation.TAB_CLOSED: _(
+        Situation.TAB_CLOSED: (
             "The webhook alone confirms the payment, and the buyer is told by e-mail. "
             "This ticks when the buyer has stayed away for half a minute."
         ),
-        Situation.DECLINED: _(
+        Situation.DECLINED: (
             "The order stays unpaid, and the buyer can try another card. "
             "The shop gets no event for a decline, so this ticks after Look at Stripe."
         ),
-        Situation.DELAYED_SUCCESS: _(
-            "The name stays reserved, and is not released until the money has come."
-        ),
-        Situation.DELAYED_FAILURE: _("The buyer is told, and has a day to pay in another way."),
-        Situation.REPEATED_EVENT: _("The shop answers 200 again, and the payment still counts once."),
-        Situation.WRONG_SIGNATURE: _("The shop answers 400, and no order changes."),
-        Situation.REFUND: _("A full refund before the hand-over ends the order."),
-        Situation.DISPUTE: _("A case opens in Needs review, and a name that has not left yet is held back."),
-        Situation.LOST_WEBHOOK: _(
+        Situation.DELAYED_SUCCESS: "The name stays reserved, and is not released until the money has come.",
+        Situation.DELAYED_FAILURE: "The buyer is told, and has a day to pay in another way.",
+        Situation.REPEATED_EVENT: "The shop answers 200 again, and the payment still counts once.",
+        Situation.WRONG_SIGNATURE: "The shop answers 400, and no order changes.",
+        Situation.REFUND: "A full refund before the hand-over ends the order.",
+        Situation.DISPUTE: "A case opens in Needs review, and a name that has not left yet is held back.",
+        Situation.LOST_WEBHOOK: (
             "The shop finds the payment by asking Stripe. "
             "This ticks when no webhook has come for half a minute."
         ),
@@ -61,33 +56,33 @@ def outcomes() -> dict[Rehearsal.Situation, str]:
 def _on_stripe() -> dict[Rehearsal.Situation, Step]:
     return {
         Situation.TAB_CLOSED: Step(
-            _(
+            (
                 "Pay with this card, and close the tab before it leaves Stripe. If you are not quick enough, "
                 "copy Checkout's address into a browser that is not signed in to the shop, and pay there."
             ),
             AUTHENTICATING_CARD,
         ),
-        Situation.DECLINED: Step(_("Pay with this card."), "4000 0000 0000 0002"),
+        Situation.DECLINED: Step("Pay with this card.", "4000 0000 0000 0002"),
         Situation.DELAYED_SUCCESS: Step(
-            _("Pay by SEPA Direct Debit from this account. It succeeds after about three minutes."),
+            "Pay by SEPA Direct Debit from this account. It succeeds after about three minutes.",
             "AT321904300235473204",
         ),
         Situation.DELAYED_FAILURE: Step(
-            _("Pay by SEPA Direct Debit from this account."), "AT861904300235473202"
+            "Pay by SEPA Direct Debit from this account.", "AT861904300235473202"
         ),
         Situation.REPEATED_EVENT: Step(
-            _(
+            (
                 "Send a paid order's checkout.session.completed event again, by the id that stripe listen "
                 "printed. For an endpoint in Stripe's dashboard, press Resend on the delivery there."
             ),
             "stripe events resend evt_…",
         ),
         Situation.REFUND: Step(
-            _("Pay with this card. Then open the order here, and choose Refund."), AUTHENTICATING_CARD
+            "Pay with this card. Then open the order here, and choose Refund.", AUTHENTICATING_CARD
         ),
-        Situation.DISPUTE: Step(_("Pay with this card, which is disputed as fraud."), "4000 0000 0000 0259"),
+        Situation.DISPUTE: Step("Pay with this card, which is disputed as fraud.", "4000 0000 0000 0259"),
         Situation.LOST_WEBHOOK: Step(
-            _(
+            (
                 "Stop stripe listen, or disable the endpoint in Stripe's dashboard. Pay with this card, and "
                 "press Check all payments on the home page. Afterwards, switch webhooks on again."
             ),
@@ -99,19 +94,19 @@ def _on_stripe() -> dict[Rehearsal.Situation, Step]:
 def _in_the_demo() -> dict[Rehearsal.Situation, Step]:
     return {
         Situation.TAB_CLOSED: Step(
-            _("Copy the checkout's address into a browser that is not signed in as the buyer, and pay there.")
+            "Copy the checkout's address into a browser that is not signed in as the buyer, and pay there."
         ),
-        Situation.DECLINED: Step(_("At the checkout, pick “Card declined” and pay.")),
+        Situation.DECLINED: Step("At the checkout, pick “Card declined” and pay."),
         Situation.DELAYED_SUCCESS: Step(
-            _("Pick “Delayed payment” and pay. On the sandbox's Payments page, press “Finish the payment”.")
+            "Pick “Delayed payment” and pay. On the sandbox's Payments page, press “Finish the payment”."
         ),
         Situation.DELAYED_FAILURE: Step(
-            _("Pick “Delayed payment” and pay. On the sandbox's Payments page, press “Fail the payment”.")
+            "Pick “Delayed payment” and pay. On the sandbox's Payments page, press “Fail the payment”."
         ),
-        Situation.REPEATED_EVENT: Step(_("At the checkout, pick “Duplicate webhooks” and pay.")),
-        Situation.REFUND: Step(_("Pay. Then open the order here, and choose Refund.")),
-        Situation.DISPUTE: Step(_("At the checkout, pick “Dispute at once” and pay.")),
+        Situation.REPEATED_EVENT: Step("At the checkout, pick “Duplicate webhooks” and pay."),
+        Situation.REFUND: Step("Pay. Then open the order here, and choose Refund."),
+        Situation.DISPUTE: Step("At the checkout, pick “Dispute at once” and pay."),
         Situation.LOST_WEBHOOK: Step(
-            _("At the checkout, pick “Lost webhooks” and pay. Then press the button Check all payments.")
+            "At the checkout, pick “Lost webhooks” and pay. Then press the button Check all payments."
         ),
     }

@@ -17,9 +17,7 @@ NOT_THE_SHOP = {"build", "dist", "docs", "sandbox", "tests"}
 # In a file that buyers share, leave a string for staff unmarked.
 STAFF_ONLY = """
     */admin/* */admin.py */management/* */migrations/* config/* reconciliation/*
-    accounting/api/* accounting/models.py accounting/reports/*
-    catalog/portfolio/*
-    fulfillment/actions/staff.py fulfillment/models.py fulfillment/registrars/failures.py
+    accounting/api/* accounting/models.py accounting/reports/* catalog/portfolio/*
     orders/evidence_kinds.py orders/limits/models.py orders/models/history.py orders/reasons.py
     orders/resolution.py orders/timeline_kinds.py payments/decisions.py payments/refunds.py
     payments/stripe/gateway.py payments/wire/entries.py payments/wire/second_person.py

@@ -73,7 +73,7 @@ class LineSerializer(CountsSerializer):
 
 class TakingsSerializer(serializers.Serializer[Any]):
     currency = serializers.CharField()
-    purchases = serializers.IntegerField()
+    purchases = serializers.IntegerField(help_text="A lease counts once, with its first instalment.")
     sales_minor = serializers.IntegerField()
     other_payments_minor = serializers.IntegerField(help_text="Received, but not accepted for an order.")
     refunds_minor = serializers.IntegerField()

@@ -85,7 +85,7 @@ def _daily_figures(selection: Selection) -> Iterator[dict[str, Any]]:
         payments,
         "paid_at",
         _RECEIVED_IN,
-        purchases=Count("pk", filter=purchase),
+        purchases=Count("pk", filter=purchase & Q(instalment=1)),  # A lease is bought once.
         sales_minor=Sum(_RECEIVED, filter=purchase, default=0),
         other_payments_minor=Sum(_RECEIVED, filter=~purchase, default=0),
         fees_unknown=Count("pk", filter=no_fee & (Q(read_at=None) | Q(received_minor__gt=0))),

@@ -9,6 +9,7 @@ from accounting.reports.selection import Selection
 from accounting.reports.takings import Ledger, Takings, ledgers
 from payments import decisions
 from payments.models import Payment
+from tests.payments.leases import lease
 from tests.support.shop import PRICE
 
 FEE, DISPUTE_FEE = 4380, 1500
@@ -113,3 +114,8 @@ def test_money_that_stripe_does_not_show_is_not_counted(shop, stripe):
     assert totals()["EUR"].in_minor == 0
     decisions.call_off(shop.decision(order, "stripe_disagrees"))
     assert totals() == {"EUR": Takings("EUR")}
+
+
+def test_a_lease_is_one_purchase_whose_instalments_count_as_they_are_paid(shop):
+    lease(shop, paid=2)
+    assert (totals()["EUR"].purchases, totals()["EUR"].sales_minor) == (1, 2 * PRICE // 3)

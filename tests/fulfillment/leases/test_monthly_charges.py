@@ -260,7 +260,7 @@ def test_no_charge_is_made_for_a_name_that_has_gone_although_no_sync_has_noticed
     shop.registry.lose(NAME)
     wait_for(shop, order, 3)
     assert taken(shop, order) == ["1-1", "2-2"]
-    assert ("leased_name" if manual else "name_gone") in shop.reasons(order)
+    assert "name_gone" in shop.reasons(order)
     assert "on hold" in shop.next_step(order)
 
 

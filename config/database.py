@@ -1,7 +1,9 @@
 """Migrating, safely when several commands or hosts start at once."""
 
+import multiprocessing
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
 from django.conf import settings
@@ -10,12 +12,20 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from config.local.processes import die_with_supervisor
 from core import locks
 
 
 def migrate() -> None:
     with _alone():
         _migrate()
+
+
+def migrate_in_a_child() -> None:
+    """For a process that lives on, and would never give back the memory that migrating takes."""
+    connection.close()  # a child must not inherit it
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), die_with_supervisor) as child:
+        child.submit(migrate).result()
 
 
 def prepare() -> None:

@@ -32,7 +32,7 @@ class Command(BaseCommand):
         chosen = {*only, *(Queue if "workers" in only else ())}
         if "web" in chosen:
             require_free(host, port)
-        database.migrate()
+        database.migrate_in_a_child()
         stamp_database()
         if settings.DATA_FOLDER.path.exists():
             settings.DATA_FOLDER.shop_marker.touch()

@@ -6,9 +6,11 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from typing import Any
 from wsgiref.types import WSGIApplication
 
 import httpx
+from celery.concurrency.thread import TaskPool
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.urls import get_resolver
@@ -30,13 +32,21 @@ WORKER_THREADS = 4
 NAMES = ("web", *map(str, Queue), "beat")
 # What Celery would import only after the fork, and so once for each process.
 _CELERY_PARTS = (
+    "billiard.connection",
+    "billiard.dummy",
+    "billiard.pool",
     "celery.app.amqp",
     "celery.app.control",
+    "celery.app.events",
+    "celery.app.log",
     "celery.apps.beat",
     "celery.apps.worker",
-    "celery.concurrency.thread",
+    "celery.backends.base",
+    "celery.events",
+    "celery.worker.autoscale",
     "celery.worker.components",
     "celery.worker.consumer",
+    "celery.worker.consumer.delayed_delivery",
     "celery.worker.strategy",
     "kombu.transport.redis",
 )
@@ -48,6 +58,7 @@ def load(host: str, port: int, web_workers: int = 2) -> dict[str, Callable[[], N
     # `serve` has run Django's checks. To repeat them, each worker would copy much of the shared memory.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     app.loader.import_default_modules()
+    app.finalize()
     for part in _CELERY_PARTS:
         import_module(part)
     return {
@@ -92,7 +103,19 @@ def _application() -> WSGIApplication:
     lane = request_lanes.Lane(request_lanes.LANDER_WIDTH, request_lanes.MOST_WAITING)
     landers = Landers(site, lane.place, urgent_paths=wsgi.BARE_VIEWS, urgent_place=site.urgent.place)
     keep_up(landers.memory, landers.tally)
+    request_lanes.keep_closing_spares(site.urgent, site.ordinary, lane)
     return landers
+
+
+class _Threads(TaskPool):
+    """They borrow their database connections, so that a quiet worker holds only one."""
+
+    def on_start(self) -> None:
+        self._lane = request_lanes.Lane(WORKER_THREADS, most_waiting=0)
+        request_lanes.keep_closing_spares(self._lane)
+
+    def on_apply(self, target: Callable[..., Any], *args: Any, **options: Any) -> Any:
+        return super().on_apply(self._lane.place()(target), *args, **options)
 
 
 def _worker(queue: Queue) -> None:
@@ -102,7 +125,7 @@ def _worker(queue: Queue) -> None:
     app.Worker(
         hostname=f"{queue}@{socket.gethostname()}",
         queues=[queue.value],
-        pool_cls="threads",  # the work is waiting for other servers
+        pool_cls=_Threads,  # the work is waiting for other servers
         concurrency=WORKER_THREADS,
         without_gossip=True,
         without_heartbeat=True,

@@ -2,9 +2,11 @@
 
 The server has many threads, and they cost little while they wait. What is scarce is a place in one of three
 lanes. Each place has a database connection of its own, so the lanes also bound the connections.
+A Celery worker's threads take their connections from a lane too.
 """
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,6 +23,7 @@ WIDTH = 8
 LANDER_WIDTH = 2  # A lander needs a place only for a name that is not in memory.
 MOST_WAITING = 240
 THREADS = 2 * WIDTH + LANDER_WIDTH + 3 * MOST_WAITING + 1  # The last one turns requests away.
+SPARE_SECONDS = 30
 
 
 class Lane:
@@ -33,6 +36,8 @@ class Lane:
         self._free = [connections.create_connection(DEFAULT_DB_ALIAS) for _ in range(width)]
         for database in self._free:
             database.inc_thread_sharing()
+        # The last of the free places is taken first, so a quiet spell leaves those before it untouched.
+        self._untouched = width
 
     @contextmanager
     def place(self) -> Iterator[None]:
@@ -47,12 +52,32 @@ class Lane:
     def _take(self) -> BaseDatabaseWrapper:
         with self._lock:
             if self._free:
+                self._untouched = min(self._untouched, len(self._free) - 1)
                 return self._free.pop()
             if len(self.waiting) >= self._most_waiting:
                 raise Busy
             turn: SimpleQueue[BaseDatabaseWrapper] = SimpleQueue()
             self.waiting.append(turn)
         return turn.get()
+
+    def close_spares(self) -> None:
+        """Close the connections that nobody has taken since the last call, but for the next to be taken."""
+        with self._lock:
+            for database in self._free[:-1][: self._untouched]:
+                database.close()
+            self._untouched = len(self._free)
+
+
+def keep_closing_spares(*lanes: Lane) -> None:
+    """Each connection costs PostgreSQL several megabytes, and only a burst needs them all."""
+
+    def work() -> None:
+        while True:
+            time.sleep(SPARE_SECONDS)
+            for lane in lanes:
+                lane.close_spares()
+
+    threading.Thread(target=work, name="spare connections", daemon=True).start()
 
 
 @dataclass(frozen=True)

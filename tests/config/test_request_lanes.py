@@ -6,7 +6,7 @@ import pytest
 from django.db import connection, connections
 from django.http import HttpResponse, StreamingHttpResponse
 
-from config.request_lanes import Lanes
+from config.request_lanes import Lane, Lanes
 from config.wsgi import turn_away
 from tests.config.commands import eventually
 
@@ -113,3 +113,30 @@ def test_a_download_keeps_its_place_and_connection_until_it_is_closed(server):
 
     chunk, page = server.pool.submit(download).result(60)
     assert page.result(60) == (200, [chunk])
+
+
+def test_a_bursts_connections_are_closed_after_a_quiet_spell_but_for_the_next_and_those_in_use(db):
+    lane, databases = Lane(4, most_waiting=0), []
+    with ThreadPoolExecutor(4) as pool:
+
+        def use(meanwhile):
+            with lane.place():
+                backend_id()
+                databases.append(connections["default"])
+                meanwhile()
+
+        def burst(width, meanwhile=None):
+            all_inside = threading.Barrier(width, meanwhile, timeout=60)
+            list(pool.map(use, [all_inside.wait] * width))
+
+        def open_after_a_look():
+            lane.close_spares()
+            return sum(database.connection is not None for database in set(databases))
+
+        burst(4, meanwhile=lane.close_spares)
+        assert open_after_a_look() == 4
+        burst(2)
+        assert [open_after_a_look() for _ in range(3)] == [2, 1, 1]
+        burst(1)
+        assert open_after_a_look() == 1
+    databases[-1].close()

@@ -9,6 +9,7 @@ import threading
 import time
 from concurrent.futures import Future
 from dataclasses import dataclass
+from email.message import Message
 from html import escape
 from typing import Literal
 
@@ -87,10 +88,9 @@ class Mailbox:
         if "DATA" in self.refusals:
             return self.refusals["DATA"]
         raw = envelope.original_content or b""
-        message = email.message_from_bytes(raw, policy=email.policy.default)
-        part = message.get_body(("plain", "html"))
-        body = part.get_content().replace("\r\n", "\n") if part else ""
-        subject, message_id = str(message.get("Subject", "")), str(message.get("Message-ID", ""))
+        message = email.message_from_bytes(raw)
+        subject = str(email.policy.default.header_fetch_parse("Subject", message.get("Subject", "")))
+        body, message_id = _text_of(message), message.get("Message-ID", "").strip()
         self.state.append(Mail(list(envelope.rcpt_tos), subject, body, message_id, time.time(), raw))
         return "250 OK"
 
@@ -105,6 +105,14 @@ class Mailbox:
         cards = "".join(map(_card, reversed(self.state[-SHOWN:]))) or '<p class="card">No mail yet.</p>'
         intro = f'The last {SHOWN} messages from the shop, newest first. <a href="/mailbox/">Refresh</a>'
         return page("Mailbox", f'<p class="muted">{intro}</p>{cards}')
+
+
+def _text_of(message: Message) -> str:
+    """Its first text. The newer `EmailMessage` would parse every header many times over to find it."""
+    for part in message.walk():
+        if part.get_content_maintype() == "text" and isinstance(text := part.get_payload(decode=True), bytes):
+            return text.decode(part.get_content_charset("ascii"), "replace").replace("\r\n", "\n")
+    return ""
 
 
 def _card(mail: Mail) -> str:

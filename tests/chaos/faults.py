@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 import shutil
 import signal
 import sys
@@ -9,19 +10,26 @@ from collections import Counter, defaultdict
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
+from django.conf import settings
+
 from config.process_types import answers
 from core.outbox.queues import Queue
 from fulfillment.registrars.transport import TIMEOUT_SECONDS as REGISTRAR_TIMEOUT
+from tests.chaos import disk
 from tests.chaos.cluster import BEAT, LEASE_SECONDS, POSTGRES, REDIS, STRIPE_TIMEOUT, WEB, send, worker_of
 from tests.chaos.market import REGISTRARS
 from tests.chaos.waiting import until
 from tests.chaos.world import Trap
 from tests.support.caddy import caddy, stalled_uploads
 
-KINDS = {}
+KINDS, LEFT_OUT = {}, []
 SHORTEST_GAP = 1.2
 HANG_SECONDS, STALLED_UPLOADS = 12, 200
 UNLOCK_OR_PUSH = "(PATCH|PUT|POST|DELETE) /registrars/"
+MONTHLY_CHARGE = r"POST /v1/payment_intents/\w+/confirm"
+# These lie in wait until a month turns, so the selling does not wait for them.
+AT_A_MONTHLY_CHARGE = ("worker-killed-charging-a-lease", "lease-charge-unanswered")
+WRITE_REFUSED = re.compile(rb"(extend file|pg_wal).*No space left on device")
 
 
 def fault(function):
@@ -30,25 +38,37 @@ def fault(function):
 
 
 class Storm:
-    def __init__(self, cluster, world, seed):
-        self.cluster, self.world, self.seed = cluster, world, seed
-        self.struck = Counter()
+    def __init__(self, cluster, market, drive, seed):
+        self.cluster, self.market, self.world, self.drive, self.seed = (
+            cluster,
+            market,
+            market.world,
+            drive,
+            seed,
+        )
+        self.struck, self.pending = Counter(), Counter()
         self.turns = defaultdict(asyncio.Lock)
 
-    async def rage(self, kinds, count, progress):
-        """Spread the faults over the sales, whose `progress()` goes from 0 to 1. They may overlap."""
+    async def rage(self, kinds, count):
+        """Spread the faults over the sales. They may overlap."""
         dice, plan = random.Random(self.seed), list(kinds)
         while len(plan) < count:
             plan += dice.sample(kinds, len(kinds))
         async with asyncio.TaskGroup() as group:
             for number, kind in enumerate(plan[:count]):
                 await asyncio.sleep(SHORTEST_GAP)
-                await until(lambda due=number / count: progress() >= due)
-                group.create_task(self._strike(kind, random.Random(f"{self.seed}:{number}")))
+                await until(lambda due=number / count: self.market.progress() >= due)
+                strike = self._strike(kind, random.Random(f"{self.seed}:{number}"))
+                if kind in AT_A_MONTHLY_CHARGE:
+                    self.market.start(kind, strike)
+                else:
+                    group.create_task(strike)
         self.world.faults.clear()
 
     async def _strike(self, kind, dice):
+        self.pending[kind] += 1
         await KINDS[kind](self, dice)
+        self.pending[kind] -= 1
         self.struck[kind] += 1
 
     async def kill_one(self, hosts, title, dice):
@@ -139,8 +159,24 @@ async def worker_killed_sending_a_refund(storm, dice):
 
 
 @fault
+async def worker_killed_charging_a_lease(storm, dice):
+    await storm.in_mid_call(MONTHLY_CHARGE, worker_of("fulfillment"), storm.cluster.kill, dice.random() < 0.7)
+
+
+@fault
+async def lease_charge_unanswered(storm, dice):
+    storm.world.traps.append(trap := Trap(MONTHLY_CHARGE, lambda host: None, arrives=True, is_answered=False))
+    await until(lambda: trap.sprung)
+
+
+@fault
+async def two_staff_decide_at_once(storm, dice):
+    await storm.market.staff.clash()
+
+
+@fault
 async def worker_killed(storm, dice):
-    queue = dice.choice(list(Queue)[:3])
+    queue = dice.choice(list(Queue))
     await storm.kill_one(storm.cluster.workers, worker_of(queue), dice)
 
 
@@ -167,6 +203,11 @@ async def web_server_killed(storm, dice):
 @fault
 async def web_server_killed_opening_checkout(storm, dice):
     await storm.in_mid_call("POST /v1/checkout/sessions$", WEB, storm.cluster.kill, dice.random() < 0.7)
+
+
+@fault
+async def web_server_killed_opening_a_transfer(storm, dice):
+    await storm.in_mid_call("POST /v1/payment_intents$", WEB, storm.cluster.kill, dice.random() < 0.7)
 
 
 @fault
@@ -201,12 +242,22 @@ async def stripe_hangs(storm, dice):
 
 @fault
 async def registrar_hangs(storm, dice):
-    await storm.hang(f"^/registrars/{dice.choice(REGISTRARS)}/")
+    await storm.hang(f"^/registrars/{dice.choice(list(REGISTRARS))}/")
 
 
 @fault
 async def rdap_hangs(storm, dice):
     await storm.hang("^/rdap/")
+
+
+@fault
+async def marketplace_fails(storm, dice):
+    await storm.fail("^/marketplaces/", dice)
+
+
+@fault
+async def marketplace_hangs(storm, dice):
+    await storm.hang("^/marketplaces/")
 
 
 @fault
@@ -230,5 +281,21 @@ async def uploads_stall(storm, dice):
             await until(lambda: answers(f"{proxy.url}/readyz"), in_thread=True)
 
 
+async def disk_full(storm, dice):
+    """It stays full for a few seconds after PostgreSQL has had to refuse a write."""
+    async with storm.turns["disk"]:
+        with settings.DATA_FOLDER.log.open("rb") as log:
+            log.read()
+            await until(lambda: storm.drive.fill() or WRITE_REFUSED.search(log.read()), pause=0.5)
+        await asyncio.sleep(dice.uniform(2, 6))
+        storm.drive.free()
+
+
 if shutil.which("caddy"):
     fault(uploads_stall)
+else:
+    LEFT_OUT.append("No uploads stall, since caddy is not installed.")
+if disk.can_be_had():
+    fault(disk_full)
+else:
+    LEFT_OUT.append("No disk gets full, since that needs root on Linux, mkfs.ext4 and a loop device.")

@@ -9,7 +9,7 @@ from tests.config.commands import eventually, is_running
 
 
 def chaos(*arguments):
-    command, environment = python_module("tests.chaos", "--minutes", 10, *arguments)
+    command, environment = python_module("tests.chaos", "--minutes", 10, "--months", 1, *arguments)
     return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
 
 
@@ -19,8 +19,9 @@ def passed(run):
     return report
 
 
-def test_every_kind_of_fault_leaves_each_sale_made_once():
-    report = passed(chaos("--sales", 20, "--faults", len(KINDS)))
+def test_every_kind_of_fault_leaves_each_kind_of_sale_made_once():
+    """The run itself fails unless every plot has come to its end."""
+    report = passed(chaos("--sales", 20, "--workers", 2, "--faults", len(KINDS)))
     assert all(f" 1  {kind}\n" in report for kind in KINDS), report
 
 

@@ -10,6 +10,7 @@ from functools import partial
 from http import HTTPStatus
 
 import httpx
+from django.conf import settings
 
 from sandbox.listener import Listener
 from sandbox.server import Sandbox
@@ -26,6 +27,7 @@ class Trap:
     call: str
     strike: Callable
     arrives: bool
+    is_answered: bool = True
     sprung: bool = False
 
 
@@ -36,6 +38,7 @@ class World(Sandbox):
         self.webhooks = Counter()
         self.acknowledged = set()
         self.traps = []
+        self.open_calls = 0
         self._trapping = threading.Lock()
         self._doors = []
         self._dice = random.Random(seed)
@@ -47,6 +50,11 @@ class World(Sandbox):
         self._client.close()
         for door in self._doors:
             door.stop()
+
+    def deliver_to(self, shops):
+        self.webhook_urls = [f"{url}/webhooks/stripe/" for url in shops]
+        self.stripe.webhook_secret = settings.STRIPE_WEBHOOK_SECRETS[0]
+        self.stripe.start_delivering()
 
     def door_for(self, host):
         door = Listener(0, partial(self._answer_from, host))
@@ -60,12 +68,18 @@ class World(Sandbox):
             trap = next((trap for trap in self.traps if re.match(trap.call, call)), None)
             if trap:
                 self.traps.remove(trap)
-        if trap is None:
-            return self._answer(request)
+            self.open_calls += 1
+        try:
+            return self._spring(trap, host, request) if trap else self._answer(request)
+        finally:
+            with self._trapping:
+                self.open_calls -= 1
+
+    def _spring(self, trap, host, request):
         response = self._answer(request) if trap.arrives else None
         trap.strike(host)
         trap.sprung = True
-        return response
+        return response if trap.is_answered else None
 
     def _deliver(self, body, headers):
         luck = self._dice.random()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
+from core import reads
 from core.money import Money
 from orders.reasons import Reason
 from payments.models import Dispute, Payment, Refund, RefundIntent
@@ -44,9 +45,9 @@ class PaymentBalance:
             return cls(payment)
         return cls(
             payment,
-            list(payment.refunds.all()),
-            list(payment.disputes.all()),
-            list(payment.refund_intents.all()),
+            reads.related(payment, "refunds"),
+            reads.related(payment, "disputes"),
+            reads.related(payment, "refund_intents"),
         )
 
     @property

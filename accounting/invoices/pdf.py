@@ -3,27 +3,33 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
 from accounting.invoices.models import Invoice, InvoicePdf
 from accounting.invoices.wording import text_of
+from core import reads
+from core.locks import lock_subject
 from orders.mail import writing_in
 
 BATCH = 50
 
 
+@transaction.atomic
 def pdf_of(invoice: Invoice) -> bytes:
-    kept = InvoicePdf.objects.filter(invoice=invoice)
-    if not kept.exists():
-        # Only a process that makes a PDF pays for the library's memory.
-        from accounting.invoices.layout import render  # noqa: PLC0415
+    # The buyer's mail and the seller's ask at the same moment, and one making is enough.
+    lock_subject(f"pdf:{invoice.pk}")
+    if kept := reads.select(InvoicePdf, "invoice_id", invoice.pk):
+        return bytes(kept[0].content)
+    # Only a process that makes a PDF pays for the library's memory.
+    from accounting.invoices.layout import render  # noqa: PLC0415
 
-        with writing_in(invoice.order.language):
-            made = InvoicePdf(invoice=invoice, content=render(text_of(invoice)))
-        InvoicePdf.objects.bulk_create([made], ignore_conflicts=True)
-    return bytes(kept.get().content)
+    with writing_in(invoice.order.language):
+        content = render(text_of(invoice))
+    InvoicePdf.objects.create(invoice=invoice, content=content)
+    return content
 
 
 def with_pdfs(invoices: QuerySet[Invoice]) -> Iterator[tuple[Invoice, bytes]]:

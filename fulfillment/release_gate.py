@@ -10,7 +10,6 @@ from enum import Enum, auto
 from django.conf import settings
 from django.utils import timezone
 
-from core import reads
 from core.locks import lock_subject
 from core.money import Money
 from core.outbox import lease
@@ -85,10 +84,7 @@ def at_gate(order: Order, cause: Cause) -> Iterator[tuple[Order, Gate]]:
 
 def _purchases(order: Order) -> list[Payment]:
     """Oldest first, so that the one most likely to be reversed is read last."""
-    purchases = [each for each in reads.select(Payment, "order_id", order.pk) if each.accepted]
-    for purchase in purchases:
-        purchase.order = order
-    return sorted(purchases, key=lambda each: (each.recorded_at, each.pk))
+    return list(order.payments.filter(accepted=True).order_by("recorded_at", "pk"))
 
 
 def _worth_reading(order: Order, purchases: list[Payment]) -> list[Payment]:

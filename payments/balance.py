@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from core import reads
 from core.money import Money
 from orders.reasons import Reason
 from payments.models import Dispute, Payment, Refund, RefundIntent
@@ -45,9 +44,9 @@ class PaymentBalance:
             return cls(payment)
         return cls(
             payment,
-            reads.related(payment, "refunds"),
-            reads.related(payment, "disputes"),
-            reads.related(payment, "refund_intents"),
+            list(payment.refunds.all()),
+            list(payment.disputes.all()),
+            list(payment.refund_intents.all()),
         )
 
     @property

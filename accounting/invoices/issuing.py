@@ -8,7 +8,6 @@ from accounting.invoices.models import Invoice
 from accounting.invoices.rates import Rate, days_of, rate_for
 from accounting.invoices.sums import Sums, balance
 from accounting.jobs import IssueInvoices, MailInvoice
-from core import reads
 from core.money import Money
 from core.outbox.lease import fenced
 from orders.models import Order
@@ -40,7 +39,7 @@ def queue_for_refund(refund: Refund, **_signal: object) -> None:
 
 def issue_invoices(payment_pk: int, order_id: int) -> None:
     payments = Payment.objects.select_related("order__sealed_billing")
-    payment, order = payments.get(pk=payment_pk), reads.get(Order, order_id)
+    payment, order = payments.get(pk=payment_pk), Order.objects.get(pk=order_id)
     if not _day_is_known(payment):
         sync_payment(payment.payment_id, _READING)
         payment.refresh_from_db()

@@ -3,10 +3,9 @@
 from accounting.invoices.models import Invoice
 from accounting.invoices.pdf import pdf_of
 from accounting.invoices.wording import why
-from core import reads
-from fulfillment.buyer_status.progress import order_with_progress, progress_of
+from fulfillment.buyer_status.progress import progress_of, with_progress
 from orders.mail import message_id, send, writing_in
-from orders.models import Mail
+from orders.models import Mail, Order
 from seller.settings import shop_settings
 
 
@@ -16,8 +15,7 @@ def cause_of(invoice: Invoice, to_seller: bool) -> str:
 
 def mail_invoice(invoice_id: int, to_seller: bool, order_id: int) -> None:
     """The seller's copy is the one that outlasts a restore."""
-    invoice, order = reads.get(Invoice, invoice_id), order_with_progress(order_id)
-    invoice.order = order
+    invoice, order = Invoice.objects.get(pk=invoice_id), with_progress(Order.objects.all()).get(pk=order_id)
     files = [(invoice.file_name, pdf_of(invoice), "application/pdf")]
     context, cause = {"invoice": invoice, "order": order}, cause_of(invoice, to_seller)
     if to_seller:

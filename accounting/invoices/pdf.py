@@ -10,7 +10,6 @@ from django.utils.http import content_disposition_header
 
 from accounting.invoices.models import Invoice, InvoicePdf
 from accounting.invoices.wording import text_of
-from core import reads
 from core.locks import lock_subject
 from orders.mail import writing_in
 
@@ -21,8 +20,8 @@ BATCH = 50
 def pdf_of(invoice: Invoice) -> bytes:
     # The buyer's mail and the seller's ask at the same moment, and one making is enough.
     lock_subject(f"pdf:{invoice.pk}")
-    if kept := reads.select(InvoicePdf, "invoice_id", invoice.pk):
-        return bytes(kept[0].content)
+    if kept := InvoicePdf.objects.filter(invoice=invoice).first():
+        return bytes(kept.content)
     # Only a process that makes a PDF pays for the library's memory.
     from accounting.invoices.layout import render  # noqa: PLC0415
 

@@ -7,10 +7,9 @@ from typing import Any, assert_never
 from django.conf import settings
 from django.utils import timezone
 
-from core import reads
 from core.money import Money
 from fulfillment.buyer_status.next_steps import Turn
-from fulfillment.buyer_status.progress import Progress, order_with_progress, progress_of
+from fulfillment.buyer_status.progress import Progress, progress_of, with_progress
 from fulfillment.buyer_status.situations import Situation
 from fulfillment.jobs import SendOrderMail
 from fulfillment.models import label_of
@@ -47,9 +46,9 @@ def queue_order_mail(
 
 def send_order_mail(order_id: int, milestone: str, cause: str, details: dict[str, Any]) -> datetime | None:
     """A crash just after sending can repeat a message, with the same Message-ID."""
-    if reads.select(Mail, "message_id", message_id(cause)):
+    if Mail.objects.filter(message_id=message_id(cause)).exists():
         return None
-    order = order_with_progress(order_id)
+    order = with_progress(Order.objects.all()).get(pk=order_id)
     if milestone in FOR_SELLER:
         recipient, language = shop_settings().email, settings.LANGUAGE_CODE
     else:

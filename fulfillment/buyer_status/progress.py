@@ -10,8 +10,6 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from catalog.models import Domain
-from core import reads
 from core.languages.dates import day_in_words, moment_in_words
 from core.money import Money
 from fulfillment.buyer_status.next_steps import WORDS, Turn
@@ -27,8 +25,6 @@ from payments.models import Attempt
 from payments.schedule import reversible_until
 from payments.statement import Line, statement_of
 from payments.status import shown_status
-
-_REVERSALS = ("refunds", "disputes", "refund_intents")
 
 # Beside a bank transfer, "transfer" alone could be read as the money's.
 _OF_THE_NAME: dict[TransferStatus, StrOrPromise] = {
@@ -66,28 +62,16 @@ def with_progress(orders: QuerySet[Order]) -> QuerySet[Order]:
     loaded = orders.select_related("domain", "transfer").prefetch_related(
         Prefetch("attempts", Attempt.objects.defer("params")),
         Prefetch("cases", ReviewCase.objects.open()),
-        *(f"payments__{name}" for name in _REVERSALS),
+        "payments__refunds",
+        "payments__disputes",
+        "payments__refund_intents",
     )
     return loaded.annotate(releases_paused=Exists(Shop.objects.filter(releases_paused=True)))
 
 
-def order_with_progress(pk: int) -> Order:
-    """The same for one order, at a fraction of the cost. Each of a sale's mails needs it."""
-    order = reads.get(Order, pk)
-    order.domain = reads.get(Domain, order.domain_id)
-    reads.prefetch(order, "transfer")
-    reads.prefetch(order, "attempts")
-    reads.prefetch(order, "cases", [case for case in reads.related(order, "cases") if case.is_open])
-    for payment in reads.prefetch(order, "payments"):
-        for name in _REVERSALS:
-            reads.prefetch(payment, name)
-    vars(order)["releases_paused"] = bool(reads.select(Shop, "releases_paused", True))
-    return order
-
-
 def progress_of(order: Order) -> Progress:
     if not hasattr(order, "releases_paused"):
-        order = order_with_progress(order.pk)
+        order = with_progress(Order.objects.all()).get(pk=order.pk)
     balances, cases = (
         [PaymentBalance.of(payment) for payment in order.payments.all()],
         list(order.cases.all()),

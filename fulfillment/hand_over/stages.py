@@ -5,9 +5,8 @@ from contextlib import contextmanager
 
 from django.utils import timezone
 
-from catalog.models import RegistrarAccount, StatusReason
+from catalog.models import StatusReason
 from catalog.status import withhold
-from core import reads
 from core.outbox.errors import Later
 from fulfillment.models import Transfer
 from orders import timeline
@@ -59,10 +58,9 @@ TRANSFER_REASONS = (
 
 def transfer_of(order: Order) -> Transfer | None:
     """The order's transfer as it is now, sharing this very order object."""
-    transfer = next(iter(reads.select(Transfer, "order_id", order.pk)), None)
+    transfer = Transfer.objects.select_related("account").filter(order=order).first()
     if transfer:
         transfer.order = order
-        transfer.account = reads.get(RegistrarAccount, transfer.account_id) if transfer.account_id else None
     return transfer
 
 

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from core import reads
 from fulfillment.hand_over import preparing, push, withdrawal
 from fulfillment.hand_over.plan import holder_of
 from fulfillment.hand_over.stages import Stage, transfer_of
@@ -32,7 +31,7 @@ def carry_on_if_paid(order: Order, key: str, **_signal: object) -> None:
 
 
 def fulfil_order(order_id: int) -> datetime | None:
-    order = reads.get(Order, order_id)
+    order = Order.objects.get(pk=order_id)
     if order.state != State.PAYMENT_CONFIRMED:
         return None
     with at_gate(order, _GATE) as (order, gate):
@@ -54,7 +53,7 @@ def start_transfer(order: Order, *, automatic: bool) -> Transfer:
 
 
 def transfer_domain(order_id: int) -> datetime | None:
-    transfer = transfer_of(reads.get(Order, order_id))
+    transfer = transfer_of(Order.objects.get(pk=order_id))
     if transfer is None or transfer.stage == Stage.COMPLETE:
         return None
     if transfer.stage == Stage.WITHDRAWN:

@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from core import reads
 from fulfillment.hand_over.stages import Stage, transfer_of
 from fulfillment.jobs import PollTransfer
 from fulfillment.models import Transfer
@@ -24,7 +23,7 @@ def start(transfer: Transfer) -> None:
 
 
 def poll_transfer(order_id: int) -> datetime | None:
-    transfer = transfer_of(reads.get(Order, order_id))
+    transfer = transfer_of(Order.objects.get(pk=order_id))
     if transfer is None or not _is_polled(transfer):
         return None
     # A withdrawal that is about to begin comes first, since it voids the buyer's word.

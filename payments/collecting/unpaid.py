@@ -7,7 +7,6 @@ from django.core.cache import cache
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core import reads
 from orders import timeline
 from orders.cases import open_case
 from orders.errors import Refusal
@@ -49,7 +48,9 @@ def watch_if_unpaid(order: Order, key: str, **_signal: object) -> None:
 
 def watch_order(order_id: int) -> datetime | None:
     """Poll the live attempt, so that lost webhooks only cost time. End it when the order is over."""
-    return _follow(reads.get(Order, order_id), Origin(Payment.Source.SWEEP, Cause.shop(Why.SCHEDULED_CHECK)))
+    return _follow(
+        Order.objects.get(pk=order_id), Origin(Payment.Source.SWEEP, Cause.shop(Why.SCHEDULED_CHECK))
+    )
 
 
 def buyer_returned(order: Order) -> None:

@@ -79,6 +79,7 @@ class LeaseAdmin(ReadOnlyAdmin[Lease]):
     change_list_template = "admin/queue/leases.html"
     list_display = ("what", "standing", "buyer_address", "paid", "overdue", "to_come", "next_instalment")
     list_filter = (StandingFilter,)
+    list_per_page = 20  # Each row brings up to 60 instalments and as many payments.
     ordering = ("-id",)
     search_fields, search_help_text = ("number",), OrderAdmin.search_help_text
 

@@ -4,10 +4,11 @@ import json
 import re
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Func, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from catalog.models.domain import INTERNATIONAL, Domain
+from catalog.models import INTERNATIONAL, Domain
 from catalog.names import InvalidName, parse_name
 from fulfillment.registrars.directory import KNOWN
 from orders.models import Order, ReviewCase
@@ -37,7 +38,8 @@ def _exactly(text: str) -> Matches | None:
         return _by_name(text)
     if "_" not in text and (number := _NUMBER.fullmatch(text.upper())):
         return _of(_keys(Order.objects.filter(number="-".join(["DS", *number.groups()]))), [])
-    return _by_stripe_id(text)
+    is_plain_word = text.isalnum() and not ReviewCase.objects.filter(subject=text).exists()
+    return None if is_plain_word else _by_stripe_id(text)
 
 
 def _in_part(text: str) -> Matches:
@@ -46,13 +48,14 @@ def _in_part(text: str) -> Matches:
     if text.isascii():
         wanted = Q(buyer_email__contains=text) | Q(domain_name__contains=text)
     else:  # Addresses are stored in ASCII.
-        wanted = Q(domain__in=Domain.objects.filter(INTERNATIONAL, display_name__contains=text))
+        names = Domain.objects.filter(INTERNATIONAL, display_name__contains=text).values("pk")
+        # Through an array, each name's orders are looked up. A join would read every order.
+        wanted = Q(domain__in=Func(ArraySubquery(names), template="SELECT unnest(%(expressions)s)"))
     if registrars := [key for key, registrar in KNOWN.items() if text in registrar.label.lower()]:
         wanted |= Q(transfer__holder__in=registrars) | Q(transfer__destination__in=registrars)
     # For a few matches, PostgreSQL would walk through nearly every payment and look up its order.
     if len(keys := _keys(Order.objects.filter(wanted)[:_FEW])) < _FEW:
-        found = RawSQL("SELECT unnest(%s::bigint[])", [keys])
-        return Matches(Q(pk__in=found), Q(order__in=found), Q(order__in=found))
+        return Matches(Q(pk__in=_each_of(keys)), Q(order__in=_each_of(keys)), Q(order__in=_each_of(keys)))
     related = Q(order__in=Order.objects.filter(wanted))
     return Matches(wanted, related, related)
 
@@ -66,9 +69,14 @@ def _keys(orders: QuerySet[Order]) -> list[int]:
     return [*orders.values_list("pk", flat=True)]
 
 
+def _each_of(keys: list[int]) -> RawSQL:
+    """One parameter, which Django and PostgreSQL both handle far quicker than a thousand."""
+    return RawSQL("SELECT unnest(%s::bigint[])", [keys])
+
+
 def _of(orders: list[int], payments: list[str]) -> Matches | None:
     related = Q(order__in=orders) | Q(payment_id__in=payments)
-    return Matches(Q(pk__in=orders), related, related) if orders or payments else None
+    return Matches(Q(pk__in=_each_of(orders)), related, related) if orders or payments else None
 
 
 def _by_name(text: str) -> Matches | None:

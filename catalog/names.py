@@ -76,6 +76,8 @@ def _why_not_registrable(name: str, registrable: str | None) -> str:
 
 def is_look_alike(unicode_name: str) -> bool:
     """Whether the name mixes alphabets, or passes for Latin while written in Cyrillic."""
+    if unicode_name.isascii():
+        return False
     label, _dot, ending = unicode_name.partition(".")
     letters = {char for char in label if char.isalpha()}
     scripts = {unicodedata.name(letter, "UNKNOWN").split()[0] for letter in letters}

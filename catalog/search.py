@@ -71,7 +71,9 @@ def search(
         found = found.filter(length__lte=max_length)
     if currency or min_price is not None or max_price is not None:
         found = found.filter(_priced(currency.upper() or _only_currency(), min_price, max_price))
-    return ready_for_paging(found.order_by(*_ORDERS[Sort(sort or Sort.NAME)]))
+    ordered = found.order_by(*_ORDERS[Sort(sort or Sort.NAME)])
+    is_narrowed = len(found.query.where.children) > 1
+    return ready_for_paging(ordered) if is_narrowed else ordered
 
 
 def matching(q: str) -> Q:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from babel import Locale
 from babel.numbers import NumberPattern, format_currency, get_currency_symbol, parse_pattern
@@ -107,16 +107,18 @@ class Money:
 
     def __str__(self) -> str:
         """As the active language writes it, so never store or compare this."""
-        return self._written(_rules(self.currency).decimals)
+        return _written(self, active_language(), _rules(self.currency).decimals)
 
     @property
     def short(self) -> str:
         """Without decimals that are all zero."""
-        return str(self) if self.decimal % 1 else self._written(0)
+        return str(self) if self.decimal % 1 else _written(self, active_language(), 0)
 
-    def _written(self, decimals: int) -> str:
-        locale, pattern = _style(active_language(), self.currency, decimals)
-        return format_currency(self.decimal, self.currency, pattern, locale=locale, currency_digits=False)
+
+@lru_cache(maxsize=2048)  # Prices repeat, and Babel takes a sixth of a list's time to write them.
+def _written(amount: Money, language: str, decimals: int) -> str:
+    locale, pattern = _style(language, amount.currency, decimals)
+    return format_currency(amount.decimal, amount.currency, pattern, locale=locale, currency_digits=False)
 
 
 @cache

@@ -7,6 +7,8 @@ from datetime import datetime
 from functools import cached_property, lru_cache
 from zlib import crc32
 
+from django.db.models import BooleanField
+from django.db.models.expressions import RawSQL
 from django.urls import reverse
 
 from catalog.models import Domain
@@ -24,6 +26,13 @@ TINTS = 8
 LETTERS_AT_EACH_SIZE = (11, 14, 17, 22)
 _HOLDS = "SELECT * FROM orders_order WHERE domain_id = ANY(%s::bigint[]) AND holds_name"
 _OFFERS = "SELECT * FROM offers_offer WHERE domain_id = ANY(%s::bigint[]) AND holds_name"
+# For a filter. The ORM takes longer to build these subqueries than PostgreSQL takes to run the whole query.
+NOT_HELD = RawSQL(
+    """NOT EXISTS (SELECT FROM orders_order WHERE domain_id = catalog_domain.id AND holds_name)
+    AND NOT EXISTS (SELECT FROM offers_offer WHERE domain_id = catalog_domain.id AND holds_name)""",
+    [],
+    BooleanField(),
+)
 
 
 @lru_cache(maxsize=4096)

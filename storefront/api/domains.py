@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import (
@@ -23,12 +23,11 @@ from catalog.paging import ready_for_paging
 from catalog.search import matching, search
 from core.api import body_of, query_of
 from core.users import user_of
-from orders.models import Order
-from orders.offers.models import Offer
 from storefront import bursts
 from storefront.api import domain_formats as formats
 from storefront.api.managing import HasManageToken, manages, objections_by_field
 from storefront.api.parsing import LargeJSONParser
+from storefront.listings import NOT_HELD
 
 API_NAMES = {"name": "domain", "price_minor": "amount_minor"}
 
@@ -65,13 +64,9 @@ class Domains(ReadableByAnybody, ListAPIView[Domain]):
     lookup_field = "name"
 
     def get_queryset(self) -> QuerySet[Domain]:
-        held = Order.objects.filter(domain=OuterRef("pk"), holds_name=True)
         query = query_of(self.request, formats.DomainQuery)
         featured = {"featured": query.pop("featured")} if "featured" in query else {}
-        promised = Offer.objects.reserving().filter(domain=OuterRef("pk"))
-        return (
-            search(**query).filter(~Exists(held), ~Exists(promised), **featured).prefetch_related("account")
-        )
+        return search(**query).filter(NOT_HELD, **featured).prefetch_related("account")
 
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         make = super().list

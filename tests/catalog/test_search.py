@@ -132,7 +132,7 @@ def test_paging_counts_no_further_than_its_limit():
 
 @pytest.mark.parametrize("sort", Sort)
 def test_pages_are_the_same_whether_or_not_the_matches_are_collected_first(sort):
-    collected = search(sort=sort)
+    collected = search(max_length=63, sort=sort)
     walked = collected.order_by(*collected.query.order_by[1:])
     for names in (collected, walked):
         paginator = BoundedPaginator(names, 3)

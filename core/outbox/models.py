@@ -42,6 +42,11 @@ class Job(models.Model):
                 condition=Q(finished_at=None, order_id__isnull=False),
                 name="job_of_order",
             ),
+            models.Index(
+                fields=["failing_since"],
+                condition=Q(finished_at=None, failing_since__isnull=False),
+                name="job_failing",
+            ),
         )
 
     def __str__(self) -> str:

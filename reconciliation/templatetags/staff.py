@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from django import template
 from django.conf import settings
+from django.db.models import Count, Q
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -85,13 +86,14 @@ def menu(request: HttpRequest, apps: list[dict[str, Any]]) -> dict[str, list[Men
 @register.simple_tag
 def queue_summary() -> dict[str, object]:
     cases = ReviewCase.objects.open().order_by(*BY_URGENCY)
-    deadlines = list(cases.values_list("due_at", flat=True)[: MOST_COUNTED + 1])
-    more, now = "+" if len(deadlines) > MOST_COUNTED else "", timezone.now()
-    overdue = sum(due_at < now for due_at in deadlines[:MOST_COUNTED])
+    counted = cases[: MOST_COUNTED + 1].aggregate(
+        open=Count("pk"), overdue=Count("pk", filter=Q(due_at__lt=timezone.now()))
+    )
+    more = "+" if counted["open"] > MOST_COUNTED else ""
     return {
         "first": cases.prefetch_related("order__domain", "assignee")[:FIRST_CASES],
-        "open": f"{len(deadlines[:MOST_COUNTED])}{more}",
-        "overdue": f"{overdue}{more}" if overdue else "",
+        "open": f"{min(counted['open'], MOST_COUNTED)}{more}",
+        "overdue": f"{min(counted['overdue'], MOST_COUNTED)}{more}" if counted["overdue"] else "",
     }
 
 

@@ -41,6 +41,11 @@ def ready_for_paging(ordered: QuerySet[Row], few: int = FEW_ROWS) -> QuerySet[Ro
     return ordered.order_by(_UNINDEXED, *ordered.query.order_by)
 
 
+def has_few_rows(ready: QuerySet[Any]) -> bool:
+    """As `ready_for_paging` has found."""
+    return _UNINDEXED in ready.query.order_by
+
+
 class BoundedPaginator(Paginator[Any]):
     """Counts, and so pages through, the first `limit` rows only. Filters and search reach the rest."""
 
@@ -59,7 +64,7 @@ class BoundedPaginator(Paginator[Any]):
     @cached_property
     def _keys(self) -> list[Any] | None:
         """Where finding the matches is most of the work, that is done once, for both count and page."""
-        if not self.collects and _UNINDEXED not in self.object_list.query.order_by:
+        if not self.collects and not has_few_rows(self.object_list):
             return None
         return list(self.object_list.values_list("pk", flat=True)[: self.limit])
 
@@ -105,7 +110,7 @@ class BoundedAdmin(CheckedAdmin[Row]):
         """As Django draws it, but with no template for each row, which is a sixth of the page's time."""
         return format_html(_CHECKBOX, obj.pk, obj)
 
-    def get_paginator(self, request: HttpRequest, *arguments: Any, **options: Any) -> Paginator[Any]:
+    def get_paginator(self, request: HttpRequest, *arguments: Any, **options: Any) -> BoundedPaginator:
         paginator = cast(BoundedPaginator, super().get_paginator(request, *arguments, **options))
         if request.GET.get(SEARCH_VAR):
             paginator.count_just_past(request.GET.get(PAGE_VAR))

@@ -2,7 +2,7 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.views.main import ChangeList
+from django.contrib.admin.views.main import ORDER_VAR, PAGE_VAR, ChangeList
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -16,7 +16,14 @@ from catalog.admin.forms import DomainForm
 from catalog.admin.pages import actor_of
 from catalog.editing import add_domain, change_domain
 from catalog.models import Domain, Hold
-from catalog.paging import FEW_ROWS, BoundedAdmin, BoundedList, ready_for_paging
+from catalog.paging import (
+    FEW_ROWS,
+    BoundedAdmin,
+    BoundedList,
+    BoundedPaginator,
+    has_few_rows,
+    ready_for_paging,
+)
 from catalog.search import matching
 
 HISTORY_SHOWN = 20
@@ -127,6 +134,13 @@ class DomainAdmin(BoundedAdmin[Domain]):
         found = queryset.filter(matching(search_term) | filters.held_at(search_term))
         # A word's matches bunch together in the alphabet, and a filter's seldom do.
         return ready_for_paging(found) if search_term else ready_for_paging(found, few=FEW_ROWS // 2), False
+
+    def get_paginator(self, request: HttpRequest, *arguments: Any, **options: Any) -> BoundedPaginator:
+        """A filter with more matches than are ever counted need not be counted up to that limit."""
+        paginator = super().get_paginator(request, *arguments, **options)
+        if request.GET.keys() - {PAGE_VAR, ORDER_VAR} and not has_few_rows(paginator.object_list):
+            paginator.count_just_past(request.GET.get(PAGE_VAR))
+        return paginator
 
     def get_object(
         self, request: HttpRequest, object_id: str, from_field: str | None = None

@@ -197,3 +197,17 @@ def test_a_name_that_was_asked_about_or_offered_is_not_deleted(admin_client):
     assert len(statuses()) == 2
     assert admin_client.post(f"{DOMAINS}{domain.pk}/delete/", {"post": "yes"}).status_code == 403
     assert domain.enquiries.count() == 1
+
+
+def test_a_filter_with_very_many_matches_is_counted_as_the_reader_pages_on(admin_client):
+    names = (f"n{number:05}.example" for number in range(10_500))
+    Domain.objects.bulk_create(
+        Domain(name=name, display_name=name, ending="example", length=6) for name in names
+    )
+    connection.cursor().execute("ANALYZE catalog_domain")
+
+    def counted(query):
+        return admin_client.get(f"{DOMAINS}?{query}").context["cl"].result_count
+
+    assert [counted(query) for query in ("", "ending=example", "ending=example&p=50")] == [10_000, 1000, 2000]
+    assert "n01000.example" in admin_client.get(f"{DOMAINS}?ending=example&p=51").text

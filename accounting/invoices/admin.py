@@ -26,6 +26,7 @@ class InvoiceAdmin(admin.ModelAdmin[Invoice]):
     list_display = ("pdf", "kind", "issued_on", "occasion", "sale", "buyer_name", "net", "tax", "total")
     list_display_links = None
     list_filter = ("kind", "issued_on")
+    list_per_page = 40
     list_select_related = ("order",)
     ordering = ("-id",)
     search_fields = ("number",)

@@ -95,6 +95,7 @@ _DISPUTES = f"""
 """
 
 # The provider no longer shows all that was recorded, or an invoice was taken back without a refund.
+# They are few, and the array makes PostgreSQL find them before it reads any payment's notes.
 _REVERSALS = """
     SELECT 'reversal:' || p.payment_id COLLATE "default",
         CASE WHEN p.received_minor = p.amount_minor THEN 'correction' ELSE 'reversal' END,
@@ -108,10 +109,10 @@ _REVERSALS = """
         FROM accounting_invoice, LATERAL (SELECT CASE kind WHEN 'invoice' THEN 1 ELSE -1 END AS sign) way
         WHERE payment_id = p.id AND occasion IN ('payment_undone', 'accepted_again')
     ) notes ON true
-    WHERE p.id IN (
+    WHERE p.id = ANY(ARRAY(
         SELECT id FROM payments_payment WHERE read_at IS NOT NULL AND received_minor <> amount_minor
         UNION SELECT payment_id FROM accounting_invoice WHERE occasion = 'payment_undone'
-    )
+    ))
 """
 
 # A key begins with the category of the balance transaction that Stripe makes for the same movement.

@@ -1,6 +1,6 @@
 """Deliveries beside events beside payments beside exports. Stripe repeats itself, so 3, 1, 1 is normal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import chain, islice
@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import (
     Count,
+    Exists,
     F,
     Func,
     IntegerField,
@@ -34,6 +35,8 @@ from payments.wire.provider import REVERSED
 # Webhooks and exports that are merely on their way are not abnormal.
 GRACE = timedelta(minutes=10)
 MAX_LISTED = 100
+
+AnyOf = Callable[[QuerySet[Any]], Q]
 
 
 class Anomaly(TextChoices):
@@ -75,11 +78,20 @@ def totals(selection: Selection) -> Counts:
         events=events.count() + unrecorded.count(),
         payments=payments.count(),
         purchases=payments.filter(accepted=True).count(),
-        exported=payments.filter(_is_exported()).count(),
+        exported=payments.filter(_is_exported(_any_for_many)).count(),
     )
 
 
-def with_counts(payments: QuerySet[Payment]) -> QuerySet[Payment]:
+def _any_for_few(rows: QuerySet[Any]) -> Q:
+    """Not EXISTS, for which PostgreSQL would hash the whole table even to fill one page."""
+    return Q(GreaterThan(_count(rows), 0))
+
+
+def _any_for_many(rows: QuerySet[Any]) -> Q:
+    return Q(Exists(rows))
+
+
+def with_counts(payments: QuerySet[Payment], any_of: AnyOf = _any_for_few) -> QuerySet[Payment]:
     """Newest first, with what `line_of` reads."""
     same_payment = OuterRef("payment_id")
     return payments.order_by("-id").annotate(
@@ -88,8 +100,8 @@ def with_counts(payments: QuerySet[Payment]) -> QuerySet[Payment]:
         deliveries=_count(Delivery.objects.filter(event__payment_id=same_payment)),
         events=_count(Event.objects.filter(payment_id=same_payment)),
         records=_count(Payment.objects.filter(payment_id=same_payment)),
-        exported=_is_exported(),
-        **{f"is_{anomaly}": condition for anomaly, condition in _conditions().items()},
+        exported=_is_exported(any_of),
+        **{f"is_{anomaly}": condition for anomaly, condition in _conditions(any_of).items()},
     )
 
 
@@ -112,13 +124,13 @@ def line_of(payment: Any) -> Line:
 def lines(selection: Selection) -> Iterator[Line]:
     """Every payment, in flat memory."""
     shown = ("payment_id", "accepted", "charged_at", "recorded_at", "domain_name", "amount_minor", "currency")
-    recorded = with_counts(selection.payments()).only(*shown)
+    recorded = with_counts(selection.payments(), _any_for_many).only(*shown)
     return chain(_unrecorded(selection), map(line_of, recorded.iterator()))
 
 
 def abnormal(selection: Selection) -> tuple[int, list[Line]]:
     """How many payments are marked, and the newest of them."""
-    marked = selection.payments().filter(Q(*_conditions().values(), _connector=Q.OR))
+    marked = selection.payments().filter(Q(*_conditions(_any_for_many).values(), _connector=Q.OR))
     newest = dict(marked.order_by("-id").values_list("pk", Window(Count("pk")))[:MAX_LISTED])
     unrecorded = selection.unrecorded_events().values("payment_id").distinct().count()
     number = max(newest.values(), default=0) + unrecorded
@@ -142,25 +154,20 @@ def _sum(rows: QuerySet[Any]) -> Subquery:
     return Subquery(rows.values(total=total))
 
 
-def _any(rows: QuerySet[Any]) -> Q:
-    """Not EXISTS, for which PostgreSQL would hash the whole table even to fill one page."""
-    return Q(GreaterThan(_count(rows), 0))
-
-
-def _is_exported() -> Q:
+def _is_exported(any_of: AnyOf) -> Q:
     """Every destination that was promised the purchase has acknowledged it."""
     exports = Export.objects.filter(payment=OuterRef("pk"), kind=Export.Kind.PURCHASE)
-    return _any(exports) & ~_any(exports.filter(acknowledged_at=None))
+    return any_of(exports) & ~any_of(exports.filter(acknowledged_at=None))
 
 
-def _conditions() -> dict[Anomaly, Q]:
+def _conditions(any_of: AnyOf) -> dict[Anomaly, Q]:
     cutoff = timezone.now() - GRACE
     is_old, same_payment = Q(recorded_at__lt=cutoff), OuterRef("payment_id")
     twins = Payment.objects.filter(payment_id=same_payment).exclude(pk=OuterRef("pk"))
     events = Event.objects.filter(payment_id=same_payment)
     exports = Export.objects.filter(payment=OuterRef("pk"))
-    unsent = _any(exports.filter(acknowledged_at=None, created_at__lt=cutoff))
-    never_queued = is_old & Q(accepted=True) & ~_any(exports)
+    unsent = any_of(exports.filter(acknowledged_at=None, created_at__lt=cutoff))
+    never_queued = is_old & Q(accepted=True) & ~any_of(exports)
     of_it = Q(payment=OuterRef("pk"))
     returned = _sum(Refund.objects.filter(of_it, status="succeeded")) + _sum(
         Dispute.objects.filter(of_it, CHARGED_BACK)
@@ -172,13 +179,13 @@ def _conditions() -> dict[Anomaly, Q]:
         received_currency=F("currency"),
     )
     return {
-        Anomaly.RECORDED_TWICE: _any(twins),
+        Anomaly.RECORDED_TWICE: any_of(twins),
         Anomaly.NOT_ACCEPTED: Q(accepted=False, amount_minor__gt=returned) & ~Q(stripe_status=REVERSED),
         Anomaly.STRIPE_DISAGREES: Q(provider=STRIPE, read_at__isnull=False) & ~borne_out,
         Anomaly.NO_DELIVERY: is_old
         & Q(provider=STRIPE)
-        & ~_any(Delivery.objects.filter(event__payment_id=same_payment)),
-        Anomaly.EVENT_WAITING: _any(events.filter(outcome=Event.Outcome.WAITING, received_at__lt=cutoff)),
+        & ~any_of(Delivery.objects.filter(event__payment_id=same_payment)),
+        Anomaly.EVENT_WAITING: any_of(events.filter(outcome=Event.Outcome.WAITING, received_at__lt=cutoff)),
         Anomaly.NOT_EXPORTED: unsent | never_queued if settings.ANALYTICS_ENABLED else unsent,
-        Anomaly.RESENT: _any(exports.filter(resent=True)),
+        Anomaly.RESENT: any_of(exports.filter(resent=True)),
     }

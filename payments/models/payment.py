@@ -104,9 +104,8 @@ class Payment(ForInstalments):
             models.Index(fields=["review_id"], condition=~Q(review_id=""), name="payment_by_review"),
             models.Index(
                 PAID_AT,
-                include=["charged_at", "recorded_at", "currency", "amount_minor"],
-                condition=Q(accepted=True),
-                name="purchases_by_time",
+                include=["charged_at", "recorded_at", "currency", "amount_minor", "accepted"],
+                name="payments_by_time",
             ),
         )
         triggers = (

@@ -42,8 +42,12 @@ def read_now(request: HttpRequest, pk: int) -> HttpResponse:
 def prices(request: HttpRequest, pk: int) -> HttpResponse:
     marketplace = get_object_or_404(accounts.connected(), pk=pk)
     found = differences(marketplace)
-    to_change, to_stay = found.filter(obstacle=""), found.exclude(obstacle="")
-    changes = list(to_change.values_list("domain", "price_minor", "domain__price_minor"))
+    # Read once: every further query would compare all the prices again.
+    rows = list(found.values_list("obstacle", "domain", "price_minor", "domain__price_minor"))
+    changes, staying = [row[1:] for row in rows if not row[0]], [row[1:] for row in rows if row[0]]
+    to_change, to_stay = (
+        found.filter(domain__in=[row[0] for row in some[:SHOWN]]) for some in (changes, staying)
+    )
     if request.method == "POST":
         turns_on = request.POST.get("in_step") == "yes"
         if turns_on and not marketplace.listed_at:
@@ -64,10 +68,10 @@ def prices(request: HttpRequest, pk: int) -> HttpResponse:
         f"Prices at {marketplace}",
         marketplace=marketplace,
         shown=digest(changes),
-        changing=to_change[:SHOWN],
+        changing=to_change.filter(obstacle=""),
         changing_count=len(changes),
-        staying=[(each, Obstacle(each.obstacle).label) for each in to_stay[:SHOWN]],
-        staying_count=to_stay.count(),
+        staying=[(each, Obstacle(each.obstacle).label) for each in to_stay.exclude(obstacle="")],
+        staying_count=len(staying),
     )
 
 

@@ -14,9 +14,8 @@ class Migration(migrations.Migration):
             model_name="payment",
             index=models.Index(
                 django.db.models.functions.comparison.Coalesce("charged_at", "recorded_at"),
-                condition=models.Q(("accepted", True)),
-                include=("charged_at", "recorded_at", "currency", "amount_minor"),
-                name="purchases_by_time",
+                include=("charged_at", "recorded_at", "currency", "amount_minor", "accepted"),
+                name="payments_by_time",
             ),
         ),
     ]

@@ -66,7 +66,7 @@ def _fill_catalogue(rows: list[Row]) -> None:
         listing = {
             "price_minor": price.minor if price else None,
             "currency": row["currency"],
-            "description": row.get("description", ""),
+            "description": row["description"],
             "featured": bool(row.get("featured")),
             "max_lease_months": int(row["lease_months"]) if row["lease_months"] else None,
             "categories": parse_categories([row["categories"]]),

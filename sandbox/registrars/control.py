@@ -136,7 +136,8 @@ def _page(world: World, query: str, notice: str, status: int = 200) -> Response:
 <p class="muted">Enter the code from the order page, and choose the registrar that you named there.
 The dummy code of a hand-over by hand works too, as if the seller had unlocked the name.</p>
 {name}<p><label>Transfer code <input name="code" required autocomplete="off"></label></p>
-<p><label>Move it to <select name="registrar">{options}</select></label></p>
+<p><label>Move it to <select name="registrar" required><option value="">Choose…</option>
+{options}</select></label></p>
 <p><label><input type="checkbox" name="pending"> Leave the transfer pending</label></p>
 {_button("transfer")}</form>
 <section class="card"><h2>Names</h2>

@@ -13,7 +13,7 @@ from sandbox.stripe.reversals import CHARGEBACKS, CLOSED_DISPUTES, UNDONE_REFUND
 from sandbox.stripe.transfers import instructions_of, network_of
 
 SHOWN = 50
-PAYOUTS_SHOWN = 5
+PAYOUTS_SHOWN = 2
 TONES = {
     **dict.fromkeys(["paid", "succeeded", "won", "approved", "works"], "good"),
     **dict.fromkeys(["failed", "lost", "needs_response", "actionable", "declines"], "bad"),

@@ -32,16 +32,17 @@ TAX = {"country": "DE", "vat_id": "DE136695976", "vat_percent": Decimal(19)}
 def play(password: str) -> None:
     """Open the shop four months ago, trade until now, and save the sandbox as it then is."""
     sales, end = samples.read(SALES), timezone.now()
+    names = sales + samples.read()  # The home page shows the last ones as recently added.
     with _sandbox() as sandbox:
-        samples.fill_sandbox(sandbox, samples.read() + sales)
+        samples.fill_sandbox(sandbox, names)
         with time_machine.travel(end - LENGTH) as clock:
-            owner = samples.open_shop(password, samples.read() + sales)
+            owner = samples.open_shop(password, names)
             change_settings({"legal_details": shop_settings().legal_details or LEGAL_DETAILS, **TAX}, owner)
-            _do_periodic_work(sandbox)
             _interleave(_agenda(sales, owner, sandbox, end), end, clock, sandbox)
         # So that the visitor's first purchase asks for no address.
         change_settings({"vat_percent": None}, owner)
-        _do_periodic_work(sandbox)
+        schedule.tick()
+        _catch_up(sandbox)
         sandbox.mailbox.reset()
         sandbox.save(settings.DATA_FOLDER.sandbox_state)
 
@@ -80,11 +81,6 @@ def _interleave(
         if wait := next(story, None):
             heapq.heappush(agenda, (at + wait, number, story))
         _catch_up(sandbox)
-
-
-def _do_periodic_work(sandbox: Sandbox) -> None:
-    schedule.tick()
-    _catch_up(sandbox)
 
 
 def _catch_up(sandbox: Sandbox) -> None:

@@ -73,10 +73,6 @@ def _through_charge(event: Event) -> str:
     return payment_id
 
 
-def sync_session(session_id: str, origin: Origin) -> bool:
-    return record(gateway.read_session(session_id).report, origin)
-
-
 def sync_payment(payment_id: str, origin: Origin) -> bool:
     """Read the payment with its refunds, disputes and fraud signals, and say whether it is ours."""
     if known := Payment.objects.filter(payment_id=payment_id).select_related("order").first():

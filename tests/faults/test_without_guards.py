@@ -21,7 +21,7 @@ from orders.timeline_kinds import Why
 from payments import refunds
 from payments.models import Attempt, Payment
 from payments.recording import recorder
-from payments.recording.sync import sync_session
+from payments.stripe import gateway
 from payments.stripe.webhooks import inbox
 from reconciliation.sweep.runs import start_sweep
 from tests.faults import stories
@@ -184,9 +184,8 @@ def test_the_order_lock_and_the_constraints_each_keep_a_payment_from_counting_tw
     # Writing the attempt's row would make the two take turns as well.
     Attempt.objects.update(status="paid")
     take_away(*guards)
-    settle = partial(
-        sync_session, shop.session(order), recorder.Origin("sweep", lifecycle.Cause.shop(Why.SCHEDULED_CHECK))
-    )
+    origin = recorder.Origin("sweep", lifecycle.Cause.shop(Why.SCHEDULED_CHECK))
+    settle = partial(recorder.record, gateway.read_session(shop.session(order)).report, origin)
     assert race(monkeypatch, recorder, "objection_to", settle, settle) == errors
     assert kinds(harm(shop.sandbox)) == found
 

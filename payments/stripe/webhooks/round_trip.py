@@ -16,10 +16,11 @@ from django.utils import timezone
 from catalog.models import Domain
 from core.money import Money
 from payments.models import Delivery, Event
+from payments.providers.reports import Metadata
 from payments.stripe import gateway, refusals
 from payments.stripe.account import current_shop
 from payments.stripe.checkout import session_params
-from payments.stripe.objects import Json, Metadata, Session
+from payments.stripe.objects import Json, Session
 from payments.stripe.webhooks import counters
 from payments.stripe.webhooks.counters import Trouble
 

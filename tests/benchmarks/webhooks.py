@@ -85,8 +85,8 @@ def acknowledge(options):
         ours.has(total, "payments_event WHERE outcome = 'waiting'", "payments_delivery", jobs)
         theirs.has(total, "djstripe_webhookeventtrigger WHERE valid AND NOT processed", "floor")
     figure = f"{shop / other:.2f}×: {shop:,.0f} against {other:,.0f}; the floor is {floor:,.0f}"
-    target = f"2× {peer.install()}, store-only"
-    return [Row("Events acknowledged a second, workers stopped", target, figure, shop >= 2 * other)]
+    target = f"3× {peer.install()}, store-only"
+    return [Row("Events acknowledged a second, workers stopped", target, figure, shop >= 3 * other)]
 
 
 def confirm(options):
@@ -99,8 +99,8 @@ def confirm(options):
         say(f"  {(stripe.calls - calls) / total:.1f} calls to Stripe for each event, both sides together")
         _check_processed(ours, theirs, total)
     figure = f"{shop / other:.2f}×: {shop:,.0f} against {other:,.0f}"
-    target = f"2× the events that {peer.install()} processes"
-    return [Row("Orders confirmed a second, first webhook to last commit", target, figure, shop >= 2 * other)]
+    target = f"3× the events that {peer.install()} processes"
+    return [Row("Orders confirmed a second, first webhook to last commit", target, figure, shop >= 3 * other)]
 
 
 def latency(options):

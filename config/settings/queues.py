@@ -32,7 +32,7 @@ CELERY_BEAT_SCHEDULE = {
     "wake": {"task": "outbox.wake_due", "schedule": 3, "options": {"expires": 15}},
     "tick": {
         "task": "outbox.tick",
-        "schedule": 60,
+        "schedule": 5 if env.IS_DEMO else 60,  # The demo's clock can jump.
         "options": {"queue": Queue.RECONCILIATION.value, "expires": 60},
     },
 }

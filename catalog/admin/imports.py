@@ -24,7 +24,7 @@ from catalog.portfolio.columns import Column, ColumnError
 from catalog.portfolio.entries import Options
 from catalog.portfolio.export import as_csv
 from catalog.portfolio.plan import Outcome, Plan, make_plan
-from catalog.portfolio.report import detail, summary
+from catalog.portfolio.report import detail, kinds_of_reason, summary
 from catalog.portfolio.statuses import Word
 
 PREVIEW_LIFETIME = timedelta(hours=24)
@@ -106,6 +106,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponseBase:
         UploadForm.showing(plan.options),
         title=f"Preview of {stored.file_name}",
         notes=plan.notes,
+        reasons=kinds_of_reason(plan.having(Outcome.SKIPPED)[:PREVIEW_ROWS])[:3],
         column_menus=column_menus(plan.columns),
         word_menus=word_menus(plan.words),
         unknown_words=[word.written[:50] for word in plan.words if not word.meaning],

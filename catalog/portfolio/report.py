@@ -1,5 +1,6 @@
 """A plan in words, for the terminal and the preview."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -43,6 +44,14 @@ def detail(line: Line) -> str:
     """What the row does, or why it does nothing."""
     parts = list(_changes(line))
     return "; ".join([*parts, line.reason] if line.reason else parts)
+
+
+def kinds_of_reason(lines: list[Line]) -> list[str]:
+    """The first of each kind. Reasons of one kind differ only in what they quote, and in figures."""
+    first: dict[str, str] = {}
+    for line in lines:
+        first.setdefault(re.sub(r"“.*?”|\d+", "", line.reason), line.reason)
+    return list(first.values())
 
 
 def _changes(line: Line) -> Iterator[str]:

@@ -35,6 +35,13 @@ def test_an_upload_is_previewed_and_saved_once_on_confirmation(admin_client):
     assert not Upload.objects.exists()
 
 
+def test_a_preview_begins_with_each_kind_of_reason_for_skipping_once(admin_client):
+    rows = 'domain,price\na.example,$900\nb.example,"$1,100"\nc.example,$800\nd.example,"$1,200"'
+    page = admin_client.get(upload(admin_client, rows, currency="").url).text
+    top = page.partition("Change how the file is read")[0]
+    assert (top.count("several currencies"), top.count("is ambiguous")) == (1, 1)
+
+
 def test_columns_that_are_not_read_are_not_stored(admin_client):
     upload(admin_client, "domain,auth code,email\nharbor.example,s3cret,buyer@example.com\nbad,s3cret,")
     stored = zlib.decompress(Upload.objects.get().plan).decode()

@@ -9,7 +9,8 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from core.money import CURRENCIES, Money, MoneyError
+from catalog.prices import PriceError, parse_price
+from core.money import CURRENCIES, Money
 from core.submissions.editing import stop_restoring
 from core.submissions.seen import Facts
 from orders.models import Mail
@@ -91,15 +92,24 @@ class DestinationForm(NoteForm):
             self.initial = {"registrar": transfer.destination_label, "recipient": transfer.recipient}
 
 
+def amount_field(label: StrOrPromise) -> forms.CharField:
+    widget = forms.TextInput({"inputmode": "decimal", "autocomplete": "off"})
+    return forms.CharField(label=label, widget=widget)
+
+
+def amount_in(typed: str, currency: str) -> Money:
+    """As a price is read, so that 35.000 is never taken for thirty-five."""
+    try:
+        return parse_price(typed, stated_currencies=[currency], is_charged=False) or Money(0, currency)
+    except PriceError as error:
+        raise forms.ValidationError(str(error)) from error
+
+
 class RefundForm(NoteForm):
     field_order = ("payment", "amount", "note")
 
     payment = forms.ChoiceField(label=_("Payment"))
-    amount = forms.DecimalField(
-        label=_("Amount"),
-        max_digits=15,
-        widget=forms.TextInput({"inputmode": "decimal", "autocomplete": "off"}),
-    )
+    amount = amount_field(_("Amount"))
 
     def prepare(self) -> None:
         offered = refundable_payments(self.dossier)
@@ -124,20 +134,18 @@ class RefundForm(NoteForm):
         return (part if part and part.minor < left.minor else left).decimal
 
     def clean_amount(self) -> Money | None:
-        typed: Decimal = self.cleaned_data["amount"]
+        typed: str = self.cleaned_data["amount"]
         left = self.left.get(self.cleaned_data.get("payment", ""))
         if left is None:
             return None
-        if not 0 < typed <= left.decimal:
-            raise forms.ValidationError(_("Enter more than zero, and at most %s.") % left)
-        if typed == left.decimal:
+        if typed == str(left.decimal):
             return left
         if left.currency not in CURRENCIES:
-            raise forms.ValidationError(_("Refund a part in %s from Stripe's dashboard.") % left.currency)
-        try:
-            return Money.from_decimal(typed, left.currency)
-        except MoneyError as error:
-            raise forms.ValidationError(str(error)) from error
+            text = _("Enter all of it, as %(all)s. Refund a part in %(currency)s from Stripe's dashboard.")
+            raise forms.ValidationError(text % {"all": left.decimal, "currency": left.currency})
+        if not 0 < (amount := amount_in(typed, left.currency)).minor <= left.minor:
+            raise forms.ValidationError(_("Enter more than zero, and at most %s.") % left)
+        return amount
 
     def clean(self) -> None:
         self.cleaned_data["payment"] = self.payments.get(self.cleaned_data.get("payment", ""))

@@ -4,11 +4,11 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core.money import CURRENCIES, Money, MoneyError
+from core.money import CURRENCIES
 from payments.models import WireEntry
 from payments.wire import entries
 from payments.wire.statement_line import BadLine, StatementLine
-from reconciliation.admin.forms import NoteForm, OptionalNoteForm
+from reconciliation.admin.forms import NoteForm, OptionalNoteForm, amount_field, amount_in
 
 
 class LineForm(OptionalNoteForm):
@@ -16,12 +16,7 @@ class LineForm(OptionalNoteForm):
 
     field_order = ("payment", "amount", "currency", "booked_on", "reference", "note")
 
-    amount = forms.DecimalField(
-        label=_("Amount on the statement"),
-        max_digits=15,
-        widget=forms.TextInput({"inputmode": "decimal", "autocomplete": "off"}),
-        error_messages={"invalid": _("Enter it like 35000.00, with no thousands separator.")},
-    )
+    amount = amount_field(_("Amount on the statement"))
     currency = forms.ChoiceField(label=_("Currency"), choices=[(code, code) for code in CURRENCIES])
     booked_on = forms.DateField(label=_("Booked on"), widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
     reference = forms.CharField(
@@ -40,10 +35,10 @@ class LineForm(OptionalNoteForm):
         if self.errors:
             return
         try:
-            amount = Money.from_decimal(typed["amount"], typed["currency"])
+            amount = amount_in(typed["amount"], typed["currency"])
             typed["line"] = StatementLine.of(amount, typed["reference"], typed["booked_on"])
-        except MoneyError as error:
-            self.add_error("amount", str(error))
+        except forms.ValidationError as error:
+            self.add_error("amount", error)
         except BadLine as error:
             self.add_error(error.field, str(error))
 

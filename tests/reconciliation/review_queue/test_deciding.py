@@ -127,10 +127,9 @@ def test_an_amount_that_cannot_be_refunded_is_explained(shop, desk):
     for amount, complaint in {
         "1500.01": "at most €1,500.00",
         "0": "more than zero",
-        "-5": "more than zero",
-        "1.005": "more decimals than EUR has",
-        "1,50": "Enter a number",
-        "NaN": "Enter a number",
+        "-5": "is not a price",
+        "1.200": "Write 1200 if that is meant",
+        "NaN": "is not a price",
     }.items():
         assert complaint in desk.do(order, "refund", confirmed="yes", **refund_form(order, amount))
     assert not RefundIntent.objects.exists()

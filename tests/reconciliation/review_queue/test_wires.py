@@ -38,8 +38,8 @@ def test_a_double_click_and_a_colleagues_old_page_record_one_wire(shop, desk, hi
 def test_a_bad_line_comes_back_with_its_message_and_what_was_typed(shop, desk):
     order = wire_order(shop)
     for typed, message in [
-        ({"amount": "1.500,00"}, "no thousands separator"),
-        ({"amount": "1.234"}, "more decimals"),
+        ({"amount": "1.500"}, "Write 1500 if that is meant"),
+        ({"amount": "$1500"}, "currencies disagree"),
         ({"booked_on": "2999-01-01"}, "still to come"),
     ]:
         page = desk.post(order, "record_wire", **LINE | typed)

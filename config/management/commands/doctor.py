@@ -27,9 +27,9 @@ class Command(BaseCommand):
         }
         failures = 0
         for subject, finding in examine(wait):
-            self.stdout.write(f"{styles[finding.level](finding.level.ljust(8))}{subject:12}{finding.found}")
+            self.stdout.write(f"{styles[finding.level](finding.level.ljust(8))}{subject:13}{finding.found}")
             if finding.remedy:
-                self.stdout.write(f"{'':20}{finding.remedy}")
+                self.stdout.write(f"{'':21}{finding.remedy}")
             self.stdout.flush()
             failures += finding.level is Level.FAILED
         if failures:

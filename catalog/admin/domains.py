@@ -3,9 +3,8 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.views.main import ORDER_VAR, PAGE_VAR, ChangeList
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 
@@ -185,13 +184,6 @@ class DomainAdmin(BoundedAdmin[Domain]):
     def get_readonly_fields(self, request: HttpRequest, obj: Domain | None = None) -> list[Any]:
         own = ["shown_name", "state", "order", "transfer", "amounts", "visit_chart", "history"]
         return [*own, *(addition.section for addition in ADDITIONS)] if obj else []
-
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        try:
-            return super().changeform_view(request, *args, **kwargs)
-        except ValidationError:
-            # Somebody added the same name just after the form was checked. This time the form says so.
-            return super().changeform_view(request, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Domain, form: Any, change: bool) -> None:
         save = partial(change_domain, obj) if change else partial(add_domain, form.cleaned_data["name"])

@@ -4,8 +4,10 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError
 from django.db.models import Model
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from core import locks
@@ -52,6 +54,13 @@ class CheckedForm(forms.ModelForm[Any]):
 
 
 class CheckedAdmin(admin.ModelAdmin[Row]):
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except (IntegrityError, ValidationError):
+            # Somebody saved the same just after the form was checked. This time the form says so.
+            return super().changeform_view(request, *args, **kwargs)
+
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Row | None:
         found = super().get_object(request, object_id, from_field)
         if found and request.method == "POST":

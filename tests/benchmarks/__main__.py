@@ -13,8 +13,8 @@ import django
 
 from config.local.ports import LOOPBACK, require_free
 
-PARTS = ("memory", "acknowledge", "confirm", "latency", "pages", "reports", "import", "export", "audit")
-PARTS += ("reconcile", "claim", "hanging", "catalogue", "landers")
+PARTS = ("memory", "acknowledge", "confirm", "latency", "pages", "reports", "import", "export", "ledger")
+PARTS += ("zones", "erase", "audit", "reconcile", "claim", "hanging", "catalogue", "landers")
 SHOP_SETTINGS = ("DOMAINSEAL_", "STRIPE_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SITE_URL", "SECRET_KEY")
 
 

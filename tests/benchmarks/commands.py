@@ -1,12 +1,15 @@
-"""Import, export, audit and reconcile, each in a process of its own, at two sizes ten times apart."""
+"""The commands, each in a process of its own, at two sizes ten times apart."""
 
 import csv
 import json
 import sys
 from functools import partial
 from statistics import median
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 from django.conf import settings
+from django.utils import timezone
 
 from tests.benchmarks import databases, portfolio, processes, records
 from tests.benchmarks.figures import FLAT, MOST_ROUNDS, Row, interleaved, linear, medians, require, seconds
@@ -14,6 +17,9 @@ from tests.benchmarks.history import History
 from tests.benchmarks.stand_in import stripe
 
 IMPORTED_ROWS = 100_000
+_NAMES = "SELECT count(*) FROM catalog_domain"
+_LAST_CLOSED = "SELECT max(month) FROM accounting_closedmonth"
+_ISSUED = "SELECT count(*) FROM accounting_invoice WHERE date_trunc('month', issued_on) = %s"
 
 
 def _timed(database, *arguments):
@@ -40,12 +46,49 @@ def _growth(measure, rounds, run, options):
 def exporting(options):
     def export(shop):
         *figures, output = _timed(shop, "export_domains")
-        require(
-            output.count("\n") == 1 + shop.value("SELECT count(*) FROM catalog_domain"), "rows are missing"
-        )
+        require(output.count("\n") == 1 + shop.value(_NAMES), "rows are missing")
         return figures
 
     return _growth("`export_domains`", MOST_ROUNDS, export, options)
+
+
+def ledger(options):
+    def open_month(shop):
+        *figures, output = _timed(shop, "export_ledger", "--month", f"{timezone.now():%Y-%m}")
+        require(output.startswith("date,kind,"), "the ledger has no heading")
+        return figures
+
+    def closed_month(shop):
+        month, file = shop.value(_LAST_CLOSED), settings.DATA_FOLDER.path / "ledger.zip"
+        *figures, _ = _timed(shop, "export_ledger", "--month", f"{month:%Y-%m}", "--output", file)
+        with ZipFile(file) as archive:
+            require(len(archive.namelist()) == 2 + shop.value(_ISSUED, month), "invoices are missing")
+        file.unlink()
+        return figures
+
+    return [
+        *_growth("`export_ledger` of the open month", MOST_ROUNDS, open_month, options),
+        *_growth("`export_ledger` of a closed month, with invoices", MOST_ROUNDS, closed_month, options),
+    ]
+
+
+def zones(options):
+    def export(shop):
+        with TemporaryDirectory(dir=settings.DATA_FOLDER.path) as folder:
+            *figures, output = _timed(shop, "export_zones", folder)
+        require(f"{shop.value(_NAMES):,} written" in output, f"zones are missing: {output}")
+        return figures
+
+    return _growth("`export_zones`", 1, export, options)
+
+
+def erasing(options):
+    def erase(shop):
+        *figures, output = _timed(shop, "erase_person", "buyer100@example.com", "--dry-run")
+        require("Would be erased" in output, f"the buyer was not found: {output}")
+        return figures
+
+    return _growth("`erase_person --dry-run`", MOST_ROUNDS, erase, options)
 
 
 def audit(options):
@@ -64,7 +107,7 @@ def reconcile(options):
             finally:
                 stripe.history = None
         require("repaired 0, sent to review 0" in output, f"reconcile found differences:\n{output[-2000:]}")
-        payments = shop.value("SELECT count(*) FROM payments_payment")
+        payments = shop.value("SELECT count(*) FROM payments_payment WHERE provider = 'stripe'")
         require(shop.value("SELECT read FROM reconciliation_run") > payments, "not every payment was read")
         return figures
 
@@ -83,9 +126,7 @@ def importing(options):
         def into_empty(size, action):
             session.execute("SET client_min_messages = warning; TRUNCATE catalog_domain CASCADE; CHECKPOINT")
             taken = action()
-            require(
-                database.value("SELECT count(*) FROM catalog_domain") == size, "not every row was imported"
-            )
+            require(database.value(_NAMES) == size, "not every row was imported")
             return taken
 
         def plain_copy():

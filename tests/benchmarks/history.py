@@ -11,6 +11,7 @@ _PAGE = """
         p.payment_id AS intent, a.session_id AS checkout, a.params, p.amount_minor AS paid
     FROM {table} t LEFT JOIN payments_payment p ON {link} LEFT JOIN payments_attempt a ON a.id = p.attempt_id
     WHERE t.{time} >= greatest(to_timestamp(%(since)s), {kept_since}) {after}
+    AND p.provider IS DISTINCT FROM 'wire'
     ORDER BY t.{time} DESC, t.{id} DESC LIMIT %(limit)s + 1
 """
 _AFTER = "AND (t.{time}, t.{id}) < ((SELECT {time} FROM {table} WHERE {id} = %(after)s), %(after)s)"

@@ -18,8 +18,6 @@ from tests.benchmarks import processes, records, visits
 from tests.benchmarks.figures import AS_FAST, MOST_ROUNDS, Row, linear, medians, require, say, seconds
 
 LIST_MS = 50
-# In the small shop and the large: a fulfilled order of the buyer who has the most, and two open cases.
-ORDER, APPROVAL, DISPUTE = 291, 356, 358
 
 
 class Browser:
@@ -28,27 +26,32 @@ class Browser:
     def __init__(self, database, client):
         self.database, self.client = database, client
         with database.in_django():
-            order = Order.objects.get(pk=ORDER)
+            order, lease, wire = (
+                Order.objects.get(pk=pk) for pk in (visits.ORDER, visits.LEASE, visits.WIRE)
+            )
             staff, _ = User.objects.get_or_create(
                 username="staff@example.com", is_staff=True, is_superuser=True
             )
             self.headers = {
                 "visitor": {"Cookie": "returning=1"},  # so that no answer is given twice
                 "buyer": session_of(order.buyer),
+                "lessee": session_of(lease.buyer),
+                "payer by wire": session_of(wire.buyer),
                 "staff": session_of(staff),
                 "token": {"Authorization": f"Token {ApiToken.issue(order.buyer)}"},
                 "staff token": {"Authorization": f"Token {ApiToken.issue(staff, manage=True)}"},
             }
             intent = order.payments.get().payment_id
             self.names = {
-                "order": order.pk,
                 "number": order.number,
+                "lease": lease.number,
+                "wire": wire.number,
                 "name": order.domain_name,
                 "email": order.buyer_email,
                 "intent": intent,
                 "event": Event.objects.filter(payment_id=intent).earliest("id").pk,
-                "case": ReviewCase.objects.get(order=APPROVAL).pk,
-                "dispute": ReviewCase.objects.get(order=DISPUTE).pk,
+                "case": ReviewCase.objects.get(order=visits.APPROVAL).pk,
+                "dispute": ReviewCase.objects.get(order=visits.DISPUTE).pk,
                 "listed": database.value("SELECT name FROM catalog_domain WHERE id = 1"),
             }
 

@@ -1,14 +1,19 @@
 """A shop with two years of sales behind it, made by one statement for each table."""
 
 import json
+from contextlib import contextmanager
+from datetime import timedelta
 from functools import partial
 
 from django.apps import apps
 from django.conf import settings
 from django.db import connection, models
 
+from accounting.invoices.models import Invoice
+from accounting.invoices.pdf import pdf_of
+from accounting.ledger.months import rows_of, this_month
 from reconciliation.audit import violations
-from tests.benchmarks import databases, leads, portfolio, tables
+from tests.benchmarks import books, databases, leads, portfolio, tables
 from tests.benchmarks.figures import require
 from tests.benchmarks.sales import Sale
 
@@ -62,34 +67,66 @@ def sizes(scale):
     """The small shop and the large one, ten times apart."""
     orders = int(ORDERS * scale)
     return [
-        databases.made_once(f"shop_of_{count}_orders", partial(_fill, orders=count, story=_STORY))
+        databases.made_once(f"shop_of_{count}_orders", partial(_fill_with_books, orders=count))
         for count in (orders // 10, orders)
     ]
 
 
 def fill_unpaid(database, orders):
-    _fill(database, orders, "'unpaid'")
+    with _filling(database) as session:
+        _add_sales(session, orders, "'unpaid'")
 
 
-def _fill(database, orders, story):
+def _fill_with_books(database, orders):
+    with _filling(database) as session:
+        _add_sales(session, orders, _STORY)
+        _add_books(session)
+        session.execute("ANALYZE accounting_invoice, accounting_balancetransaction, accounting_payout")
+        _close_the_months(session)
+
+
+@contextmanager
+def _filling(database):
     with database.connect() as session, database.in_django():
-        portfolio.copy_in(session, portfolio.rows(orders * NAMES_PER_ORDER))
-        # Foreign keys are right by construction, and checking them would take most of the time.
-        session.execute("SET session_replication_role = replica; SET work_mem = '128MB'")
-        session.execute(_SALES.format(orders=orders, story=story, names_per_order=NAMES_PER_ORDER))
-        for model, source, columns in [*tables.STATEMENTS, *leads.STATEMENTS]:
-            _insert(session, apps.get_model(model), source, columns)
-        session.execute("UPDATE catalog_domain SET status = 'sold' FROM sale WHERE done AND id = domain")
-        for update in leads.UPDATES:
-            session.execute(update)
-        _add_bodies(session)
+        yield session
         # A table that is still empty stays unanalysed, as autovacuum would leave it.
         for model in apps.get_models():
-            if model._meta.managed and model._base_manager.exists():
+            if model._meta.managed and not model._meta.proxy and model._base_manager.exists():
                 session.execute(f"VACUUM ANALYZE {model._meta.db_table}")
         session.execute("CHECKPOINT")
         broken = next(violations(), None)
         require(broken is None, f"the made-up records fail the audit: {broken}")
+
+
+def _add_sales(session, orders, story):
+    portfolio.copy_in(session, portfolio.rows(orders * NAMES_PER_ORDER))
+    # Foreign keys are right by construction, and checking them would take most of the time.
+    session.execute("SET session_replication_role = replica; SET work_mem = '128MB'")
+    session.execute(_SALES.format(orders=orders, story=story, names_per_order=NAMES_PER_ORDER))
+    for model, source, columns in [*tables.STATEMENTS, *leads.STATEMENTS]:
+        _insert(session, apps.get_model(model), source, columns)
+    session.execute("UPDATE catalog_domain SET status = 'sold' FROM sale WHERE done AND id = domain")
+    for update in leads.UPDATES:
+        session.execute(update)
+    _add_bodies(session)
+
+
+def _add_books(session):
+    for update in books.UPDATES:
+        session.execute(update)
+    for model, source, columns in books.STATEMENTS:
+        _insert(session, apps.get_model(model), source, columns)
+
+
+def _close_the_months(session):
+    """One sample stands for each PDF of the last."""
+    month = (this_month() - timedelta(days=1)).replace(day=1)
+    rows_of(month)
+    session.execute(
+        """INSERT INTO accounting_invoicepdf (invoice_id, content) SELECT id, %s FROM accounting_invoice
+        WHERE date_trunc('month', issued_on) = %s ON CONFLICT DO NOTHING""",
+        [pdf_of(Invoice.objects.earliest("id")), month],
+    )
 
 
 def _insert(session, model, source, columns):

@@ -17,15 +17,29 @@ def _by(who, *pages):
 
 ORDERS, CASES = "/admin/orders/order/", "/admin/orders/reviewcase/"
 NAMES, REPORTS = "/admin/catalog/domain/", "/admin/reconciliation/report/"
-OFFERS = "/admin/offers/offer/"
+OFFERS, LEASES = "/admin/offers/offer/", "/admin/reconciliation/lease/"
+INVOICES, PAYOUTS = "/admin/accounting/invoice/", "/admin/accounting/payout/"
+LEDGER, MARKETPLACES = "/admin/accounting/closedmonth/", "/admin/marketplaces/marketplace/"
 A_NAME, AN_ORDER = 'href="/names/', "DS-"
+# In the small shop and the large: a sale to the buyer who has the most, a lease, a wire and two cases.
+ORDER, LEASE, WIRE, APPROVAL, DISPUTE = 291, 355, 303, 356, 358
 
 SINGLE = {
     "Name page": _by("visitor", ("/names/{listed}/", "{listed}")),
-    "Order page": _by("buyer", ("/orders/{number}/", "{number}"), ("/orders/{number}/receipt/", "{number}")),
+    "Order page": [
+        *_by("buyer", ("/orders/{number}/", "{number}"), ("/orders/{number}/receipt/", "{number}")),
+        Visit("lessee", "/orders/{lease}/", "{lease}"),
+        Visit("payer by wire", "/orders/{wire}/", "{wire}"),
+    ],
     "Order API, one order": _by("token", ("/api/v1/orders/{number}/", "{number}")),
     "Case page": _by("staff", (CASES + "{case}/", AN_ORDER), (CASES + "{dispute}/", AN_ORDER)),
-    "Order admin, one order": _by("staff", (ORDERS + "{order}/", "{number}")),
+    "Order admin, one order": _by("staff", *((f"{ORDERS}{key}/", AN_ORDER) for key in (ORDER, LEASE, WIRE))),
+    "An offer, a name and the settings in the admin": _by(
+        "staff",
+        (OFFERS + "1/change/", "Offer for"),
+        (NAMES + "1/change/", "{listed}"),
+        ("/admin/seller/shopsettings/", "Settings"),
+    ),
 }
 
 LISTS = {
@@ -56,11 +70,13 @@ LISTS = {
         ("/?q=e&currency=EUR&max_price=900&max_length=9&ending=com&sort=length", A_NAME),
         ("/api/v1/domains/?q=wild", "display_name"),
     ),
-    "Buyer's orders": _by("buyer", ("/orders/", AN_ORDER)),
-    "Order API, list": _by("token", ("/api/v1/orders/", AN_ORDER)),
+    "Buyer's orders": _by("buyer", ("/orders/", AN_ORDER), ("/offers/", 'href="/offers/')),
+    "Buyer's lists in the API": _by(
+        "token", ("/api/v1/orders/", AN_ORDER), ("/api/v1/invoices/", AN_ORDER), ("/api/v1/offers/", "domain")
+    ),
     "Staff API": _by(
         "staff token",
-        *((f"/api/v1/{records}/", AN_ORDER) for records in ("payments", "review-cases")),
+        *((f"/api/v1/{records}/", AN_ORDER) for records in ("payments", "review-cases", "invoices")),
         ("/api/v1/payments/?order={number}", "{number}"),
         *((f"/api/v1/sales/?{query}", AN_ORDER) for query in ("", "state=refunded", "buyer_email={email}")),
         *((f"/api/v1/{records}/", "domain") for records in ("offers", "enquiries", "private-links")),
@@ -83,11 +99,28 @@ LISTS = {
         *(
             (f"{records}?q={part}", f'value="{part}"')
             for records in (ORDERS, CASES, "/admin/payments/payment/", "/admin/auth/user/", OFFERS)
-            for part in ("a", "qx", "river", "porkbun", "ü")
+            for part in ("a", "xq", "river", "porkbun", "ü")
         ),
     ),
     "Admin's home": _by("staff", ("/admin/", CASES)),
     "Offers": _by("staff", *((f"{OFFERS}?{query}", "/change/") for query in ("", "show=live", "show=ended"))),
+    "Leases": _by(
+        "staff", *((f"{LEASES}?{query}", AN_ORDER) for query in ("", "standing=overdue", "q=a", "q={email}"))
+    ),
+    "Invoices, payouts and the ledger": _by(
+        "staff",
+        *((f"{INVOICES}?{query}", ".pdf") for query in ("", "kind__exact=credit_note", "q={number}")),
+        (PAYOUTS, "po_"),
+        (PAYOUTS + "100/", AN_ORDER),
+        (LEDGER, ".xlsx"),
+    ),
+    "Marketplaces and DNS": _by(
+        "staff",
+        (MARKETPLACES, "Afternic"),
+        *((f"{NAMES}?elsewhere={venue}", "/change/") for venue in (1, "none")),
+        *((f"{NAMES}?dns={finding}", "/change/") for finding in FINDINGS),
+        (NAMES + "dns/", "Point names at the shop"),
+    ),
     "Other admin lists": _by(
         "staff",
         ("/admin/storefront/enquiry/", "@example.com"),
@@ -96,10 +129,12 @@ LISTS = {
             (f"{NAMES}?{query}", "/change/")
             for query in ("category=Travel", "state=unlisted", "state=for_sale")
         ),
-        *((f"{NAMES}?dns={finding}", "/change/") for finding in FINDINGS),
         ("/admin/payments/payment/", "pi_"),
         ("/admin/payments/payment/?show=disputed", "pi_"),
-        *((f"{NAMES}?{query}", "/change/") for query in ("", "q=river", "status__exact=sold&ending=ai")),
+        *(
+            (f"{NAMES}?{query}", "/change/")
+            for query in ("", "q=river", "q=a", "q=xq", "status__exact=sold&ending=ai")
+        ),
         *((f"{NAMES}?o={column}", "/change/") for column in (6, 7, -7, -8)),  # by expiry, visits and offers
         ("/admin/auth/user/", "@example.com"),
     ),
@@ -110,4 +145,10 @@ REPORTED = {
     "Report page, all time": Visit("staff", REPORTS + "?start=2000-01-01", "USD"),
     "Money report as CSV, all time": Visit("staff", REPORTS + "?start=2000-01-01&csv=money", "USD"),
     "Counts report as CSV, all time": Visit("staff", REPORTS + "?start=2000-01-01&csv=counts", "pi_"),
+    "Tax report as CSV, all time": Visit("staff", REPORTS + "?start=2000-01-01&csv=tax", "USD"),
+    "Profit report as CSV, all time": Visit("staff", REPORTS + "?start=2000-01-01&csv=profit", "USD"),
+    "The data of the buyer who has the most orders": Visit("buyer", "/accounts/data/", "{number}"),
+    "A marketplace's prices": Visit("staff", MARKETPLACES + "1/prices/", "Sedo"),
+    "Page of files for marketplaces": Visit("staff", MARKETPLACES + "files/", "Sedo"),
+    "File for Sedo": Visit("staff", MARKETPLACES + "files/?layout=sedo", "BUY_NOW"),
 }

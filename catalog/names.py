@@ -94,15 +94,15 @@ def moves_at_once(ending: str) -> bool:
 def rules_for(ending: str) -> list[str]:
     """What a buyer must be told before paying for a name with this ending."""
     ending = ending.removeprefix(".")
-    immediate = _("With this ending there is no wait: the name moves as soon as your registrar asks for it.")
-    if ending in _EU:
+    if moves_at_once(ending):
+        immediate = _(
+            "With this ending there is no wait: the name moves as soon as your registrar asks for it."
+        )
         eligible = _(
             "The holder must be a citizen or resident of the EU or the EEA, or an organisation established "
             "there. Check that you qualify before you pay."
         )
-        return [eligible, immediate]
-    if moves_at_once(ending):
-        return [immediate]
+        return [eligible, immediate] if ending in _EU else [immediate]
     if ending == "ua":
         return [_("The holder needs a matching trademark valid in Ukraine. Check this before you pay.")]
     if ending.rpartition(".")[2] == "uk":

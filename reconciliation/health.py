@@ -53,7 +53,7 @@ _RESTORE_PAUSE_AND_FIRST_ORDER = """
     SELECT EXISTS (SELECT FROM reconciliation_run WHERE kind = 'restore' AND finished_at IS NULL),
         EXISTS (SELECT FROM orders_shop WHERE releases_paused), (SELECT min(created_at) FROM orders_order)
 """
-_HITS = 'SELECT "limit", subject, at FROM limits_hit WHERE at > %s ORDER BY "limit"'
+_HITS = 'SELECT "limit", subject FROM limits_hit WHERE at > %s ORDER BY "limit"'
 
 
 @dataclass(frozen=True)
@@ -189,7 +189,8 @@ def _about_reconciliation() -> Iterator[Alert]:
 
 def _about_limits() -> Iterator[Alert]:
     """Three alerts, so that a message about a busy form does not hold back one about a name."""
-    hits = {row[0]: Hit(*row) for row in sql.rows(_HITS, timezone.now() - RECENT_HIT)}
+    recent = sql.rows(_HITS, timezone.now() - RECENT_HIT)
+    hits = {limit: Hit(limit=limit, subject=subject) for limit, subject in recent}
     if kept := hits.pop(Limit.NAME_KEPT, None):
         yield Alert(
             "name_kept",

@@ -84,7 +84,11 @@ def _published(currencies: set[str], last_day: date) -> dict[date, dict[str, Dec
             response = httpx.get(f"{address}/data/EXR/D.{series}.EUR.SP00.A", params=query, timeout=TIMEOUT)
         for row in csv.DictReader(response.raise_for_status().text.splitlines(), restval=""):
             # A day without a rate can have a row that is empty, or says NaN.
-            if re.fullmatch(r"\d+(\.\d+)?", row["OBS_VALUE"]) and (value := Decimal(row["OBS_VALUE"])):
+            if row["OBS_VALUE"] in ("", "NaN"):
+                continue
+            if row["CURRENCY"] not in series.split("+") or not re.fullmatch(r"\d+(\.\d+)?", row["OBS_VALUE"]):
+                raise ValueError
+            if value := Decimal(row["OBS_VALUE"]):
                 days[date.fromisoformat(row["TIME_PERIOD"])][row["CURRENCY"]] = value
     except (httpx.HTTPError, csv.Error, KeyError, ValueError) as error:
         raise Outage(f"The European Central Bank gave no rates ({type(error).__name__}).") from error

@@ -50,10 +50,14 @@ class Dynadot(Registrar):
     def nameservers(self, name: str) -> Nameservers:
         with self._send("GET", f"/{transport.segment(name)}").reading() as body:
             glue = body["data"]["domain_info"]["glue_info"]
-            if transport.text(glue["glue_type"]) != "NAME_SERVERS":
-                return Nameservers(OWN_NAMESERVERS, registrars_own=True)
-            found = transport.nameservers([each["server_name"] for each in glue["nameserver_list"]])
-            return found._replace(registrars_own=found.hosts == OWN_NAMESERVERS)
+            is_delegated = transport.text(glue["glue_type"]) == "NAME_SERVERS"
+            listed = glue["nameserver_list"] if is_delegated else glue.get("nameserver_list") or []
+            found = transport.nameservers([each["server_name"] for each in transport.rows(listed)])
+            if is_delegated:
+                return found._replace(registrars_own=found.hosts == OWN_NAMESERVERS)
+            if found.hosts not in ((), OWN_NAMESERVERS):  # The two fields contradict each other.
+                raise Unknown(Failure.UNREADABLE_REPLY())
+            return Nameservers(OWN_NAMESERVERS, registrars_own=True)
 
     def _set_nameservers(self, name: str, nameservers: Nameservers) -> None:
         self._send(

@@ -76,7 +76,9 @@ def _holding(domain: dict[str, Any]) -> Holding | None:
     )
     if godaddy_statuses.is_not_held(status):
         return None
-    is_usable = not (domain.get("holdRegistrar") or transport.is_past(domain.get("expires")))
+    is_usable = not (
+        transport.flag(domain.get("holdRegistrar") or False) or transport.is_past(domain.get("expires"))
+    )
     return Holding(
         name=name,
         locked=None if locked is None else transport.flag(locked),

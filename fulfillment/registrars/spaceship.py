@@ -67,7 +67,7 @@ def _holding(domain: dict[str, Any]) -> Holding | None:
         return None
     return Holding(
         name=transport.text(domain["name"]).lower(),
-        locked="clientTransferProhibited" in transport.rows(domain["eppStatuses"]),
+        locked="clientTransferProhibited" in map(transport.text, transport.rows(domain["eppStatuses"])),
         expires_on=transport.day(domain["expirationDate"]),
         transfer_locked_until=None,
         registered_on=transport.day(domain["registrationDate"]),
@@ -77,7 +77,7 @@ def _holding(domain: dict[str, Any]) -> Holding | None:
 
 def _is_movable(domain: dict[str, Any]) -> bool | None:
     return (
-        not domain["suspensions"]
+        not transport.rows(domain["suspensions"] or [])
         and MOVABLE.get(domain["lifecycleStatus"])
         and MOVABLE_WHEN_VERIFICATION_IS.get(domain.get("verificationStatus"))
     )

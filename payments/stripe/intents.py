@@ -45,7 +45,10 @@ class Intent:
     def from_stripe(cls, data: Json) -> Self:
         receipt = None
         if data["status"] == "succeeded":
-            received = Money.from_stripe(data.get("amount_received") or 0, data["currency"])
+            # A payment's amount is recorded for good, so it is never guessed.
+            if type(data["amount_received"]) is not int:
+                raise TypeError("Stripe states no amount.")
+            received = Money.from_stripe(data["amount_received"], data["currency"])
             receipt = Receipt(STRIPE, data["id"], received)
         return cls(
             id=data["id"],

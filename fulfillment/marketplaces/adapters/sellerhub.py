@@ -78,7 +78,7 @@ class SellerHub(Market):
 
 
 def _money(price: dict[str, str]) -> Money:
-    return amount(price["amount"], price["currency"])
+    return amount(transport.text(price["amount"]), price["currency"])
 
 
 def _entry(domain: dict[str, Any]) -> Entry:

@@ -59,9 +59,11 @@ class Progress:
 
 def with_progress(orders: QuerySet[Order]) -> QuerySet[Order]:
     """Load what `progress_of` reads, in the same few queries for any number of orders."""
-    loaded = orders.select_related("domain", "transfer").prefetch_related(
+    loaded = orders.select_related("domain", "transfer", "arrears").prefetch_related(
         Prefetch("attempts", Attempt.objects.defer("params")),
         Prefetch("cases", ReviewCase.objects.open()),
+        "instalments",
+        "mandates",
         "payments__refunds",
         "payments__disputes",
         "payments__refund_intents",

@@ -55,7 +55,7 @@ class Orders(ReadOnlyModelViewSet[Order]):
     lookup_value_regex = "[A-Za-z0-9-]+"
 
     def get_queryset(self) -> QuerySet[Order]:
-        return with_progress(self._own()).prefetch_related("instalments")
+        return with_progress(self._own())
 
     @extend_schema(
         summary="Order a name",

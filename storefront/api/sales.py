@@ -42,4 +42,4 @@ class Sales(Filtered[Order]):
     lookup_field, lookup_value_regex = "number", "[A-Za-z0-9-]+"
 
     def get_queryset(self) -> QuerySet[Order]:
-        return with_progress(super().get_queryset()).prefetch_related("instalments")
+        return with_progress(super().get_queryset())

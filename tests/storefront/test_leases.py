@@ -4,6 +4,8 @@ import re
 from random import Random
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from catalog.models import DiscountCode, Domain
 from catalog.portfolio.export import export_csv
@@ -113,6 +115,18 @@ def test_the_buyer_ends_the_lease_only_by_ticking_the_box(shop, buyer):
     assert "Nothing was ended" in words(form.send())
     said = words(form_on(buyer.get(page_of(order)), "lease/end/").send(understood="on"))
     assert "The lease has ended early" in said and "not used" not in said and "another way" not in said
+
+
+def test_another_lease_adds_no_query_to_the_buyers_list(shop, client):
+    def queries(name):
+        order = lease(shop, paid=1, name=name)
+        client.force_login(order.buyer)
+        client.get("/orders/")
+        with CaptureQueriesContext(connection) as captured:
+            assert order.number in client.get("/orders/").text
+        return len(captured)
+
+    assert queries(NAME) == queries("second.example")
 
 
 def test_a_leased_name_is_shown_as_reserved_with_no_date(shop, client):

@@ -27,7 +27,7 @@ class Form:
         )
 
 
-class _Reader(HTMLParser):
+class FormReader(HTMLParser):
     def __init__(self, response):
         super().__init__()
         self.response, self.forms, self.fields, self.open_tag = response, [], {}, (None, None)
@@ -65,7 +65,7 @@ class _Reader(HTMLParser):
 
 
 def forms_on(response):
-    return _Reader(response).forms
+    return FormReader(response).forms
 
 
 def form_on(response, having):

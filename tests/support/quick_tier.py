@@ -5,7 +5,7 @@ A story is a test that uses the `shop` fixture. No file is listed here, so a new
 
 from collections import defaultdict
 
-SLOW_FOLDERS = {"benchmarks", "chaos", "faults", "sandbox", "services", "upgrade"}
+SLOW_FOLDERS = {"benchmarks", "chaos", "faults", "fuzzing", "sandbox", "services", "upgrade"}
 STORIES_PER_FILE = 3
 
 

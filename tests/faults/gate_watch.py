@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 
 from core.money import Money
-from orders.models import Order, ReviewCase
-from payments.models import Payment
+from orders.models import ReviewCase
+from payments.models import Payment, WireEntry
 from tests.faults.judge import Problem
 
 
@@ -24,14 +24,19 @@ def stops_at(stripe):
 
 def releases_in_doubt(stripe, stops_before, **which):
     """For a release that has just happened: the stops that stood throughout, and that nobody approved."""
-    purchase = Payment.objects.filter(accepted=True, **which).values_list("payment_id", flat=True).first()
-    if purchase not in stripe.payment_intents:
+    wires = WireEntry.objects.standing().filter(kind="received").values_list("payment_id", flat=True)
+    accepted = Payment.objects.filter(accepted=True, **which).select_related("order")
+    real = [
+        each for each in accepted if each.payment_id in stripe.payment_intents or each.payment_id in wires
+    ]
+    if not real or sum(len(each.covers) for each in real) != real[0].order.instalment_count:
         return [Problem("name released unpaid", str(which))]
-    approvals = ReviewCase.objects.filter(payment_id=purchase, resolution="approved")
+    purchases = [each.payment_id for each in real]
+    approvals = ReviewCase.objects.filter(payment_id__in=purchases, resolution="approved")
     return [
         Problem("released in doubt", f"{subject} was {shown}")
-        for payment_id, subject, shown in stops_before & stops_at(stripe)
-        if payment_id == purchase
+        for purchase, subject, shown in stops_before & stops_at(stripe)
+        if purchase in purchases
         and not _leaves_the_price_paid(stripe, purchase, subject)
         and not _was_made_again(stripe, purchase, subject)
         and not any(
@@ -46,13 +51,13 @@ def _stored(shown):
 
 def _leaves_the_price_paid(stripe, purchase, subject):
     """Returning what was paid above the price needs no approval."""
-    order, intent = Order.objects.get(payments__payment_id=purchase), stripe.payment_intents[purchase]
+    price, intent = Payment.objects.get(payment_id=purchase).price, stripe.payment_intents[purchase]
     refunds = [each for each in stripe.refunds.of(purchase) if each["status"] != "failed"]
     left = intent["amount"] - sum(each["amount"] for each in refunds)
     failed = {each["id"]: each["amount"] for each in stripe.refunds.of(purchase) if each not in refunds}
-    is_enough = left - failed.get(subject, 0) >= order.amount.stripe_amount
+    is_enough = left - failed.get(subject, 0) >= price.stripe_amount
     is_a_refund = subject == purchase or subject in stripe.refunds
-    return is_a_refund and is_enough and intent["currency"] == order.currency.lower()
+    return is_a_refund and is_enough and intent["currency"] == price.currency.lower()
 
 
 def _was_made_again(stripe, purchase, subject):

@@ -22,7 +22,7 @@ from reconciliation.audit import violations
 from sandbox.stripe.objects import DAY, is_bank_transfer
 from sandbox.stripe.transfers import network_of
 from tests.faults.outside import Outside
-from tests.faults.truths import is_true
+from tests.faults.truths import held_of, is_true
 
 CLOSED = ("cancelled", "expired", "refunded")
 # With these resolutions staff say that they have made sure at the registrar that nothing is pending.
@@ -290,12 +290,13 @@ def _unsettled_offers(orders):
 
 def _harm_to_analytics(outside):
     resent = set(Export.objects.filter(resent=True).values_list("payment__payment_id", flat=True))
+    wires = set(WireEntry.objects.filter(kind="received").values_list("payment_id", flat=True))
     for receiver in outside.receivers:
         counted = [event for event in outside.counted(receiver) if event[1] not in resent]
         purchases = [payment_id for kind, payment_id, _ in counted if kind == "purchase"]
         for subject in {*_repeated(purchases), *(event[1] for event in _repeated(counted))}:
             yield Problem("analytics counted twice", f"{subject} at {receiver}")
-        for payment_id in set(purchases) - set(outside.paid):
+        for payment_id in set(purchases) - {*outside.paid, *wires}:
             yield Problem("analytics counted no payment", f"{payment_id} at {receiver}")
 
 
@@ -306,7 +307,7 @@ def _unrecorded(outside):
     for model, ledger in ((Refund, outside.stripe.refunds), (Dispute, outside.stripe.disputes)):
         ours = dict(model.objects.values_list("id", "status"))
         for id, record in ledger.items():
-            if record["payment_intent"] in outside.paid and ours.get(id) != record["status"]:
+            if record["payment_intent"] in outside.paid and ours.get(id) != outside.status_of(record):
                 yield Problem(f"{record['object']} lost", id)
     for event_id in Event.objects.filter(outcome="waiting").values_list("id", flat=True):
         yield Problem("event lost", event_id)
@@ -315,13 +316,16 @@ def _unrecorded(outside):
 def _uncounted(outside, receivers, in_review):
     purchases = Payment.objects.filter(accepted=True).exclude(order__in=in_review)
     expected = set(purchases.values_list("payment_id", flat=True))
+    by_hand = defaultdict(list)
+    for entry in WireEntry.objects.standing().filter(kind="refunded"):
+        by_hand[entry.payment_id].append(entry)
     for receiver in receivers:
         counted = list(outside.counted(receiver))
         balance = Counter(payment_id for kind, payment_id, _ in counted if kind == "refund")
         balance.subtract(payment_id for kind, payment_id, _ in counted if kind == "refund_failed")
         bought = {payment_id for kind, payment_id, _ in counted if kind == "purchase"}
         for payment_id in expected:
-            refunds = sum(each["status"] == "succeeded" for each in outside.stripe.refunds.of(payment_id))
+            refunds = len(outside.refunds_made(payment_id)) + len(by_hand[payment_id])
             if payment_id not in bought or balance[payment_id] != refunds:
                 yield Problem("analytics is wrong", f"{payment_id} at {receiver}")
 
@@ -331,8 +335,8 @@ def _bad_ending(order, outside):
     name, payments = order.domain_name, order.payments.all()
     for payment in payments:
         is_the_price = payment.accepted and (order.state == "fulfilled" or order.has_ended_early)
-        held = payment.payment_id in outside.paid and outside.money_held(payment.payment_id)
-        if held and not (is_the_price or payment.kept) and order.state in ("fulfilled", *CLOSED):
+        is_owed = not (is_the_price or payment.kept) and order.state in ("fulfilled", *CLOSED)
+        if is_owed and held_of(payment.payment_id, outside) > outside.taken_back(payment.payment_id):
             yield Problem("money kept for nothing", payment.payment_id)
     if RefundIntent.objects.filter(payment__order=order, status__in=["waiting", "unknown"]).exists():
         yield Problem("refund never made", order.number)

@@ -14,6 +14,7 @@ class Outside:
         self.receivers = sandbox.analytics.state
         self.marketplaces = sandbox.marketplaces
         self.mail = sandbox.mailbox.messages
+        self.refused_mail = sandbox.mailbox.attempts > len(self.mail)
         self.paid = {
             id: intent
             for id, intent in self.stripe.payment_intents.items()
@@ -28,8 +29,25 @@ class Outside:
             if decision := refund["metadata"].get("domainseal_refund"):
                 self.refunds_for[decision].append(refund)
 
+    def status_of(self, record):
+        """A refund that expired into the buyer's cash balance reads as failed, but has left its payment."""
+        moves = (each.get("refunded_from_payment") for each in self.stripe.cash_transactions.values())
+        has_expired = record["status"] == "failed" and {"refund": record["id"]} in moves
+        return "succeeded" if has_expired else record["status"]
+
+    def refunds_made(self, payment_id):
+        return [each for each in self.stripe.refunds.of(payment_id) if self.status_of(each) == "succeeded"]
+
+    def taken_back(self, payment_id):
+        """What the buyer's bank reversed. Stripe does not say which of their payments lost it."""
+        customer = self.paid.get(payment_id, {}).get("customer")
+        fundings = self.stripe.fundings_of(customer) if customer else []
+        return sum(
+            each["net_amount"] for each in fundings if each["id"] in self.stripe.state.reversed_fundings
+        )
+
     def money_held(self, payment_id):
-        refunds = [each for each in self.stripe.refunds.of(payment_id) if each["status"] == "succeeded"]
+        refunds = self.refunds_made(payment_id)
         lost = [each for each in self.stripe.disputes.of(payment_id) if each["status"] == "lost"]
         return max(self.paid[payment_id]["amount"] - sum(each["amount"] for each in refunds + lost), 0)
 

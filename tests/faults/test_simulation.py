@@ -1,94 +1,77 @@
-"""SIMULATION_RUNS=100 makes this long, and SIMULATION_SEED=N tries, or replays, other runs."""
+"""SIMULATION_SEEDS=1-30 plays other seeds, and SIMULATION_RUNS=1-100 other runs of each."""
 
 import os
 import random
 from collections import Counter
-from contextlib import ExitStack
+from itertools import product
+from math import ceil
 
-import hypothesis
-from hypothesis import Phase
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+import pytest
 
-from tests.faults.simulation import bargaining, buyers, mishaps, rival, staff, steps
+from orders.reasons import Reason
+from tests.faults.simulation import steps
+from tests.faults.simulation.openings import OPENINGS, UNREACHABLE
 from tests.faults.simulation.run import new_run
 
-RUNS, SEED = int(os.environ.get("SIMULATION_RUNS", 6)), int(os.environ.get("SIMULATION_SEED", 0))
-STEPS = 34
-# Runs that do not get this far prove little.
-MUST_REACH = {"order fulfilled", "order refunded", "transfer withdrawn", "case recall", "a call overtaken"}
-MUST_REACH |= {"offer accepted", "a move overtaken", "a sale by the rival"}
-
-seeds = st.integers(0, 2**32)
-
-
-def playing(moves):
-    @rule(seed=seeds)
-    def play(self, seed):
-        self.steps += 1
-        steps.step(self.run, self.dice(seed), moves)
-
-    return play
+OPENINGS_IN_A_RUN, STEPS = 3, 20
+RUNS_IN_A_DECK = ceil(len(OPENINGS) / OPENINGS_IN_A_RUN)
+# A whole deck that does not get this far proves little.
+MUST_REACH = {f"case {reason}" for reason in Reason if reason not in UNREACHABLE}
+MUST_REACH |= {
+    "order fulfilled",
+    "order refunded",
+    "transfer withdrawn",
+    "a call overtaken",
+    "a move overtaken",
+}
+MUST_REACH |= {"a sale by the rival", "transfer reversed", "charge paid", "an early end", "decision refund"}
 
 
-class Simulation(RuleBasedStateMachine):
-    """Hypothesis chooses who acts, and a seed for the details, which depend on the state."""
-
-    def __init__(self, sandbox, emptying, reached):
-        super().__init__()
-        self.stack, self.reached, self.steps, self.opening = ExitStack(), reached, 0, None
-        self.run = self.stack.enter_context(new_run(sandbox, emptying))
-        self.is_safe = False
-
-    def dice(self, seed):
-        self.is_safe = False
-        return random.Random(f"{SEED} {self.opening} {self.steps} {seed}")
-
-    @initialize(seed=seeds)
-    def begin(self, seed):
-        self.opening = seed
-        steps.begin(self.run, self.dice(seed))
-
-    a_buyer_acts = playing(buyers.MOVES)
-    another_buyer_acts = playing(buyers.MOVES)
-    somebody_bargains = playing(bargaining.MOVES)
-    staff_act = playing(staff.MOVES)
-    other_staff_act = playing(staff.MOVES)
-    stripe_acts = playing(mishaps.STRIPE)
-    the_network_acts = playing(mishaps.NETWORK)
-    a_registrar_acts = playing(mishaps.REGISTRARS)
-    the_rival_acts = playing(rival.MOVES)
-    time_passes = playing(mishaps.CLOCK)
-
-    @invariant()
-    def no_harm_is_done(self):
-        self.run.check_safety()
-        self.is_safe = True
-
-    def teardown(self):
-        with self.stack:
-            try:
-                if self.is_safe:
-                    steps.finish(self.run, self.dice("the end"))
-            finally:
-                hypothesis.note("\n".join(self.run.diary))
-                self.reached.update({"runs": 1, "steps": self.steps, **dict.fromkeys(self.run.reached, 1)})
+def numbers(variable, default):
+    first, _, last = os.environ.get(variable, default).partition("-")
+    return range(int(first), int(last or first) + 1)
 
 
-def test_no_run_does_harm_and_every_run_can_be_finished(db, sandbox, analytics, django_db_setup, report):
-    reached = Counter()
-    run_state_machine_as_test(
-        hypothesis.seed(SEED)(lambda: Simulation(sandbox, django_db_setup, reached)),
-        settings=hypothesis.settings(
-            max_examples=RUNS,
-            stateful_step_count=STEPS,
-            # Shrinking takes minutes. The diary of the failing run is printed instead.
-            phases=[Phase.generate],
-            suppress_health_check=list(hypothesis.HealthCheck),
-            report_multiple_bugs=False,
-        ),
+SEEDS, RUNS = numbers("SIMULATION_SEEDS", "0"), numbers("SIMULATION_RUNS", f"1-{RUNS_IN_A_DECK}")
+
+
+def dealt(seed, number):
+    """The openings are shuffled like a deck of cards, and each is played before any comes again."""
+    deck, place = divmod(number - 1, RUNS_IN_A_DECK)
+    return random.Random(f"{seed} deck {deck}").sample(OPENINGS, len(OPENINGS))[place::RUNS_IN_A_DECK]
+
+
+def play(run, seed, number):
+    """Gives the reasons of the cases that came after the openings."""
+    dice = random.Random(f"{seed} run {number}")
+    try:
+        groups = steps.begin(run, dice, dealt(seed, number))
+        opened = set(run.reached)
+        for _ in range(STEPS):
+            steps.step(run, dice, groups)
+        steps.finish(run, dice)
+    except Exception as failure:
+        failure.add_note("\n".join([*run.diary, f"Replay: SIMULATION_SEEDS={seed} SIMULATION_RUNS={number}"]))
+        raise
+    return run.reached - opened
+
+
+def test_every_reason_for_a_case_has_an_opening_or_is_explained():
+    played = {reason for opening in OPENINGS for reason in opening.reasons}
+    assert set(Reason) - played == set(UNREACHABLE)
+
+
+@pytest.mark.usefixtures("db", "analytics", "smtp")
+def test_no_run_does_harm_and_every_run_can_be_finished(sandbox, django_db_setup, report):
+    reached, by_dice = Counter(), Counter()
+    for seed, number in product(SEEDS, RUNS):
+        with new_run(sandbox, django_db_setup) as run:
+            by_dice.update(play(run, seed, number))
+            reached.update(run.reached)
+    runs = len(SEEDS) * len(RUNS)
+    depth = "\n".join(f"{count:6} {by_dice[what]:6} {what}" for what, count in sorted(reached.items()))
+    report(
+        f"{runs} runs, {runs * STEPS} steps. Runs that reached each, and those that did so by dice:\n{depth}"
     )
-    runs, steps_taken = reached.pop("runs"), reached.pop("steps")
-    depth = "\n".join(f"{count:6} {what}" for what, count in sorted(reached.items()))
-    report(f"Seed {SEED}: {runs} runs, {steps_taken} steps. Runs that reached each:\n{depth}")
-    assert set(reached) >= MUST_REACH
+    if set(RUNS) >= set(range(1, RUNS_IN_A_DECK + 1)):
+        assert set(reached) >= MUST_REACH

@@ -1,80 +1,62 @@
-"""One order by transfer and one by wire, with banks, staff and a calendar that do as they please."""
-
-from datetime import timedelta
+"""Transfers and wires. Money comes short, over, twice and late, and banks take some of it back."""
 
 from django.utils import timezone
 
 from core.money import Money
-from orders.models import Order
 from payments.balance import PaymentBalance
+from payments.collecting import checkout
 from payments.models import Payment, WireEntry
 from payments.wire import entries
 from payments.wire.statement_line import StatementLine
-from reconciliation.admin.dossier import Dossier
+from sandbox.stripe.bank_details import TRANSFER_TYPES
 from sandbox.stripe.transfers import network_of
-from tests.faults.simulation import buyers, mishaps, staff
-from tests.faults.simulation.run import make, one_of
-from tests.payments.transfers import transfer_order
-from tests.payments.wires import wire_order
-from tests.support.shop import PRICE
-
-CALLS = [("POST", "^/v1/payment_intents$"), ("POST", "/cancel$"), ("POST", "^/v1/refunds"), ("GET", "^/v1/")]
-AMOUNTS = [PRICE, PRICE, PRICE, PRICE // 2, PRICE + 7000]
-# These have moves of their own, or none, since their forms copy from the statement.
-ON_THE_STATEMENT = ("record_wire", "record_refund", "reverse_entry")
+from tests.faults.simulation.run import one_of
 
 
-def order(way):
-    return Order.objects.get(payment_method=way)
+def an_amount(dice, order):
+    price = order.amount_minor
+    return dice.choice([price, price, price, price, price // 2, price + 7000, price + 10])
 
 
-def begin(run, dice):
-    transfer_order(run.shop, "transfer.example", currency=dice.choice(["EUR", "USD", "USD"]))
-    wire_order(run.shop, "wire.example", email="wirer@example.com")
+def a_line(dice, amount):
+    """There are few references, so that some come twice."""
+    return StatementLine(amount, f"TX{dice.randrange(30)}", timezone.localdate())
 
 
-def step(run, dice):
-    make(MOVES, run, dice)
-    run.catch_up() if dice.random() < 0.7 else run.work(dice.choice([0, 1, 3]))
+def pay(run, dice, order):
+    if order.payment_method == "wire":
+        return wire(run, dice, order, an_amount(dice, order))
+    with run.trying(run.label(order), "asks for the account"):
+        checkout.pay(order)
+    return transfer(run, dice, order, an_amount(dice, order))
 
 
-def check_releases(run):
-    """A name is cleared only on money that is final, and on a wire only by somebody's approval."""
-    for payment in Payment.objects.filter(accepted=True).exclude(order__cleared_at=None):
-        assert not payment.reversible_until or payment.reversible_until <= payment.order.cleared_at
-        assert payment.attempt_id or payment.order.cases.filter(resolution="accepted").exists()
-        if payment.provider == "wire":
-            assert payment.order.cases.filter(reason="release_approval", resolution="approved").exists()
+def wire(run, dice, order, minor):
+    line = a_line(dice, Money(minor, order.currency))
+    with run.trying("staff record", line.amount, line.reference, "for", run.label(order)):
+        entries.record_wire(order, line, dice.choice(run.staff))
 
 
-def finish(run):
-    """Once the faults stop, the shop holds just what the bank sent, less what has gone back either way."""
-    run.sandbox.faults.clear()
-    run.shop.wait(days=16)
-    run.catch_up()
-    run.check_safety()
-    check_releases(run)
-    stripe, customer = run.stripe, order("bank_transfer").customer.id
-    stayed = [
-        each for each in stripe.fundings_of(customer) if each["id"] not in stripe.state.reversed_fundings
-    ]
-    refunded = sum(each["amount"] for each in stripe.refunds.values() if each["status"] == "succeeded")
-    held = sum(PaymentBalance.of(each).held.minor for each in order("bank_transfer").payments.all())
-    assert held == sum(each["net_amount"] for each in stayed) - refunded
+def transfer(run, dice, order, minor, network=None):
+    intent = one_of(dice, order.attempts.exclude(session_id=None).order_by("created_at")).session_id
+    network = network or dice.choice(["ach", "ach", "domestic_wire_us"])
+    with run.trying("the bank sends", minor, network, "for", run.label(order)):
+        run.stripe.fund(intent, minor, network=network)
 
 
-def send_a_transfer(run, dice):
-    minor, network = dice.choice(AMOUNTS), dice.choice(["ach", "ach", "domestic_wire_us"])
-    run.note("the bank sends", minor, network)
-    run.stripe.fund(run.shop.session(order("bank_transfer")), minor, network=network)
+def send_more(run, dice):
+    order = one_of(dice, [order for order in run.orders() if order.payment_method != "card"])
+    send = wire if order.payment_method == "wire" else transfer
+    send(run, dice, order, an_amount(dice, order))
 
 
 def reverse_a_transfer(run, dice):
-    fundings = run.stripe.fundings_of(order("bank_transfer").customer.id)
-    funding = one_of(dice, [each for each in fundings[-3:] if network_of(each) == "ach"])
+    funding = one_of(
+        dice, [each for each in run.stripe.cash_transactions.values() if network_of(each) == "ach"]
+    )
     with run.trying("the bank takes back", funding["net_amount"]):
         run.stripe.reverse_funding(funding["id"])
-        run.reached["transfer reversed"] += 1
+        run.reached.add("transfer reversed")
 
 
 def settle_a_refund(run, dice):
@@ -86,50 +68,40 @@ def settle_a_refund(run, dice):
     run.stripe.set_refund_status(refund["id"], "succeeded")
 
 
-def record_a_wire(run, dice):
-    line = StatementLine(Money(dice.choice(AMOUNTS), "EUR"), f"TX{dice.randrange(3)}", timezone.localdate())
-    with run.trying("staff record", line):
-        entries.record_wire(order("wire"), line, run.staff)
+def mend(run, dice):
+    run.stripe.transfer_currencies = set(TRANSFER_TYPES)
 
 
-def reverse_an_entry(run, dice):
-    entry = one_of(dice, WireEntry.objects.standing())
-    with run.trying("staff reverse", entry):
-        entries.reverse(run.shop.page_of(order("wire")), entry)
+def check(run):
+    """A name is cleared only on money that is final, and on a wire only by a second person's approval."""
+    for payment in Payment.objects.filter(accepted=True, order__transfer__isnull=False):
+        order = payment.order
+        if order.transfer.proof == "staff" or payment.recorded_at > order.cleared_at:
+            continue
+        assert not payment.reversible_until or payment.reversible_until <= order.cleared_at
+        assert payment.attempt_id or order.cases.filter(resolution="accepted").exists()
+        if payment.provider == "wire":
+            recorder = WireEntry.objects.get(kind="received", payment_id=payment.payment_id).recorded_by
+            approvals = order.cases.filter(reason="release_approval", resolution="approved")
+            assert approvals.exclude(resolved_by=recorder).exists()
 
 
-def decide(run, dice):
-    dossier = Dossier.of(one_of(dice, staff.open_cases()))
-    actions = [each for each in staff.offered(run, dossier) if each.key not in ON_THE_STATEMENT]
-    staff.submit(run, dice, dossier, one_of(dice, actions))
+def check_the_end(run):
+    """The shop holds just what the bank sent to Stripe, less what has gone back or is too little to take."""
+    stripe = run.stripe
+    for order in run.orders(payment_method="bank_transfer", customer__isnull=False):
+        payments, customer = order.payments.filter(provider="stripe"), order.customer.id
+        ids = [payment.payment_id for payment in payments]
+        fundings = [
+            each for each in stripe.fundings_of(customer) if each["id"] not in stripe.state.reversed_fundings
+        ]
+        refunds = [each for id in ids for each in stripe.refunds.of(id) if each["status"] == "succeeded"]
+        by_hand = WireEntry.objects.standing().filter(kind="refunded", payment_id__in=ids)
+        gone = sum(each["amount"] for each in refunds) + sum(each.amount_minor for each in by_hand)
+        left = sum(stripe.state.cash.get(customer, {}).values())
+        held = sum(PaymentBalance.of(payment).held.minor for payment in payments)
+        assert held == sum(each["net_amount"] for each in fundings) - gone - left, run.label(order)
+        assert not left or order.cases.filter(reason="bank_transfer").exists(), run.label(order)
 
 
-def cancel(run, dice):
-    buyers.cancel(run, dice, one_of(dice, run.orders()))
-
-
-def spoil_calls(run, dice):
-    call, fault = dice.choice(CALLS), dice.choice(["drop", "act_then_drop"])
-    run.note("the next", *call, "meets", fault)
-    getattr(run.sandbox.faults, fault)(*call)
-
-
-def let_time_pass(run, dice):
-    pause = timedelta(days=dice.choice([0.01, 1.1, 4, 8]))
-    run.note(pause, "passes")
-    run.shop.clock.shift(pause)
-
-
-MOVES = {
-    send_a_transfer: 6,
-    reverse_a_transfer: 5,
-    settle_a_refund: 4,
-    record_a_wire: 3,
-    reverse_an_entry: 1,
-    decide: 8,
-    cancel: 1,
-    spoil_calls: 3,
-    let_time_pass: 4,
-    mishaps.deliver_some: 2,
-    mishaps.lose_events: 1,
-}
+MOVES = {send_more: 6, reverse_a_transfer: 4, settle_a_refund: 4}

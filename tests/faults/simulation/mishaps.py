@@ -1,17 +1,21 @@
-"""What Stripe, the registrars, the network and the clock get up to."""
+"""What Stripe, the network and the clock get up to."""
 
 from datetime import timedelta
 
+from core.outbox.job_types import periodic
+from payments.models import Payment
 from reconciliation.models import Run
 from reconciliation.sweep.runs import start_sweep
-from tests.faults.simulation.run import NAMES, one_of
+from tests.faults.simulation.run import one_of
 
 CALLS = [
     ("POST", "^/v1/checkout/sessions$"),
-    ("POST", "/expire$"),
+    ("POST", "/(expire|cancel)$"),
+    ("POST", "^/v1/payment_intents$"),
+    ("POST", "/confirm$"),
     ("POST", "^/v1/refunds"),
     ("GET", "^/v1/"),
-    ("POST", "/pushes$"),
+    ("POST", "/push(es)?$"),
     ("*", "^/registrars/"),
     ("*", "^/marketplaces/"),
     ("GET", "^/rdap/"),
@@ -22,16 +26,39 @@ PAUSES = [
 ]
 
 
+def card_payments(run):
+    """Purchases come twice, since most can go wrong with them."""
+    intents = run.stripe.payment_intents.items()
+    paid = [
+        id for id, each in intents if each["status"] == "succeeded" and id not in run.stripe.state.references
+    ]
+    purchases = set(Payment.objects.filter(accepted=True).values_list("payment_id", flat=True))
+    return paid + [id for id in paid if id in purchases]
+
+
 def pay_again(run, dice):
+    pay_behind_the_shop(run, dice, one_of(dice, run.orders()), dice.choice([None, None, 75_000]))
+
+
+def pay_behind_the_shop(run, dice, order, amount=None):
     """A second, late or part payment, through the order's own session or a copy of it."""
-    order = one_of(dice, run.orders())
-    session = one_of(dice, order.attempts.exclude(session_id=None).order_by("created_at")).session_id
-    is_expired, amount = (
-        run.stripe.sessions[session]["status"] == "expired",
-        dice.choice([None, None, 75_000]),
-    )
-    with run.trying("Stripe takes another payment for order", order.pk, amount or "", "late" * is_expired):
+    ids = order.attempts.order_by("created_at").values_list("session_id", flat=True)
+    session = one_of(dice, [id for id in ids if id in run.stripe.sessions])
+    is_expired = run.stripe.sessions[session]["status"] == "expired"
+    run.meddled_with.add(order.pk)
+    with run.trying("Stripe takes another payment for", run.label(order), amount or "", "late" * is_expired):
         run.stripe.pay(session if is_expired else run.stripe.copy_session(session), amount=amount, force=True)
+
+
+def edit_a_payment(run, dice):
+    edit(run, one_of(dice, card_payments(run)))
+
+
+def edit(run, id):
+    """Stripe's dashboard lets anybody on the seller's team do this, and sends no event."""
+    run.note("somebody edits the metadata of", run.label(id))
+    marks = run.stripe.payment_intents[id]["metadata"]
+    run.stripe.rewrite(id, metadata=marks | {"domainseal_order": f"{marks['domainseal_order']} (rush)"})
 
 
 def finish_delayed(run, dice):
@@ -43,14 +70,15 @@ def finish_delayed(run, dice):
 
 
 def refund_in_the_dashboard(run, dice):
-    id, amount = one_of(dice, run.payment_ids()), dice.choice([None, 5000])
+    id, amount = one_of(dice, card_payments(run)), dice.choice([None, 5000])
     status = dice.choice(["succeeded", "succeeded", "pending"])
     with run.trying(run.label(id), "is refunded at Stripe", amount or "in full", status):
         run.stripe.refund(id, amount, status)
 
 
 def change_a_refund(run, dice):
-    refund = one_of(dice, [each for each in run.stripe.refunds.values() if each["status"] != "failed"])
+    refunds = run.stripe.refunds.values()
+    refund = one_of(dice, [each for each in refunds if each["status"] in ("pending", "succeeded")])
     status = dice.choice(["succeeded", "failed"]) if refund["status"] == "pending" else "failed"
     run.note("a refund of", run.label(refund["payment_intent"]), "has", status)
     run.stripe.set_refund_status(refund["id"], status)
@@ -62,7 +90,7 @@ def make_refunds_slow(run, dice):
 
 
 def dispute(run, dice):
-    id, amount = one_of(dice, run.payment_ids()), dice.choice([None, None, 5000])
+    id, amount = one_of(dice, card_payments(run)), dice.choice([None, None, 5000])
     status = dice.choice(["needs_response", "needs_response", "warning_needs_response"])
     run.note(run.label(id), "is disputed", amount or "in full", status)
     run.stripe.dispute(id, amount, status)
@@ -78,7 +106,7 @@ def decide_a_dispute(run, dice):
 
 
 def warn_of_fraud(run, dice):
-    id = one_of(dice, run.payment_ids())
+    id = one_of(dice, card_payments(run))
     run.note(run.label(id), "gets a fraud warning")
     run.stripe.warn_of_fraud(id)
 
@@ -120,37 +148,14 @@ def spoil_calls(run, dice):
     getattr(faults, fault)(method, path, *status, times=times)
 
 
-def trouble_a_registrar(run, dice):
-    name = dice.choice(list(NAMES))
-    registry, registrar = run.registry, NAMES[name]["registrar"]
-    trouble, subject = dice.choice(
-        [
-            *[(registry.serve_stale, name)] * 2,
-            (registry.change_code, name),
-            (registry.fail_rdap, name),
-            (registry.revoke, registrar),
-            (registry.throttle, registrar),
-        ]
-    )
-    run.note("registry:", trouble.__name__, subject)
-    trouble(subject)
-
-
-def lose_a_name(run, dice):
-    name = one_of(dice, [name for name in NAMES if run.registry[name].account == "seller"])
-    run.note("another marketplace sells", name)
-    run.registry.lose(name)
-
-
-def mend(run, dice):
-    run.note("the registrars recover")
-    run.registry.mend()
-
-
 def let_time_pass(run, dice):
-    pause = dice.choice(PAUSES)
-    run.note(pause, "passes")
-    run.shop.clock.shift(pause)
+    run.wait(dice.choice(PAUSES))
+
+
+def do_periodic_work(run, dice):
+    job = dice.choice(sorted(periodic(), key=lambda job: job.kind))
+    run.note("it is time for", job.kind)
+    job().enqueue(f"step {len(run.diary)}")
 
 
 def sweep(run, dice):
@@ -169,7 +174,7 @@ STRIPE = {
     decide_a_dispute: 4,
     warn_of_fraud: 2,
     close_a_review: 2,
+    edit_a_payment: 0.5,
 }
 NETWORK = {deliver_some: 4, lose_events: 1, spoil_calls: 6}
-REGISTRARS = {trouble_a_registrar: 5, lose_a_name: 1, mend: 3}
-CLOCK = {let_time_pass: 4, sweep: 1}
+CLOCK = {let_time_pass: 4, sweep: 1, do_periodic_work: 2}

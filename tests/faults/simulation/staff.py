@@ -9,11 +9,13 @@ from orders.models import Order, ReviewCase
 from orders.resolution import Decision
 from payments.models import Payment
 from payments.refunds import refundable_payments
+from payments.wire import entries
 from reconciliation.admin.actions import ACTIONS, DECISIONS, Submission
 from reconciliation.admin.dossier import Dossier
 from tests.faults.gate_watch import releases_in_doubt, stops_at
 from tests.faults.outside import Outside
-from tests.faults.simulation import rival
+from tests.faults.simulation import banking, rival
+from tests.faults.simulation.buyers import account_of
 from tests.faults.simulation.run import one_of
 
 
@@ -31,8 +33,10 @@ def is_honest(run, dossier, key):
         case "dismiss" if dossier.case.reason == "sale_unknown":  # They have looked, and taken it off.
             name = dossier.case.evidence["name"]
             return not rival.has_sold(run, name) and not run.rival.is_on_sale(rival.KEY, name)
+        case "drop_job":  # What has failed here can succeed again, but old mail is of no use.
+            return dossier.case.evidence["kind"].startswith("notifications.")
         case "confirm_complete":
-            return record.account == f"buyer-{dossier.order.pk}"
+            return record.account == account_of(dossier.order)
         case "confirm_push":
             return with_buyer or record.pending_push
         case "confirm_recall":
@@ -43,11 +47,13 @@ def is_honest(run, dossier, key):
 
 
 def offered(run, dossier):
-    return [
-        each
-        for each in DECISIONS
-        if not each.refusal(dossier, run.staff) and is_honest(run, dossier, each.key)
-    ]
+    return [each for each in DECISIONS if _who_may(run, dossier, each) and is_honest(run, dossier, each.key)]
+
+
+def _who_may(run, dossier, action):
+    """Only the approval of a wire depends on who asks."""
+    people = run.staff if action.key == "approve" else run.staff[:1]
+    return [person for person in people if not action.refusal(dossier, person)]
 
 
 def open_cases():
@@ -63,6 +69,17 @@ def decide(run, dice):
         run.open_pages.append((dossier, action))
     else:
         submit(run, dice, dossier, action)
+
+
+def take(run, dice, key, order, reason=None):
+    """This very decision in full, on the order's page or that of its case."""
+    dossier = Dossier.of(order.cases.open().get(reason=reason) if reason else order)
+    submit(run, dice, dossier, ACTIONS[key], in_full=True)
+
+
+def dismiss(run, dice, reason, name):
+    case = ReviewCase.objects.open().get(reason=reason, evidence__name=name)
+    submit(run, dice, Dossier.of(case), ACTIONS["dismiss"])
 
 
 def submit_an_old_page(run, dice):
@@ -86,6 +103,8 @@ def change_a_name(run, dice):
 
 def follow_the_runbook(run, case):
     """What a recall's page asks for before the name can be called safe."""
+    if case.reason != "recall":
+        return
     record = run.registry[case.order.domain_name]
     if record.account == "seller":
         record.pending_transfer = None
@@ -95,32 +114,43 @@ def follow_the_runbook(run, case):
 
 def submit(run, dice, dossier, action, *, in_full=False):
     case, stops = dossier.case, stops_at(run.stripe)
-    subject = f"case {case.pk} ({case.reason})" if case else f"order {dossier.order.pk}"
-    form = {"note": "Checked.", "code": "typed-by-hand", **_form(run, dice, dossier, action.key, in_full)}
     if action.key == "confirm_recall" and record_of(run, dossier).account == "seller":
         run.registry.change_code(dossier.order.domain_name)
-    with run.trying("staff:", action.key, "on", subject, form.get("amount", ""), form.get("registrar", "")):
-        action.run(
-            Submission(Decision(dossier, token_of(dossier.facts), run.staff, "Checked."), form, uuid4())
-        )
-        run.reached[f"decision {action.key}"] += 1
+    with run.trying(
+        "staff:", action.key, "on", f"case {case.pk} {case.reason}" if case else run.label(dossier.order)
+    ):
+        form = _form(run, dice, dossier, action.key, in_full)
+        run.diary[-1] += "".join(f" {form[field]}" for field in ("amount", "registrar") if field in form)
+        person = dice.choice(_who_may(run, dossier, action) or run.staff)
+        decision = Decision(dossier, token_of(dossier.facts), person, "Checked.")
+        action.run(Submission(decision, {"note": "Checked.", "code": "typed-by-hand", **form}, uuid4()))
+        run.reached.add(f"decision {action.key}")
         if action.key == "clear_push":
             run.problems += releases_in_doubt(run.stripe, stops, order=dossier.order)
         _do_at_the_registrar(run, dossier, action.key)
 
 
 def _form(run, dice, dossier, key, in_full):
+    def part_of(money):
+        return money if in_full or dice.random() < 0.6 else Money(min(money.minor, 5000), money.currency)
+
     if key == "refund":
-        books = dice.choice(refundable_payments(dossier))
-        payment = Payment.objects.get(pk=books.payment.pk)
-        left = books.refundable
-        amount = left if in_full or dice.random() < 0.6 else Money(min(left.minor, 5000), left.currency)
-        return {"payment": payment, "amount": amount}
+        balance = dice.choice(refundable_payments(dossier))
+        return {"payment": Payment.objects.get(pk=balance.payment.pk), "amount": part_of(balance.refundable)}
+    if key == "record_refund":
+        balance = dice.choice(entries.refundable_by_hand(dossier))
+        amount = next((each.amount for each in balance.intents if each.is_unsettled), part_of(balance.held))
+        return {"payment": balance.payment, "amount": amount, "line": banking.a_line(dice, amount)}
+    if key == "record_wire":
+        amount = Money(banking.an_amount(dice, dossier.order), dossier.order.currency)
+        return {"amount": amount, "line": banking.a_line(dice, amount)}
+    if key == "reverse_entry":
+        return {"entry": dice.choice(entries.reversible_entries(dossier))}
     if key == "correct_destination":
         record = record_of(run, dossier)
-        moved = record.account == f"buyer-{dossier.order.pk}"
-        registrar = record.registrar if moved else dice.choice(["porkbun", dossier.transfer.holder])
-        return {"registrar": registrar, "recipient": f"buyer-{dossier.order.pk}"}
+        moved = record.account == account_of(dossier.order)
+        registrar = record.registrar if moved else dice.choice(["namesilo", dossier.transfer.holder])
+        return {"registrar": registrar, "recipient": account_of(dossier.order)}
     return {}
 
 
@@ -132,6 +162,10 @@ def _do_at_the_registrar(run, dossier, key):
         run.registry.set_locked(record.name, False)
     elif key == "clear_push" and not record.pending_push:
         run.registry.push(record.name, dossier.order.transfer.recipient)
+    elif key == "nameservers_set":
+        record.nameservers = tuple(dossier.case.evidence["nameservers"].split())
+    elif key == "nameservers_restored":
+        record.nameservers = ()
     elif key == "no_push":
         record.pending_push = None
     elif key == "confirm_recall":
@@ -139,4 +173,4 @@ def _do_at_the_registrar(run, dossier, key):
         run.registry.set_locked(record.name, True)
 
 
-MOVES = {decide: 8, submit_an_old_page: 1, act_on_an_order: 2, change_a_name: 1}
+MOVES = {decide: 10, submit_an_old_page: 1, act_on_an_order: 2, change_a_name: 1}

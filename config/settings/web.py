@@ -25,6 +25,7 @@ MIDDLEWARE = [
     "storefront.middleware.FormsAsTyped",
 ]
 CSRF_FAILURE_VIEW = "storefront.views.errors.stale_form"
+MESSAGE_STORAGE = "core.submissions.messages.EachMessageOnce"
 
 TEMPLATES = [
     {

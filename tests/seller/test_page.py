@@ -99,6 +99,12 @@ def test_a_double_click_is_one_change(open_page):
     assert [setting for _, setting, *_ in history()] == ["name", "logo"]
 
 
+def test_a_double_click_is_announced_once(open_page):
+    form = open_page()
+    form.client.post(PAGE, form.fields | {"name": "Harbor Names"})
+    assert save(form, name="Harbor Names").text.count("The settings are saved") == 1
+
+
 def test_saving_the_page_as_it_is_changes_nothing(open_page, settings):
     settings.SHOP_TERMS = "From a file.\n"
     save(open_page())

@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from contextlib import suppress
+from datetime import timedelta
 from decimal import Decimal
 from functools import partial
 from random import Random
@@ -206,6 +207,8 @@ class History:
             if self.random.random() < 0.7:
                 self.shop.catch_up()
         self.finish_refunds()
+        # Past the hour in which instalments fall due, or one could be charged after the last sweep.
+        self.shop.clock.shift(timedelta(hours=2))
         self.shop.catch_up()
         sweep()
         self.shop.drain()

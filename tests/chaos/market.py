@@ -121,4 +121,4 @@ class Market:
         """Buyers who have had their name for long, and whom the shop has not told so, tell the shop."""
         for sale in sales & self.arrived:
             self.left_to_the_buyer.add(sale.order["number"])
-            await sale.buyer.submit(sale.order, "received")
+            await sale.buyer.insist(sale.order, "received")

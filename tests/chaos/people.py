@@ -161,6 +161,12 @@ class Buyer(Person):
     async def submit(self, order, form, **fields):
         return await self.send_form(f"/orders/{order['number']}/{form}/", **fields)
 
+    async def insist(self, order, form, **fields):
+        """A crash can leave the rate limit's lock behind, and the buyer is then asked to wait a moment."""
+        async for _ in patiently(2, longest=10):
+            if (await self.submit(order, form, **fields)).status_code != HTTPStatus.TOO_MANY_REQUESTS:
+                return
+
     async def ask_for_code(self, order):
         shown = re.search(r'id="transfer-code">([^<]+)<', (await self.submit(order, "code")).text)
         return shown and unescape(shown[1])

@@ -105,7 +105,7 @@ class Sale:
         where = (
             {"registrar": PUSHES, "recipient": self.buyer.email} if self.by_push else {"registrar": ELSEWHERE}
         )
-        await self.buyer.submit(self.order, "destination", **where)
+        await self.buyer.insist(self.order, "destination", **where)
 
     async def receive(self):
         await self.news(Milestone.CHOOSE_DESTINATION)
@@ -132,7 +132,7 @@ class Sale:
         with self.world.lock:
             self.registry.transfer(self.name, code, ELSEWHERE, account=self.buyer.email)
         if self.dice.random() < 0.1:
-            await self.buyer.submit(self.order, "received")
+            await self.buyer.insist(self.order, "received")
 
     async def begin_hand_over(self):
         """A name that goes by code is being unlocked when this ends."""
@@ -338,7 +338,7 @@ async def lease_ended_early(sale):
     await sale.reserve(months=12)
     sale.pay()
     await sale.news(Milestone.INSTALMENT_PAID)
-    await sale.buyer.submit(sale.order, "lease/end", understood=True)
+    await sale.buyer.insist(sale.order, "lease/end", understood=True)
     await sale.news(Milestone.LEASE_ENDED)
     instalments = (await sale.buyer.read(f"orders/{sale.order['number']}/"))["instalments"]
     sale.must_end(

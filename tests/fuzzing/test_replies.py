@@ -12,7 +12,7 @@ from core.outbox.errors import Outage
 from fulfillment.dns import lookup
 from fulfillment.marketplaces import adapters as marketplaces
 from fulfillment.registrars import ADAPTERS
-from fulfillment.registrars.base import Nameservers, RegistrarError, Unknown
+from fulfillment.registrars.base import Nameservers, RegistrarError, Unknown, whole_list
 from fulfillment.tracking import rdap
 from orders.billing import vies
 from payments.models import Payment
@@ -86,7 +86,7 @@ def test_a_registrars(sandbox, registry, misread, key):
         return (found.name, found.movable, found.locked, found.expires_on) if found else ["not held"]
 
     def listed():
-        names = [each.name for each in adapter.holdings()]
+        names = list(whole_list(adapter.page))
         return names if names or adapter.lists_every_name else [None]
 
     wrong = [

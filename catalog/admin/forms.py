@@ -122,6 +122,10 @@ class DiscountForm(forms.ModelForm[DiscountCode]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["amount_off"] = as_typed(self.instance.amount_off)
+        for field in self.fields.values():
+            if isinstance(field.widget, forms.SplitDateTimeWidget):  # Django labels neither half.
+                for half, part in zip(field.widget.widgets, ("date", "time"), strict=True):
+                    half.attrs["aria-label"] = f"{field.label}, {part}"
 
     def clean(self) -> dict[str, Any]:
         super().clean()

@@ -2,6 +2,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from catalog.models import DiscountCode
 from seller.settings import shop_settings
 from tests.seller.choices import picture
 
@@ -49,3 +50,12 @@ def test_an_owner_makes_the_shop_their_own(shop, page, width, scheme):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     audit = Axe().run(page, context="#content")
     assert audit.violations_count == 0, audit.generate_report()
+
+
+def test_a_discount_can_be_set_and_deleted_with_a_screen_reader(page):
+    code = DiscountCode.objects.create(code="TEN", percent_off=10)
+    for view in ("change", "delete"):
+        page.goto(f"/admin/catalog/discountcode/{code.pk}/{view}/")
+        # The content security policy would refuse axe's own copies of the styles.
+        audit = Axe().run(page, context="#content", options={"preload": False})
+        assert audit.violations_count == 0, audit.generate_report()

@@ -130,11 +130,13 @@ def _store_dispute(payment: Payment, record: DisputeReport, order: Order | None,
         created_at=record.created or timezone.now(),
     )
     dispute.save()
-    if order and (known is None or (known.status, _news_of(known)) != (dispute.status, _news_of(dispute))):
+    # The amount grows when a bank takes back a second part of a transfer.
+    is_news = known is None or (_news_of(known), known.amount) != (_news_of(dispute), dispute.amount)
+    if order and (is_news or (known and known.status != dispute.status)):
         timeline.record(
             order, cause, Entry.DISPUTE_CHANGED, record.id, amount=record.amount, dispute_status=record.status
         )
-        if known is None or _news_of(known) != _news_of(dispute):
+        if is_news:
             notify(order, _news_of(dispute), amount=dispute.amount)
 
 

@@ -177,6 +177,16 @@ def test_the_reversal_of_one_part_stops_the_release(shop, stripe, in_dollars):
     assert (shop.state(in_dollars), case_amounts(in_dollars)) == ("needs_review", [("dispute", 100_000)])
 
 
+def test_the_buyer_is_told_of_each_part_that_their_bank_takes_back(shop, stripe, in_dollars):
+    send(shop, in_dollars, 50_000)
+    send(shop, in_dollars)
+    for returned in ("$1,000.00", "$1,500.00"):
+        stripe.reverse_funding(shop.session(in_dollars))
+        shop.catch_up()
+        assert f"Returned by your bank: {returned}" in shop.inbox()[-1].body
+    assert shop.facts(in_dollars)[1:] == ("charged_back", "not_started")
+
+
 def test_paying_twice_and_reversing_once_after_a_refund_gets_no_name(shop, stripe, in_dollars):
     send(shop, in_dollars)
     send(shop, in_dollars, PRICE)

@@ -12,7 +12,7 @@ SENSIBLE = {
     **dict.fromkeys(("note", "message", "problem", "description", "headline", "wording"), "As agreed."),
     **dict.fromkeys(("name", "company", "address", "billing-name", "billing-address", "source"), "Kai"),
     **dict.fromkeys(("api_key", "api_secret", "username", "account_id", "token", "reference"), "K-1001"),
-    **dict.fromkeys(("partner_id", "sign_key"), "1001"),
+    **dict.fromkeys(("partner_id", "sign_key", "password"), "1001"),
     **dict.fromkeys(("price", "price-", "amount", "agreed_price"), "1300"),
     **dict.fromkeys(("terms", "understood"), "on"),
     "currency": "EUR",

@@ -26,6 +26,9 @@ class Sales(Protocol):
 
     def handed_over(self) -> Claims: ...
 
+    def is_paid_without_order(self, name: str) -> bool:
+        """Whether staff have yet to settle a payment for this name whose order the shop lacks."""
+
 
 _sales: Sales
 

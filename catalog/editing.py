@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from catalog import amounts
 from catalog.categories import CategoryError, parse_categories
+from catalog.claims import sales
 from catalog.models import MAX_DESCRIPTION, Domain
 from catalog.status import NO_SALE, lock, on_record, set_status
 from core.money import Money
@@ -166,6 +167,8 @@ def _why_not(stored: Domain, status: str, confirmed: Mapping[str, Any]) -> str:
     this = Domain.objects.filter(pk=stored.pk)
     if this.handed_over().exists():
         return "The shop has handed this name over, so it stays sold."
+    if status in Domain.ON_OFFER and sales().is_paid_without_order(stored.name):
+        return "Somebody has paid for this name without an order. Settle that case in Needs review first."
     stops_sale = status not in Domain.ON_OFFER and stored.status != Status.SOLD and this.paid_for().exists()
     if stops_sale and not confirmed.get("stop_sale"):
         return "A buyer has paid for this name here. Confirm that you want to stop that sale."

@@ -2,8 +2,9 @@
 
 from django.db.models import Q, QuerySet
 
-from orders.models import Order
+from orders.models import Order, ReviewCase
 from orders.offers.models import Offer
+from orders.reasons import Reason
 
 _IS_PAID = Q(first_paid_at__isnull=False) | Q(in_hand_over=True)
 
@@ -26,3 +27,7 @@ def paid() -> QuerySet[Order]:
 
 def handed_over() -> QuerySet[Order]:
     return Order.objects.exclude(fulfilled_at=None)
+
+
+def is_paid_without_order(name: str) -> bool:
+    return ReviewCase.objects.open().filter(reason=Reason.UNKNOWN_ORDER, evidence__name=name).exists()

@@ -9,10 +9,10 @@ from fulfillment.hand_over.stages import Stage, ask_staff, move, updating, withh
 from fulfillment.models import Transfer
 from fulfillment.registrars.base import Holding
 from fulfillment.tracking import rdap
+from orders import claims
 from orders.evidence_kinds import Problem
 from orders.lifecycle import resume
 from orders.mail import Milestone, notify
-from orders.models import ReviewCase
 from orders.reasons import Reason
 
 
@@ -70,7 +70,7 @@ def _why_taken(seen: Transfer, now: rdap.Registration | None) -> dict[str, Any]:
 
 
 def _why_not_yet(seen: Transfer, domain: Domain, holding: Holding | None, barred_by: str) -> dict[str, Any]:
-    if ReviewCase.objects.open().filter(reason=Reason.UNKNOWN_ORDER, evidence__name=domain.name).exists():
+    if claims.is_paid_without_order(domain.name):
         return {"problem": Problem.PAID_WITHOUT_ORDER()}
     if holding and holding.movable is None:
         return {"problem": Problem.UNKNOWN_NAME_STATUS()}

@@ -1,11 +1,14 @@
 """Real backups, made by pg_dump and put back by pg_restore, while Stripe and the registrar remember."""
 
 from datetime import timedelta
+from functools import partial
 
 import pytest
+from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 from django.utils import timezone
 
+from catalog.editing import change_domain
 from catalog.models import Domain
 from fulfillment.actions import buyer, staff
 from orders.errors import NotForSale, Refusal
@@ -120,6 +123,22 @@ def test_a_name_that_the_backup_shows_as_refunded_and_free_but_was_sold_again_co
     assert shop.reasons() == ["unknown_order"]
     with pytest.raises(NotForSale):
         shop.order(email="third@example.com")
+
+
+def test_a_name_that_was_paid_for_after_the_backup_is_listed_again_only_once_that_is_settled(
+    shop, stripe, backup, reconcile
+):
+    domain = shop.list()
+    backup.take()
+    payment_id = shop.purchase(shop.paid_order()).payment_id
+    backup.restore()
+    reconcile("--after-restore")
+    relist = partial(change_domain, domain, "staff", status="listed", still_mine=True)
+    with pytest.raises(ValidationError, match="Settle that case"):
+        relist()
+    stripe.refund(payment_id)
+    shop.catch_up()
+    assert (shop.reasons(), relist().status) == ([], "listed")
 
 
 def test_an_unpaid_order_cannot_be_paid_for_a_name_that_went_to_a_later_buyer(shop, backup, reconcile):

@@ -86,7 +86,7 @@ RUNBOOKS: dict[str, Runbook] = {
         "Stripe's metadata names this shop, but the order is not here. A restored backup can cause this.",
         "Find the payer in Stripe's dashboard. See at the registrar whether they have the name.",
         "If they have it, or you hand it over yourself, keep the payment and mark the name as sold.",
-        "Otherwise refund it, and list the name again under Domains. The shop has taken it off sale.",
+        "Otherwise refund it. Once this case has closed, you can list the name again under Domains.",
     ),
     Reason.UNEXPECTED_STATUS: (
         "Stripe reports a checkout in a state that the shop does not take as paid or as failed.",

@@ -2,6 +2,7 @@
 
 from uuid import uuid4
 
+from catalog.editing import change_domain
 from catalog.models import Domain
 from core.money import Money
 from core.submissions.seen import token_of
@@ -97,8 +98,8 @@ def change_a_name(run, dice):
     domain = one_of(dice, Domain.objects.exclude(status_reason="sold_in_test").order_by("name"))
     is_ours = run.registry[domain.name].account == "seller" and not rival.has_sold(run, domain.name)
     status = "listed" if is_ours and domain.status != "listed" else dice.choice(["sold", "withheld"])
-    run.note("staff:", domain.name, "is now", status)
-    run.shop.set_status(status, domain.name)
+    with run.trying("staff:", domain.name, "is now", status):
+        change_domain(domain, "staff staff@example.com", status=status, still_mine=True, stop_sale=True)
 
 
 def follow_the_runbook(run, case):

@@ -220,7 +220,8 @@ def _about_a_lease(case, outside):
             are_set = outside.registry[name].hosts == case.evidence["nameservers"].split()
             return was_lent and (not are_set or order.domain.account is None or _registrar_failed(outside))
         case Reason.NAMESERVERS_TO_RESTORE:
-            return was_lent and (order.closed_as or order.money_returned)
+            may_be_forgotten = order.cases.filter(reason=Reason.RESTORED).exists()
+            return (was_lent or may_be_forgotten) and (order.closed_as or order.money_returned)
     return False
 
 

@@ -59,8 +59,10 @@ def collect(order: Order, origin: Origin) -> None:
             sync_payment(intent.id, origin)
     # While an intent waits, Stripe is about to apply the money to it.
     if not any(intent.instructions for intent in current):
+        # Stripe answers a key with its first result for a day, even if that was a 500.
+        minute = timezone.now().strftime("%H%M")
         for amount in cash.left_over:
-            _take(order, customer, amount, f"{cash.movements[-1]['id']}:{amount.currency}", origin)
+            _take(order, customer, amount, f"{cash.movements[-1]['id']}:{amount.currency}:{minute}", origin)
 
 
 def _take(order: Order, customer: Customer, amount: Money, key: str, origin: Origin) -> None:

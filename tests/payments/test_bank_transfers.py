@@ -124,6 +124,15 @@ def test_two_workers_collect_what_is_left_over_once(shop, stripe, order):
     assert sorted(order.payments.values_list("amount_minor", "accepted")) == [(7000, False), (PRICE, True)]
 
 
+@pytest.mark.parametrize("has_acted", [False, True])
+def test_what_is_left_over_is_collected_once_soon_after_a_500(shop, sandbox, order, has_acted):
+    fault = sandbox.faults.act_then_fail if has_acted else sandbox.faults.answer
+    fault("POST", "^/v1/payment_intents$", 500)
+    send(shop, order, PRICE + 7000)
+    shop.wait(minutes=10)
+    assert sorted(order.payments.values_list("amount_minor", "accepted")) == [(7000, False), (PRICE, True)]
+
+
 def test_money_that_stripe_has_yet_to_apply_is_not_taken_for_left_over(shop, stripe, order):
     stripe.update_customer(
         {"cash_balance": {"settings": {"reconciliation_mode": "manual"}}}, order.customer.id

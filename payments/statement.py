@@ -45,7 +45,7 @@ def _payment(balance: PaymentBalance, of_order: list[PaymentBalance]) -> Line:
     at, amount = payment.recorded_at, payment.amount
     if payment.stripe_status == REVERSED:
         return Line(at, _("Recorded by mistake"), amount, _("The seller has taken this entry back."))
-    if not balance.is_borne_out:
+    if not (balance.is_borne_out or balance.is_returned):
         note = _("We cannot match it with our payment provider's record. If you were charged, get in touch.")
         return Line(at, _("Payment not confirmed"), amount, note, pending=not payment.kept)
     if payment.accepted:

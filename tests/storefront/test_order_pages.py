@@ -3,8 +3,13 @@ from django.test import Client
 
 from fulfillment.actions import staff
 from orders.models import ReviewCase, Shop
+from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments import decisions
 from payments.collecting import checkout
+from payments.models import Payment
+from payments.recording.recorder import Origin
+from payments.recording.sync import sync_payment
 from tests.storefront.visitors import page_of, poll_address, signed_in, words
 from tests.support.forms import form_on
 from tests.support.shop import NAME, PRICE
@@ -208,6 +213,17 @@ def test_the_receipt_names_both_parties(shop, settings, buyer):
 def test_an_unpaid_order_has_no_receipt(shop, buyer):
     order = shop.order()
     assert buyer.get(page_of(order) + "receipt/").url == page_of(order)
+
+
+def test_a_refunded_payment_is_not_doubted_when_its_metadata_is_edited(shop, stripe, buyer):
+    order = shop.paid_order()
+    shop.refund(payment := shop.purchase(order))
+    shop.catch_up()
+    stripe.payment_intents[payment.payment_id]["metadata"]["domainseal_order"] = "edited"
+    sync_payment(payment.payment_id, Origin(Payment.Source.SWEEP, Cause.shop(Why.SCHEDULED_CHECK)))
+    assert shop.purchase(order).metadata_order == "edited"
+    page = words(buyer.get(page_of(order)))
+    assert "Payment received" in page and "not confirmed" not in page
 
 
 def test_a_payment_that_stripe_does_not_show_is_never_called_received(shop, stripe, buyer):

@@ -92,6 +92,12 @@ class Problem(MessageKind):
     )
 
 
+class NameTrouble(MessageKind):
+    EXPIRING = "leased_name_expiring", "The name expires soon, or has expired."
+    OFF_SALE = "leased_name_off_sale", "The name is off sale, so nothing is charged."
+    UNCONFIRMED = "leased_name_unconfirmed", "The registrar does not confirm the name, so nothing is charged."
+
+
 class Risk(MessageKind):
     """Why a sound payment needs a person's approval."""
 

@@ -16,6 +16,7 @@ from core.outbox.worker import drop, revive
 from core.submissions.seen import Facts, changed_since
 from orders import cases
 from orders.errors import Refusal, Stale
+from orders.evidence_kinds import NameTrouble
 from orders.lifecycle import changing, resume
 from orders.locks import lock_case
 from orders.models import Order, ReviewCase
@@ -159,7 +160,9 @@ def resolving(
 
 
 def may_dismiss(about: Matter) -> None:
-    case_for(about, *NOTICES)
+    case = case_for(about, *NOTICES)
+    # Any other trouble holds the lease up, and its buyer has been told that a person is checking.
+    require(case.reason != Reason.LEASED_NAME or case.evidence["problem"] == NameTrouble.EXPIRING())
 
 
 def dismiss(decision: Decision) -> None:

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from fulfillment.dns.models import Hindrance
-from fulfillment.leases.custody import Trouble
 from fulfillment.models import Step, Transfer
 from fulfillment.registrars.failures import Failure
-from orders.evidence_kinds import Problem, PushReceipt, RecallTask, Remark, Risk, SecretOwner
+from orders.evidence_kinds import NameTrouble, Problem, PushReceipt, RecallTask, Remark, Risk, SecretOwner
 from orders.messages import worded
 from orders.models import TimelineEntry
 from orders.reasons import Reason, Resolution
@@ -28,7 +27,7 @@ FAMILIES = (
     Failure,
     Difference,
     Remark,
-    Trouble,
+    NameTrouble,
     Hindrance,
 )
 

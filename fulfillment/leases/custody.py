@@ -14,7 +14,7 @@ from fulfillment.custody.accounts import using
 from fulfillment.custody.listings import SyncReport
 from fulfillment.registrars.base import RegistrarError
 from orders.cases import close_cases, open_case
-from orders.messages import MessageKind
+from orders.evidence_kinds import NameTrouble
 from orders.models import Order
 from orders.reasons import Reason, Resolution
 from payments.collecting.attempts import is_off_sale
@@ -24,12 +24,6 @@ ACTOR = "check before a lease's charge"
 # Before the name goes off sale for being close to its expiry. It is longer than from one charge to the next.
 NOTICE = timedelta(days=35)
 PATIENCE = timedelta(days=1)
-
-
-class Trouble(MessageKind):
-    EXPIRING = "leased_name_expiring", "The name expires soon, or has expired."
-    OFF_SALE = "leased_name_off_sale", "The name is off sale, so nothing is charged."
-    UNCONFIRMED = "leased_name_unconfirmed", "The registrar does not confirm the name, so nothing is charged."
 
 
 def doubt_about(domain: Domain) -> str:
@@ -44,35 +38,37 @@ def doubt_about(domain: Domain) -> str:
         with using(domain.account) as registrar:
             holding = registrar.holding(domain.name)
     except (RegistrarError, Later):
-        return Trouble.UNCONFIRMED
+        return NameTrouble.UNCONFIRMED
     if holding and holding.movable is None:
-        return Trouble.UNCONFIRMED
+        return NameTrouble.UNCONFIRMED
     if holding and holding.movable:
         return ""
     with fenced():
         withhold(domain.name, StatusReason.FROZEN if holding else StatusReason.NOT_IN_ACCOUNT, ACTOR)
-    return Trouble.OFF_SALE
+    return NameTrouble.OFF_SALE
 
 
 def warn_staff(order: Order, doubt: str) -> datetime | None:
     """Call under the order's lock. Gives the time at which the name's expiry will need a warning."""
     position, now, expires_on = Position(order), timezone.now(), order.domain.expires_on
     margin = timedelta(days=settings.EXPIRY_MARGIN_DAYS)
-    warn_at = datetime.combine(expires_on, time.min, UTC) - margin - NOTICE if expires_on else None
+    expiry = datetime.combine(expires_on, time.min, UTC) if expires_on else None
+    # Staff may dismiss the warning, so they are told again once the name has expired.
+    warnings = [expiry - margin - NOTICE, expiry + timedelta(days=1)] if expiry else []
     trouble = None
     if is_off_sale(order):
-        trouble = Trouble.OFF_SALE
+        trouble = NameTrouble.OFF_SALE
     elif doubt and position.charge_at and now - position.charge_at >= PATIENCE:
-        trouble = Trouble.UNCONFIRMED
-    elif warn_at and warn_at <= now:
-        trouble = Trouble.EXPIRING
+        trouble = NameTrouble.UNCONFIRMED
+    elif any(at <= now for at in warnings):
+        trouble = NameTrouble.EXPIRING
     has_own_case = order.cases.open().filter(reason=Reason.NAME_GONE).exists()
     if trouble and position.has_begun and not has_own_case:
         evidence = {"problem": trouble(), "expires_on": expires_on and expires_on.isoformat()}
         open_case(Reason.LEASED_NAME, order.number, evidence=evidence, order=order)
     else:
         close_cases(Reason.LEASED_NAME, order.number, Resolution.NO_LONGER_NEEDED)
-    return warn_at if position.has_begun and warn_at and warn_at > now else None
+    return next((at for at in warnings if at > now), None) if position.has_begun else None
 
 
 def is_watched(order: Order) -> bool:

@@ -13,7 +13,7 @@ from accounting.reports.takings import ledgers
 from catalog.models import Domain
 from core.outbox.models import Job
 from core.outbox.queues import Queue
-from orders.errors import Stale
+from orders.errors import Refusal, Stale
 from orders.models import ReviewCase
 from orders.resolution import dismiss
 from payments import decisions
@@ -284,6 +284,17 @@ def test_staff_are_told_when_a_leased_name_nears_its_expiry_until_it_is_renewed(
     Domain.objects.update(expires_on=timezone.localdate() + timedelta(days=400))
     shop.wait(days=1)
     assert shop.reasons(order) == []
+
+
+def test_a_lease_that_is_on_hold_for_its_names_expiry_keeps_its_case(shop, settings):
+    shop.list(expires_on=timezone.localdate() + timedelta(days=settings.EXPIRY_MARGIN_DAYS + 20))
+    order = lease(shop, paid=1, months=12)
+    dismiss(shop.decision(order, "leased_name"))
+    shop.wait(days=settings.EXPIRY_MARGIN_DAYS + 21)
+    assert "on hold" in shop.next_step(order)
+    with pytest.raises(Refusal):
+        dismiss(shop.decision(order, "leased_name"))
+    assert shop.reasons(order) == ["leased_name"]
 
 
 def test_neither_reports_nor_the_home_chart_count_an_unpaid_instalment(shop, order):

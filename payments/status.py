@@ -8,9 +8,6 @@ from orders.states import PaymentStatus
 from payments.balance import PaymentBalance
 from payments.models import Attempt
 
-COUNTED = (PaymentStatus.PARTLY_PAID, PaymentStatus.CONFIRMED)
-"""All that the order has accepted is sound, as far as the buyer is told."""
-
 
 def payment_status(order: Order, balances: Sequence[PaymentBalance]) -> PaymentStatus:
     purchases = [balance for balance in balances if balance.payment.accepted]

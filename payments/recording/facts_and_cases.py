@@ -9,14 +9,13 @@ from catalog.status import FOUND_LOST
 from core import sql
 from orders.cases import close_all, close_cases, open_case
 from orders.lifecycle import resume
-from orders.mail import Milestone, notify
 from orders.models import Order, ReviewCase
 from orders.reasons import Reason, Resolution, Urgency
 from payments import schedule
 from payments.balance import PaymentBalance, Stop
 from payments.collecting import attempts
 from payments.models import Payment, RefundIntent
-from payments.status import COUNTED, payment_status
+from payments.status import payment_status
 
 
 def update(order: Order) -> None:
@@ -32,10 +31,7 @@ def update(order: Order) -> None:
     for balance in balances:
         review(balance, order, purchases)
     attempts.close_if_over(order)
-    before, order.payment_status = order.payment_status, payment_status(order, balances)
-    doubted = next((each.payment for each in purchases if not each.is_borne_out), None)
-    if doubted and before in COUNTED and order.payment_status not in COUNTED:
-        notify(order, Milestone.UPDATE, key=f"doubted:{doubted.read_at}")
+    order.payment_status = payment_status(order, balances)
 
 
 def review(balance: PaymentBalance, order: Order | None, purchases: Sequence[PaymentBalance] = ()) -> None:

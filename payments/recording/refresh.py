@@ -12,6 +12,7 @@ from orders.models import Order
 from orders.reasons import Reason
 from orders.timeline import Cause
 from orders.timeline_kinds import Entry
+from payments.balance import PaymentBalance
 from payments.jobs import WatchRefund
 from payments.models import Dispute, Payment, Refund, RefundIntent
 from payments.providers.directory import provider_of
@@ -34,6 +35,7 @@ def apply(payment: Payment, fetched: FetchedPayment, order: Order | None, cause:
     """Call under the order's lock, with a payment that was loaded under it."""
     if payment.fetch_began_at and fetched.began_at < payment.fetch_began_at:
         return
+    was_borne_out = PaymentBalance(payment).is_borne_out
     payment.fetch_began_at, payment.read_at = fetched.began_at, timezone.now()
     if payment.kept and fetched.intent and fetched.intent.received.minor > payment.received_minor:
         # Staff decided about less money than has now come.
@@ -45,6 +47,8 @@ def apply(payment: Payment, fetched: FetchedPayment, order: Order | None, cause:
         payment.stripe_status, payment.received_minor = UNKNOWN_TO_STRIPE, 0
     payment.has_unlisted_reversal, payment.reversible_until = False, fetched.reversible_until
     payment.save()
+    if order and PaymentBalance(payment).is_borne_out != was_borne_out:
+        notify(order, Milestone.UPDATE)
     for refund in fetched.refunds:
         store_refund(payment, refund, order, cause)
     for dispute in fetched.disputes:

@@ -16,11 +16,15 @@ from core.outbox.queues import Queue
 from orders.errors import Refusal, Stale
 from orders.models import ReviewCase
 from orders.resolution import dismiss
+from orders.timeline import Cause
+from orders.timeline_kinds import Why
 from payments import decisions
 from payments.collecting import checkout
 from payments.collecting.checkout import NotPayable
 from payments.leases import charging, ending
-from payments.models import Mandate
+from payments.models import Mandate, Payment
+from payments.recording.recorder import Origin
+from payments.recording.sync import sync_payment
 from tests.faults.judge import harm
 from tests.faults.remains import recorder_of
 from tests.payments.leases import change_card, jump_to, lease, pay_next, purchase, taken, wait_for
@@ -295,6 +299,19 @@ def test_a_lease_that_is_on_hold_for_its_names_expiry_keeps_its_case(shop, setti
     with pytest.raises(Refusal):
         dismiss(shop.decision(order, "leased_name"))
     assert shop.reasons(order) == ["leased_name"]
+
+
+def test_the_buyer_of_an_ended_lease_is_told_when_a_payment_is_doubted_and_when_it_no_longer_is(
+    shop, stripe, order
+):
+    ending.end_by_buyer(order)
+    shop.catch_up()
+    payment_id = purchase(order, 1).payment_id
+    for number, line in (("edited", "Payment not confirmed"), (order.number, "Payment received")):
+        stripe.payment_intents[payment_id]["metadata"]["domainseal_order"] = number
+        sync_payment(payment_id, Origin(Payment.Source.SWEEP, Cause.shop(Why.SCHEDULED_CHECK)))
+        shop.catch_up()
+        assert f"- {line}: €500.00" in shop.inbox()[-1].body
 
 
 def test_neither_reports_nor_the_home_chart_count_an_unpaid_instalment(shop, order):

@@ -162,9 +162,10 @@ class Sale:
 
     async def lose_to_the_rival(self):
         """The buyer tries for the name until the shop has noticed."""
-        self.must_end(State.REFUNDED)
         trying = asyncio.create_task(self.receive())
-        await self.case(Reason.NAME_GONE, Reason.NAME_OFF_SALE)
+        case = await self.case(Reason.NAME_GONE, Reason.NAME_OFF_SALE)
+        # A payment that is recorded after the rival's sale is never accepted, so the order is cancelled.
+        self.must_end(State.CANCELLED if case.reason == Reason.NAME_OFF_SALE else State.REFUNDED)
         trying.cancel()
         await self.refund()
         await self.news(Milestone.REFUNDED)

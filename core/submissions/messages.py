@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from django.contrib.messages import Message
+from django.contrib.messages.storage.base import Message
 from django.contrib.messages.storage.fallback import FallbackStorage
 
 

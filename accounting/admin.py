@@ -16,9 +16,9 @@ from accounting.invoices import admin as invoices  # noqa: F401
 from accounting.models import Report
 from accounting.reports import charts, counts, earnings, spreadsheets, takings
 from accounting.reports.selection import MAX_REFERENCES_LENGTH, REFERENCES_SHAPE, Selection
-from accounting.reports.snapshot import one_moment
 from catalog.admin.pages import download
 from core.money import Money
+from core.snapshot import one_moment
 
 DEFAULT_DAYS = 30
 MOST_NAMES = 25

@@ -14,8 +14,8 @@ from rest_framework.views import APIView
 from accounting.api import formats
 from accounting.reports import counts, takings
 from accounting.reports.selection import Selection
-from accounting.reports.snapshot import one_moment
 from core.api import query_of
+from core.snapshot import one_moment
 from payments.models import Payment
 
 

@@ -10,7 +10,7 @@ from django.db.models import Case, Count, F, Q, QuerySet, Sum, When
 from django.db.models.functions import TruncDate
 
 from accounting.reports.selection import Selection
-from accounting.reports.snapshot import one_moment
+from core.snapshot import one_moment
 from payments.models import Dispute, Refund
 from payments.models.payment import CHARGED_BACK
 

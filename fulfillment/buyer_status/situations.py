@@ -105,8 +105,6 @@ def _undoes_the_sale(balance: PaymentBalance, order: Order) -> bool:
 def _leasing(position: Position) -> Situation:
     if position.order.lease_ended_at:
         return Situation.LEASE_ENDING
-    if position.next is None:  # The last payment came between reading the order and reading its payments.
-        return Situation.AT_THE_GATE
     if not position.takes_money:
         return Situation.LEASE_ON_HOLD
     if position.is_saving_card:

@@ -1,4 +1,5 @@
 import secrets
+from typing import ClassVar, Self
 
 import pgtrigger
 from django.conf import settings
@@ -10,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from catalog.models import DiscountCode, Domain
 from core.erasable import only_erasable
 from core.money import Money
+from core.snapshot import OneMomentQuerySet
 from orders.models.private_link import PrivateLink
 from orders.models.state_machine import OrderStateMachine
 from orders.states import CLOSED, PaymentStatus, State, TransferStatus
@@ -104,6 +106,8 @@ class Order(OrderStateMachine):
     language = models.TextField(default="en", db_default="en")
     payment_status = models.TextField(choices=PaymentStatus.choices, default=PaymentStatus.UNPAID)
     transfer_status = models.TextField(choices=TransferStatus.choices, default=TransferStatus.NOT_STARTED)
+
+    objects: ClassVar[models.Manager[Self]] = OneMomentQuerySet.as_manager()
 
     class Meta:
         default_permissions = ("view",)

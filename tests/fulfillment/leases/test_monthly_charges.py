@@ -13,10 +13,8 @@ from accounting.reports.takings import ledgers
 from catalog.models import Domain
 from core.outbox.models import Job
 from core.outbox.queues import Queue
-from fulfillment.buyer_status.next_steps import Turn
-from fulfillment.buyer_status.progress import progress_of, with_progress
 from orders.errors import Refusal, Stale
-from orders.models import Order, ReviewCase
+from orders.models import ReviewCase
 from orders.resolution import dismiss
 from orders.timeline import Cause
 from orders.timeline_kinds import Why
@@ -314,12 +312,6 @@ def test_the_buyer_of_an_ended_lease_is_told_when_a_payment_is_doubted_and_when_
         sync_payment(payment_id, Origin(Payment.Source.SWEEP, Cause.shop(Why.SCHEDULED_CHECK)))
         shop.catch_up()
         assert f"- {line}: €500.00" in shop.inbox()[-1].body
-
-
-def test_an_order_that_is_read_as_its_last_instalment_arrives_asks_for_no_more(shop, order):
-    half_read = with_progress(Order.objects.all()).prefetch_related(None).get(pk=order.pk)
-    pay_next(shop, order, pay_off=True)
-    assert progress_of(half_read).turn == Turn.WAIT
 
 
 def test_neither_reports_nor_the_home_chart_count_an_unpaid_instalment(shop, order):

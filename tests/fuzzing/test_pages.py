@@ -36,7 +36,7 @@ NOT_LINKED = re.compile(
 ALWAYS_REFUSED = re.compile("password_change|code/confirm")
 # What is typed here is encrypted, looked up or not asked for, and so is not among what was written.
 NOT_STORED = re.compile(
-    "(api_.*|token|username|password|client_ip|code|email|discount_code|other|recipient)$"
+    "(api_.*|partner_id|sign_key|token|username|password|client_ip|code|email|discount_code|other|recipient)$"
 )
 # Every click on these reads a file or shows the code afresh.
 EVERY_CLICK_COUNTS = re.compile(r"import/.* file|<number>/code/")
